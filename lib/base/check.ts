@@ -1,0 +1,83 @@
+// Argument checks. Each returns the value that it accepted, and builds its message only on failure.
+import { inspect } from 'node:util';
+import { ValidationError } from './errors.js';
+
+export const MAX_UINT32 = 0xffff_ffff;
+
+/** A short rendering of any value, for a message. */
+export function show(value: unknown): string {
+  if (typeof value === 'object' && value !== null && Symbol.dispose in value && 'description' in value) {
+    return String(value.description);
+  }
+  return inspect(value, { depth: 0, maxArrayLength: 8, maxStringLength: 60, breakLength: Infinity });
+}
+
+export function expected(path: string, what: string, received: unknown, vuid?: string): ValidationError {
+  return new ValidationError(path, `expected ${what}, received ${show(received)}`, vuid ? [vuid] : []);
+}
+
+export function childPath(path: string, key: string): string {
+  return path === '' ? key : `${path}.${key}`;
+}
+
+export function quoteAll(names: Iterable<string | number>): string {
+  return [...names].map(show).join(', ');
+}
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value) && !ArrayBuffer.isView(value);
+}
+
+/** An options object with no unknown key. A function's own options have the path `''`. */
+export function checkOptions<T extends object>(value: T | undefined, path: string, known: readonly string[]): T {
+  if (!isRecord(value)) throw expected(path || 'options', 'an object', value);
+  for (const key in value) {
+    if (!known.includes(key)) {
+      throw new ValidationError(childPath(path, key), `unknown option; the options are ${quoteAll(known)}`);
+    }
+  }
+  return value;
+}
+
+export function checkInteger(value: unknown, path: string, min = 0, max = MAX_UINT32, vuid?: string): number {
+  if (typeof value === 'number' && Number.isInteger(value) && value >= min && value <= max) return value;
+  throw expected(path, `an integer from ${min} to ${max}`, value, vuid);
+}
+
+export function checkNumber(value: unknown, path: string, min = -Infinity, max = Infinity, vuid?: string): number {
+  if (typeof value === 'number' && Number.isFinite(value) && value >= min && value <= max) return value;
+  const range = `${min > -Infinity ? ` from ${min}` : ''}${max < Infinity ? ` up to ${max}` : ''}`;
+  throw expected(path, `a finite number${range}`, value, vuid);
+}
+
+export function checkBoolean(value: unknown, path: string): boolean {
+  if (typeof value === 'boolean') return value;
+  throw expected(path, 'true or false', value);
+}
+
+export function checkString(value: unknown, path: string): string {
+  if (typeof value === 'string') return value;
+  throw expected(path, 'a string', value);
+}
+
+export function checkOneOf<T extends string | number>(
+  value: unknown,
+  path: string,
+  choices: readonly T[],
+  vuid?: string,
+): T {
+  if (choices.includes(value as T)) return value as T;
+  throw expected(path, `one of ${quoteAll(choices)}`, value, vuid);
+}
+
+/** The entry of `table` that `key` names. */
+export function lookUp<T>(key: unknown, path: string, table: Readonly<Record<string, T>>): T {
+  if (typeof key === 'string' && Object.hasOwn(table, key)) return table[key];
+  throw expected(path, `one of ${quoteAll(Object.keys(table))}`, key);
+}
+
+/** Returns a copy, in which holes are undefined and which the caller cannot change later. */
+export function checkArray<T>(value: readonly T[] | undefined, path: string, min: number, max: number, vuid?: string): T[] {
+  if (Array.isArray(value) && value.length >= min && value.length <= max) return [...(value as readonly T[])];
+  throw expected(path, `an array of ${min === max ? min : `${min} to ${max}`} entries`, value, vuid);
+}

@@ -1,0 +1,155 @@
+export type ShaderStage = 'vertex' | 'tessellationControl' | 'tessellationEvaluation' | 'geometry' | 'fragment' | 'compute';
+
+/** GLSL source, SPIR-V, or a `file:` URL of either. */
+export type ShaderSource = string | Uint32Array | Uint8Array | URL;
+
+/** A shader with settings for its compilation. */
+export interface ShaderOptions {
+  source: ShaderSource;
+  /** Default: `main`, or the module's only entry point for the stage. */
+  entryPoint?: string;
+  /** Macros, for GLSL. */
+  defines?: Readonly<Record<string, string | number | boolean>>;
+  /** Specialization constants, by name or by id. */
+  constants?: Readonly<Record<string, number | boolean>>;
+  /** Where `#include` looks after the including file's own folder. */
+  includeDirectories?: readonly (string | URL)[];
+}
+
+/** What a pipeline takes for each stage. */
+export type ShaderInput = ShaderSource | ShaderOptions;
+
+/** Valid SPIR-V with one entry point and its specialization constants folded in. */
+export interface Shader {
+  readonly stage: ShaderStage;
+  readonly entryPoint: string;
+  /** The file, or the option that held the shader; for messages. */
+  readonly name: string;
+  readonly code: Uint32Array;
+  readonly reflection: Reflection;
+}
+
+export type NumericKind = 'float' | 'int' | 'uint';
+
+/** A scalar (1x1), vector (1 column) or matrix. Strides are in bytes, so row-major needs no flag. */
+export interface NumericType {
+  readonly kind: NumericKind;
+  readonly bits: 8 | 16 | 32 | 64;
+  readonly rows: number;
+  readonly columns: number;
+  readonly rowStride: number;
+  readonly columnStride: number;
+}
+
+export interface ArrayType {
+  readonly kind: 'array';
+  readonly element: DataType;
+  /** 0 for a runtime array. */
+  readonly length: number;
+  readonly stride: number;
+}
+
+export interface StructMember {
+  /** The member's index, as text, in stripped SPIR-V. */
+  readonly name: string;
+  readonly offset: number;
+  readonly size: number;
+  readonly type: DataType;
+  /** False only for a block's own member that the entry point never reads or writes. */
+  readonly used: boolean;
+}
+
+export interface StructType {
+  readonly kind: 'struct';
+  readonly members: readonly StructMember[];
+  /** Where the last member ends; a runtime array counts as empty. */
+  readonly size: number;
+}
+
+export type DataType = NumericType | ArrayType | StructType;
+
+export interface ImageType {
+  readonly dimension: '1d' | '1d-array' | '2d' | '2d-array' | '3d' | 'cube' | 'cube-array';
+  readonly multisampled: boolean;
+  readonly sampledKind: NumericKind;
+  /** A storage image's declared format as a `VkFormat`; 0 where it has none. */
+  readonly format: number;
+}
+
+export type BindingKind =
+  | 'uniform-buffer'
+  | 'storage-buffer'
+  | 'sampler'
+  | 'sampled-image'
+  | 'combined-image-sampler'
+  | 'storage-image';
+
+/** One descriptor variable. Several may share a set and binding. */
+export interface ShaderBinding {
+  readonly set: number;
+  readonly binding: number;
+  /** The instance name, then the block name; empty in stripped SPIR-V. */
+  readonly names: readonly string[];
+  readonly kind: BindingKind;
+  /** The array's length; undefined for a single descriptor, 0 for an array of no stated length. */
+  readonly length: number | undefined;
+  /** Whether the entry point's call tree refers to it. */
+  readonly used: boolean;
+  /** Whether the entry point may store to it, whatever its qualifiers say. */
+  readonly written: boolean;
+  readonly atomic: boolean;
+  readonly block?: StructType;
+  readonly image?: ImageType;
+}
+
+/** A descriptor that an instruction reads. */
+export interface BindingUse {
+  readonly set: number;
+  readonly binding: number;
+  /** The array element; undefined where there is no array, or the index is not constant. */
+  readonly index: number | undefined;
+}
+
+/** An image and a sampler that one instruction uses together. */
+export interface Sampling {
+  readonly image: BindingUse;
+  readonly sampler: BindingUse;
+  readonly opcode: number;
+  /** Which of the instruction's sampled-image operands this is, from 0. */
+  readonly operand: number;
+  readonly compares: boolean;
+  readonly gathers: boolean;
+  /** Implicit level of detail, projection, bias, offset, gather or comparison: what unnormalised samplers forbid. */
+  readonly needsNormalized: boolean;
+}
+
+/** One location of a stage's interface; matrices, arrays and blocks give an entry for each. */
+export interface InterfaceSlot {
+  readonly name: string;
+  readonly location: number;
+  readonly component: number;
+  readonly components: number;
+  readonly kind: NumericKind;
+  readonly bits: number;
+  /** The dual-source blending index. */
+  readonly index: number;
+  readonly patch: boolean;
+}
+
+export interface Reflection {
+  readonly bindings: readonly ShaderBinding[];
+  readonly samplings: readonly Sampling[];
+  /** Undefined where the entry point uses none. */
+  readonly pushConstants: StructType | undefined;
+  readonly inputs: readonly InterfaceSlot[];
+  readonly outputs: readonly InterfaceSlot[];
+  /** The built-ins that the entry point reads or writes, by their SPIR-V names, such as `PointSize`. */
+  readonly builtIns: ReadonlySet<string>;
+  /** Literal operands by the mode's SPIR-V name, such as `Triangles` or `OutputVertices`. */
+  readonly executionModes: ReadonlyMap<string, readonly number[]>;
+  /** By their SPIR-V names, with every alias of each. */
+  readonly capabilities: readonly (readonly string[])[];
+  readonly extensions: readonly string[];
+  readonly workgroupSize: readonly [number, number, number];
+  readonly sharedMemoryBytes: number;
+}

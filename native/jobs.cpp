@@ -1,0 +1,121 @@
+#include "jobs.h"
+
+namespace scoria {
+
+class Mailbox : public std::enable_shared_from_this<Mailbox> {
+ public:
+  void open(Napi::Env env) {
+    auto close = [self = shared_from_this()](Napi::Env, void*, Mailbox*) {
+      const std::lock_guard lock(self->mutex_);
+      self->open_ = false;
+    };
+    channel_ = Channel::New(env, "scoria", 0, 1, this, close, static_cast<void*>(nullptr));
+    channel_.Unref(env);
+  }
+
+  void expect(Napi::Env env) {
+    if (due_++ == 0) channel_.Ref(env);
+  }
+
+  void post(Napi::Promise::Deferred deferred, Finish finish) {
+    const std::lock_guard lock(mutex_);
+    if (!open_) return;
+    auto* letter = new Letter{deferred, std::move(finish)};
+    if (channel_.NonBlockingCall(letter) != napi_ok) {
+      delete letter;
+      open_ = false;
+    }
+  }
+
+ private:
+  struct Letter {
+    Napi::Promise::Deferred deferred;
+    Finish finish;
+  };
+
+  static void deliver(Napi::Env env, Napi::Function, Mailbox* self, Letter* posted) {
+    const std::unique_ptr<Letter> letter(posted);
+    if (static_cast<napi_env>(env) == nullptr) return;
+    if (--self->due_ == 0) self->channel_.Unref(env);
+    try {
+      letter->deferred.Resolve(letter->finish(env));
+    } catch (const Napi::Error& error) {
+      letter->deferred.Reject(error.Value());
+    }
+  }
+
+  using Channel = Napi::TypedThreadSafeFunction<Mailbox, Letter, deliver>;
+  Channel channel_;
+  std::mutex mutex_;
+  bool open_ = true;
+  size_t due_ = 0;
+};
+
+std::shared_ptr<Mailbox> openMailbox(Napi::Env env) {
+  auto mailbox = std::make_shared<Mailbox>();
+  mailbox->open(env);
+  return mailbox;
+}
+
+JobQueue::JobQueue(std::shared_ptr<Mailbox> mailbox, unsigned maxThreads)
+    : mailbox_(std::move(mailbox)), maxThreads_(maxThreads) {}
+
+JobQueue::~JobQueue() { stop(); }
+
+Napi::Promise JobQueue::run(Napi::Env env, Work work) {
+  const auto deferred = Napi::Promise::Deferred::New(env);
+  const std::lock_guard lock(mutex_);
+  if (stopping_) throw Napi::Error::New(env, "the job queue has stopped");
+  mailbox_->expect(env);
+  jobs_.emplace_back([this, deferred, work = std::move(work)] {
+    Finish finish;
+    try {
+      finish = work();
+    } catch (const std::exception& error) {
+      finish = [message = std::string(error.what())](Napi::Env env) -> Napi::Value {
+        throw Napi::Error::New(env, message);
+      };
+    }
+    mailbox_->post(deferred, std::move(finish));
+  });
+  if (threads_.size() < std::min<size_t>(maxThreads_, running_ + jobs_.size())) {
+    threads_.emplace_back([this] { serve(); });
+  }
+  queued_.notify_one();
+  return deferred.Promise();
+}
+
+void JobQueue::serve() {
+  std::unique_lock lock(mutex_);
+  for (;;) {
+    queued_.wait(lock, [this] { return stopping_ || !jobs_.empty(); });
+    if (stopping_) return;
+    auto job = std::move(jobs_.front());
+    jobs_.pop_front();
+    running_++;
+    lock.unlock();
+    job();
+    job = nullptr;
+    lock.lock();
+    running_--;
+    finished_.notify_all();
+  }
+}
+
+bool JobQueue::idleBy(std::chrono::steady_clock::time_point deadline) {
+  std::unique_lock lock(mutex_);
+  return finished_.wait_until(lock, deadline, [this] { return running_ == 0 && jobs_.empty(); });
+}
+
+void JobQueue::stop() {
+  {
+    const std::lock_guard lock(mutex_);
+    stopping_ = true;
+    jobs_.clear();
+  }
+  queued_.notify_all();
+  for (auto& thread : threads_) thread.join();
+  threads_.clear();
+}
+
+}  // namespace scoria
