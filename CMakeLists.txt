@@ -1,0 +1,31 @@
+# The development build, run by cmake-js. Sources and flags come from tools/build/recipe.ts.
+cmake_minimum_required(VERSION 3.18)
+find_program(CMAKE_CXX_COMPILER_LAUNCHER ccache)
+if(NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  unset(CMAKE_CXX_COMPILER_LAUNCHER CACHE)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-DNDEBUG" CACHE STRING "")
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+project(scoria CXX)
+option(SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+
+foreach(part sources includes compile link rpath)
+  execute_process(COMMAND sh tools/run.sh recipe ${part} WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
+                  OUTPUT_VARIABLE words RESULT_VARIABLE status)
+  if(status)
+    message(FATAL_ERROR "Could not read the addon's ${part}")
+  endif()
+  separate_arguments(${part} UNIX_COMMAND "${words}")
+endforeach()
+
+add_library(scoria SHARED ${sources} ${CMAKE_JS_SRC})
+set_target_properties(scoria PROPERTIES PREFIX "" SUFFIX ".node" BUILD_RPATH "${rpath}")
+target_include_directories(scoria PRIVATE native)
+target_include_directories(scoria SYSTEM PRIVATE ${includes})
+target_compile_options(scoria PRIVATE ${compile})
+target_link_libraries(scoria PRIVATE ${link} ${CMAKE_JS_LIB})
+
+if(SANITIZE)
+  target_compile_options(scoria PRIVATE -g -O1 -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all)
+  target_link_options(scoria PRIVATE -fsanitize=address,undefined)
+endif()
