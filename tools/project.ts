@@ -12,8 +12,6 @@ export const USER_DIRECTORY = process.env.INIT_CWD ?? ROOT;
 
 /** Node's arguments for running TypeScript from any folder. */
 export const TYPESCRIPT_ARGS = ['--import', import.meta.resolve('tsx')];
-/** Without the type checker's `paths`, so that `scoria` means dist/. */
-export const TYPESCRIPT_ENV = { TSX_TSCONFIG_PATH: join(ROOT, 'tsconfig.base.json') };
 
 /** The matching files under a folder of the project, sorted, as paths from the project's root. */
 export function listFiles(folder: string, pattern = /\.\w+$/): string[] {
@@ -29,10 +27,17 @@ export function npmProgram(name: string): string {
   return join(ROOT, 'node_modules/.bin', name);
 }
 
+export interface RunOptions extends SpawnOptions {
+  /** Sees the standard output as it is printed. */
+  onOutput?: (text: string) => void;
+}
+
 /** Runs a command on this terminal and returns its status, as a shell would. `env` adds to the environment. */
-export async function run([program, ...args]: string[], options: SpawnOptions = {}): Promise<number> {
+export async function run([program, ...args]: string[], { onOutput, ...options }: RunOptions = {}): Promise<number> {
   const env = { ...process.env, ...options.env };
-  const child = spawn(program, args, { cwd: ROOT, stdio: 'inherit', ...options, env });
+  const stdout = onOutput ? 'pipe' : 'inherit';
+  const child = spawn(program, args, { cwd: ROOT, stdio: ['inherit', stdout, 'inherit'], ...options, env });
+  if (onOutput) child.stdout?.setEncoding('utf8').on('data', onOutput).pipe(process.stdout);
   const forward = (signal: NodeJS.Signals): boolean => child.kill(signal);
   process.on('SIGTERM', forward);
   const [status, signal] = (await once(child, 'close')) as [number | null, NodeJS.Signals];
@@ -42,8 +47,9 @@ export async function run([program, ...args]: string[], options: SpawnOptions = 
   return 128 + constants.signals[signal];
 }
 
+/** Runs a step whose output is progress, and so goes to the standard error. */
 export async function mustRun(command: string[], options?: SpawnOptions): Promise<void> {
-  const status = await run(command, options);
+  const status = await run(command, { stdio: ['ignore', 2, 2], ...options });
   if (status !== 0) throw new Error(`\`${command.join(' ')}\` failed with status ${status}.`);
 }
 

@@ -1,15 +1,12 @@
 // npm run script -- [--tier=<name>] [--sanitize] <file> [arguments]: runs JavaScript or TypeScript on a test tier.
-import { build } from './build/index.js';
-import { main, run, TYPESCRIPT_ARGS, TYPESCRIPT_ENV, USER_DIRECTORY } from './project.js';
-import { readTierOptions } from './tiers/options.js';
+import { main, run, TYPESCRIPT_ARGS, USER_DIRECTORY } from './project.js';
+import { setUpForTiers } from './tiers/set-up.js';
 import { prepareTier } from './tiers/tiers.js';
 
 main(async () => {
-  const { tiers, sanitize, rest } = readTierOptions(process.argv.slice(2));
-  await build({ sanitize });
-  const { node, env } = await prepareTier(tiers[0] ?? 'software', sanitize);
-  return run([...node, '--expose-gc', ...TYPESCRIPT_ARGS, ...rest], {
-    cwd: USER_DIRECTORY,
-    env: { ...env, ...TYPESCRIPT_ENV },
-  });
+  const { tiers, sanitize, rest } = await setUpForTiers();
+  const launch = await prepareTier(tiers[0] ?? 'software', sanitize);
+  if (typeof launch === 'string') throw new Error(`This tier cannot run: ${launch}.`);
+  const loader = rest.some((arg) => /\.m?ts$/.test(arg)) ? TYPESCRIPT_ARGS : [];
+  return run([...launch.node, ...loader, ...rest], { cwd: USER_DIRECTORY, env: launch.env });
 });

@@ -1,13 +1,49 @@
 // npm test [-- --tier=<names> --sanitize <files or mocha's arguments>]
-import { build } from './build/index.js';
+import { stripVTControlCharacters } from 'node:util';
 import { listFiles, main, npmProgram, run } from './project.js';
-import { readTierOptions } from './tiers/options.js';
-import { prepareTier } from './tiers/tiers.js';
+import { setUpForTiers } from './tiers/set-up.js';
+import { prepareTier, TIERS, type Launch } from './tiers/tiers.js';
+
+const DEFAULT_TIERS = ['software', 'hardware'];
+
+interface Counts {
+  passed: number;
+  failed: number;
+  skipped: number;
+}
+
+async function runMocha({ node, env }: Launch, args: string[]): Promise<Counts> {
+  let output = '';
+  const colour = process.stdout.isTTY ? ['--color'] : [];
+  const onOutput = (text: string): string => (output += text);
+  const status = await run([...node, npmProgram('mocha'), ...colour, ...args], { env, onOutput });
+  const count = (word: string): number =>
+    Number([...stripVTControlCharacters(output).matchAll(new RegExp(`^ {2}(\\d+) ${word}`, 'gm'))].at(-1)?.[1] ?? 0);
+  // A crash reports no counts, and is a failure all the same.
+  return { passed: count('passing'), failed: count('failing') || Math.sign(status), skipped: count('pending') };
+}
+
+function describeCounts({ passed, failed, skipped }: Counts): string {
+  return `${passed} passed, ${failed} failed${skipped > 0 ? `, ${skipped} skipped` : ''}`;
+}
 
 main(async () => {
-  const { sanitize, rest } = readTierOptions(process.argv.slice(2));
-  await build({ sanitize });
-  const { node, env } = await prepareTier('software', sanitize);
-  const files = rest.some((arg) => /(^|\/)test\//.test(arg)) ? [] : listFiles('test', /\.test\.js$/);
-  return run([...node, '--expose-gc', '--enable-source-maps', npmProgram('mocha'), ...rest, ...files], { env });
+  const { tiers, sanitize, rest } = await setUpForTiers();
+  const chosen = tiers.length > 0 ? tiers : DEFAULT_TIERS;
+  const namesFiles = rest.some((arg) => /(^|\/)test\/|\.[cm]?js$/.test(arg));
+  const total: Counts = { passed: 0, failed: 0, skipped: 0 };
+  const summary: string[] = [];
+  for (const [name, { title, files }] of Object.entries(TIERS)) {
+    const launch = chosen.includes(name) ? await prepareTier(name, sanitize) : `run it with --tier=${name}`;
+    if (typeof launch === 'string') {
+      summary.push(`${name.padEnd(12)}skipped: ${launch}`);
+      continue;
+    }
+    console.log(`\nTier ${name}: ${title}`);
+    const counts = await runMocha(launch, [...rest, ...(namesFiles ? [] : listFiles('test', files))]);
+    for (const key of ['passed', 'failed', 'skipped'] as const) total[key] += counts[key];
+    summary.push(`${name.padEnd(12)}(${describeCounts(counts)})`);
+  }
+  console.log(`${summary.join('\n')}\n\n${describeCounts(total)}`);
+  return total.failed > 0 || total.passed === 0 ? 1 : 0;
 });

@@ -10,6 +10,7 @@ export const LAYER_ENTRIES = { conda: 'layer-1.4.341', debian: 'layer-debian' };
 
 export const LOADER_LIBRARY = 'libvulkan.so.1';
 export const DRIVER_LIBRARY = 'libvulkan_lvp.so';
+export const DRIVER_MANIFEST = 'manifests/lvp_icd.json';
 
 const SYSTEM_LOADERS: Partial<Record<NodeJS.Platform, string>> = { win32: 'vulkan-1.dll', darwin: 'libvulkan.1.dylib' };
 const require = createRequire(import.meta.url);
@@ -19,6 +20,8 @@ export interface Runtime {
   loaders: string[];
   /** The fetched lavapipe's library. */
   softwareDriver?: string;
+  /** Its manifest, for VK_ADD_DRIVER_FILES. */
+  softwareManifest?: string;
   /** The folder of the fetched validation layer's manifest. */
   layerDirectory?: string;
 }
@@ -37,6 +40,7 @@ export function locateRuntime(): Runtime {
   return {
     loaders: [SYSTEM_LOADERS[process.platform] ?? LOADER_LIBRARY, ...fallbacks],
     softwareDriver: driver && join(driver, 'lib', DRIVER_LIBRARY),
+    softwareManifest: driver && join(driver, DRIVER_MANIFEST),
     layerDirectory: layer && join(layer, 'manifests'),
   };
 }

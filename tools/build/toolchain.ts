@@ -2,26 +2,50 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { installConda } from '../../lib/runtime/fetch/conda.js';
+import { gatherLibraries, unpackDebian } from '../../lib/runtime/fetch/debian.js';
 import { ensureEntry } from '../../lib/runtime/fetch/entry.js';
+import { fetchByAnyRoute, type Fetchable } from '../../lib/runtime/fetch/routes.js';
 
 export interface Toolchain {
-  /** Holds include/ and share/vulkan/registry/. */
-  prefix: string;
+  /** The prefix of vk.xml and of Vulkan's and the allocator's headers. */
+  vulkan: string;
+  /** The prefix of shaderc's, glslang's and SPIRV-Tools' headers. */
+  compiler: string;
   libraryDirectory: string;
-  libraries: string[];
+  /** `debian` means Debian 13's static libraries. */
+  linkage: 'shared' | 'debian';
 }
-
-const SHARED_LIBRARIES = ['shaderc', 'glslang', 'SPIRV-Tools-link', 'SPIRV-Tools-opt', 'SPIRV-Tools'];
 
 const CONDA_PACKAGES = [
   'libvulkan-headers=1.4.341',
-  'libvulkan-loader=1.4.341',
   'vulkan-memory-allocator=3.3.0',
   'shaderc=2026.3',
   'glslang=16.6',
   'spirv-tools=2026.2',
   'spirv-headers=1.4.350',
 ];
+export const DEBIAN_HEADERS = ['libvulkan-dev', 'libvulkan-memory-allocator-dev'];
+export const DEBIAN_COMPILER = [
+  'libshaderc-dev',
+  'glslang-dev',
+  'spirv-tools-dev',
+  'spirv-tools-headers',
+  'spirv-headers',
+];
+
+export async function unpackTrixie(folder: string, packages: string[], arch?: string): Promise<void> {
+  await unpackDebian(folder, { suite: 'trixie', packages, arch });
+  await gatherLibraries(folder, arch);
+}
+
+export const TOOLCHAIN: Fetchable = {
+  entries: { conda: 'toolchain-1.4.341', debian: 'toolchain-debian' },
+  installed: [...DEBIAN_HEADERS, ...DEBIAN_COMPILER].join(' '),
+  fill: {
+    conda: (folder) => installConda(folder, CONDA_PACKAGES),
+    debian: (folder) => unpackTrixie(folder, [...DEBIAN_HEADERS, ...DEBIAN_COMPILER]),
+  },
+};
 
 function definedNumber(header: string, macro: string): number {
   if (!existsSync(header)) return 0;
@@ -40,9 +64,24 @@ function isRecentEnough(prefix: string): boolean {
   );
 }
 
+function atFolder(folder: string): Toolchain {
+  const debian = existsSync(join(folder, 'usr/include'));
+  const prefix = debian ? join(folder, 'usr') : folder;
+  return {
+    vulkan: prefix,
+    compiler: prefix,
+    libraryDirectory: join(folder, 'lib'),
+    linkage: debian ? 'debian' : 'shared',
+  };
+}
+
 export async function ensureToolchain(): Promise<Toolchain> {
-  const prefix =
-    [process.env.VULKAN_SDK, '/usr/local', '/usr'].find((path) => path && isRecentEnough(path)) ??
-    (await ensureEntry('toolchain-1.4.341', (folder) => installConda(folder, CONDA_PACKAGES)));
-  return { prefix, libraryDirectory: join(prefix, 'lib'), libraries: SHARED_LIBRARIES };
+  const installed = [process.env.VULKAN_SDK, '/usr/local', '/usr'].find((path) => path && isRecentEnough(path));
+  return atFolder(installed ?? (await fetchByAnyRoute(TOOLCHAIN)));
+}
+
+/** For a binary that stands alone. The Vulkan headers stay the same, so that one set of bindings serves every binary. */
+export async function ensureStaticToolchain(arch: string): Promise<Toolchain> {
+  const folder = await ensureEntry(`compiler-${arch}`, (target) => unpackTrixie(target, DEBIAN_COMPILER, arch));
+  return { ...atFolder(folder), vulkan: (await ensureToolchain()).vulkan };
 }

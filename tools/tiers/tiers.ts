@@ -1,7 +1,13 @@
 // A tier is a driver to test on, as the command and the environment that put Node on it.
-import { driverManifest, fetchLayer, fetchSoftwareDriver } from '../../lib/runtime/fetch/vulkan.js';
+import { join } from 'node:path';
+import { findDriverManifests } from '../../lib/runtime/diagnose.js';
+import { hasDebianClient } from '../../lib/runtime/fetch/debian.js';
 import { capture } from '../../lib/runtime/fetch/programs.js';
+import { fetchByAnyRoute, fetchByRoute } from '../../lib/runtime/fetch/routes.js';
+import { SOFTWARE_DRIVER } from '../../lib/runtime/fetch/vulkan.js';
+import { DRIVER_MANIFEST } from '../../lib/runtime/locate.js';
 import { SANITIZED_ROOT } from '../build/addon.js';
+import { onTurnip } from './turnip.js';
 
 export interface Launch {
   /** Stands for `node`. */
@@ -9,9 +15,60 @@ export interface Launch {
   env: NodeJS.ProcessEnv;
 }
 
-async function software(): Promise<Launch> {
-  return { node: [process.execPath], env: { VK_DRIVER_FILES: driverManifest(await fetchSoftwareDriver()) } };
+interface Tier {
+  title: string;
+  files: RegExp;
+  /** Fetches what the tier needs. A string says why this machine cannot run it. */
+  prepare(): Promise<Launch | string>;
 }
+
+const SUITE = /\.test\.js$/;
+const NEEDS_APT = "its driver is fetched with Debian's apt, which this machine lacks";
+
+function onDriver(manifests: string): Launch {
+  return { node: [process.execPath], env: { VK_DRIVER_FILES: manifests, SCORIA_ADAPTER: undefined } };
+}
+
+async function software(): Promise<Launch> {
+  try {
+    return onDriver(join(await fetchByAnyRoute(SOFTWARE_DRIVER), DRIVER_MANIFEST));
+  } catch (error) {
+    const installed = findDriverManifests('lvp_icd');
+    if (installed.length === 0) throw error;
+    return onDriver(installed.join(':'));
+  }
+}
+
+async function oldest(): Promise<Launch | string> {
+  if (!hasDebianClient()) return NEEDS_APT;
+  return onDriver(join(await fetchByRoute(SOFTWARE_DRIVER, 'debian'), DRIVER_MANIFEST));
+}
+
+async function hardware(): Promise<Launch | string> {
+  const { listAdapters } = await import('scoria');
+  const adapters = await listAdapters().catch((error: Error) => error.message);
+  if (typeof adapters === 'string') return adapters;
+  const adapter = adapters.find(({ type }) => type !== 'software');
+  if (!adapter) return 'this machine has no GPU with a Vulkan 1.3 driver';
+  return { node: [process.execPath], env: { SCORIA_ADAPTER: process.env.SCORIA_ADAPTER ?? adapter.name } };
+}
+
+function adreno(model: number): Tier {
+  return {
+    title: `Turnip as an Adreno ${model}, which checks and compiles but gives no pixels`,
+    files: /\.adreno\.js$/,
+    prepare: async () => (hasDebianClient() ? onTurnip(model) : NEEDS_APT),
+  };
+}
+
+export const TIERS: Record<string, Tier> = {
+  software: { title: 'lavapipe', files: SUITE, prepare: software },
+  hardware: { title: "this machine's GPU", files: SUITE, prepare: hardware },
+  oldest: { title: "Debian 12's lavapipe 22.3", files: SUITE, prepare: oldest },
+  'adreno-740': adreno(740),
+  'adreno-830': adreno(830),
+  'adreno-730': adreno(730),
+};
 
 async function sanitizerEnvironment(): Promise<NodeJS.ProcessEnv> {
   const runtimes = ['libasan.so', 'libstdc++.so'].map((name) => capture('c++', [`-print-file-name=${name}`]));
@@ -23,9 +80,9 @@ async function sanitizerEnvironment(): Promise<NodeJS.ProcessEnv> {
   };
 }
 
-/** Fetches what a tier needs. */
-export async function prepareTier(name: string, sanitize: boolean): Promise<Launch> {
-  await fetchLayer();
-  const { node, env } = await software();
-  return { node, env: { ...env, ...(sanitize && (await sanitizerEnvironment())), SCORIA_TEST_TIER: name } };
+export async function prepareTier(name: string, sanitize: boolean): Promise<Launch | string> {
+  const launch = await TIERS[name].prepare();
+  if (typeof launch === 'string') return launch;
+  const env = { ...launch.env, ...(sanitize && (await sanitizerEnvironment())), SCORIA_TEST_TIER: name };
+  return { node: [...launch.node, '--expose-gc', '--enable-source-maps'], env };
 }

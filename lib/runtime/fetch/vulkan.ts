@@ -1,44 +1,70 @@
-// Fetches lavapipe and Khronos' layer. Each entry has its libraries in lib/ and a movable manifest in manifests/.
+// Lavapipe and Khronos' layer. Each entry has its libraries in lib/ and one movable manifest in manifests/.
 import { mkdir, readdir, readFile, rename, symlink, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
-import { DRIVER_ENTRIES, DRIVER_LIBRARY, LAYER_ENTRIES } from '../locate.js';
+import { dirname, join } from 'node:path';
+import { DRIVER_ENTRIES, DRIVER_LIBRARY, DRIVER_MANIFEST, LAYER_ENTRIES } from '../locate.js';
 import { installConda } from './conda.js';
-import { ensureEntry } from './entry.js';
+import { gatherLibraries, LIBRARIES_BUT_RUNTIME, unpackDebian } from './debian.js';
 import { capture } from './programs.js';
+import type { Fetchable } from './routes.js';
 
 const LAYER_LIBRARY = 'libVkLayer_khronos_validation.so';
+const LAYER_MANIFEST = 'manifests/layer.json';
 
-async function writeManifest(entry: string, source: string, prefix: string, library: string): Promise<void> {
-  const name = (await readdir(source)).find((file) => file.startsWith(prefix)) ?? `${prefix}.json`;
-  const manifest = JSON.parse(await readFile(join(source, name), 'utf8')) as Record<string, { library_path: string }>;
+/** Copies the package's manifest, whose path starts with `source`, and points it at the entry's own library. */
+export async function writeManifest(entry: string, source: string, library: string, target: string): Promise<void> {
+  const folder = join(entry, dirname(source));
+  const paths = (await readdir(folder)).map((name) => join(folder, name));
+  const text = await readFile(paths.filter((path) => path.startsWith(join(entry, source)))[0], 'utf8');
+  const manifest = JSON.parse(text) as Record<string, { library_path: string }>;
   (manifest.ICD ?? manifest.layer).library_path = `../lib/${library}`;
-  await mkdir(join(entry, 'manifests'));
-  await writeFile(join(entry, 'manifests', `${prefix}.json`), JSON.stringify(manifest));
+  await mkdir(join(entry, dirname(target)));
+  await writeFile(join(entry, target), JSON.stringify(manifest));
 }
 
-export function driverManifest(entry: string): string {
-  return join(entry, 'manifests/lvp_icd.json');
+/** Never in place: conda's files are hard links into its own cache. */
+async function patchLibrary(patchelf: string, library: string, changes: string[]): Promise<void> {
+  await capture(patchelf, [...changes, '--output', `${library}.new`, library]);
+  await rename(`${library}.new`, library);
 }
 
-export function fetchSoftwareDriver(): Promise<string> {
-  return ensureEntry(DRIVER_ENTRIES.conda, async (folder) => {
-    await installConda(folder, ['mesa-lavapipe=26.2.3', 'libvulkan-loader=1.4.341', 'spirv-tools=2026.2']);
-    await writeManifest(folder, join(folder, 'share/vulkan/icd.d'), 'lvp_icd', DRIVER_LIBRARY);
-  });
-}
+export const SOFTWARE_DRIVER: Fetchable = {
+  entries: DRIVER_ENTRIES,
+  installed: 'libvulkan1 mesa-vulkan-drivers',
+  fill: {
+    async conda(folder) {
+      await installConda(folder, ['mesa-lavapipe=26.2.3', 'libvulkan-loader=1.4.341', 'spirv-tools=2026.2']);
+      await writeManifest(folder, 'share/vulkan/icd.d/lvp_icd', DRIVER_LIBRARY, DRIVER_MANIFEST);
+    },
+    async debian(folder) {
+      const packages = ['mesa-vulkan-drivers', 'libvulkan1', 'patchelf'];
+      await unpackDebian(folder, { suite: 'bookworm', packages, dependencies: LIBRARIES_BUT_RUNTIME });
+      await gatherLibraries(folder);
+      // Unlike a RUNPATH, an RPATH serves the dependencies' own dependencies too.
+      const changes = ['--force-rpath', '--set-rpath', '$ORIGIN'];
+      await patchLibrary(join(folder, 'usr/bin/patchelf'), join(folder, 'lib', DRIVER_LIBRARY), changes);
+      await writeManifest(folder, 'usr/share/vulkan/icd.d/lvp_icd', DRIVER_LIBRARY, DRIVER_MANIFEST);
+    },
+  },
+};
 
-export function fetchLayer(): Promise<string> {
-  return ensureEntry(LAYER_ENTRIES.conda, async (folder) => {
-    await installConda(folder, ['vulkan-validation-layers=1.4.341', 'patchelf']);
-    // Node has already loaded the system's libstdc++, which may be too old for the layer. Under another name, the
-    // newer one loads too and supplies only the symbols that the system's lacks.
-    const layer = join(folder, 'lib', LAYER_LIBRARY);
-    const alias = 'libstdc++-layer.so.6';
-    await symlink('libstdc++.so.6', join(folder, 'lib', alias));
-    // Not in place: conda's files are hard links into its own cache.
-    const patch = ['--replace-needed', 'libstdc++.so.6', alias, '--output', `${layer}.new`, layer];
-    await capture(join(folder, 'bin/patchelf'), patch);
-    await rename(`${layer}.new`, layer);
-    await writeManifest(folder, join(folder, 'share/vulkan/explicit_layer.d'), 'VkLayer_khronos', LAYER_LIBRARY);
-  });
-}
+export const VALIDATION_LAYER: Fetchable = {
+  entries: LAYER_ENTRIES,
+  installed: 'vulkan-validationlayers',
+  fill: {
+    async conda(folder) {
+      await installConda(folder, ['vulkan-validation-layers=1.4.341', 'patchelf']);
+      // Node has already loaded the system's libstdc++, which may be too old for the layer. Under another name, the
+      // newer one loads too and supplies only the symbols that the system's lacks.
+      const alias = 'libstdc++-layer.so.6';
+      await symlink('libstdc++.so.6', join(folder, 'lib', alias));
+      const changes = ['--replace-needed', 'libstdc++.so.6', alias];
+      await patchLibrary(join(folder, 'bin/patchelf'), join(folder, 'lib', LAYER_LIBRARY), changes);
+      await writeManifest(folder, 'share/vulkan/explicit_layer.d/VkLayer_khronos', LAYER_LIBRARY, LAYER_MANIFEST);
+    },
+    async debian(folder) {
+      await unpackDebian(folder, { suite: 'bookworm', packages: ['vulkan-validationlayers'] });
+      await gatherLibraries(folder);
+      await writeManifest(folder, 'usr/share/vulkan/explicit_layer.d/VkLayer_khronos', LAYER_LIBRARY, LAYER_MANIFEST);
+    },
+  },
+};

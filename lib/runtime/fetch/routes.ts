@@ -1,0 +1,39 @@
+import { findEntry } from '../cache.js';
+import { findConda } from './conda.js';
+import { hasDebianClient } from './debian.js';
+import { ensureEntry } from './entry.js';
+
+export type Route = 'conda' | 'debian';
+
+/** One thing that can be fetched, by each route. */
+export interface Fetchable {
+  entries: Record<Route, string>;
+  fill: Record<Route, (folder: string) => Promise<void>>;
+  /** The system packages that would do instead, for the error. */
+  installed: string;
+}
+
+export function fetchByRoute({ entries, fill }: Fetchable, route: Route): Promise<string> {
+  return ensureEntry(entries[route], fill[route]);
+}
+
+/** Returns the folder of the first route that serves. */
+export async function fetchByAnyRoute(thing: Fetchable): Promise<string> {
+  const cached = findEntry(thing.entries.conda, thing.entries.debian);
+  if (cached) return cached;
+  const usable = { conda: findConda() !== undefined, debian: hasDebianClient() };
+  const failures: string[] = [];
+  for (const route of ['conda', 'debian'] as const) {
+    if (!usable[route]) continue;
+    try {
+      return await fetchByRoute(thing, route);
+    } catch (error) {
+      failures.push(`${route}: ${(error as Error).message}`);
+    }
+  }
+  const reason = failures.join('\n') || "There is neither a conda client (micromamba, mamba, conda) nor Debian's apt.";
+  throw new Error(
+    `Could not fetch ${thing.entries.conda}.\n${reason}\n` +
+      `Put micromamba on PATH and try again, or run \`sudo apt install ${thing.installed}\` or your system's equivalent.`,
+  );
+}
