@@ -3,7 +3,7 @@
 set -e
 cd -P "$(dirname "$0")/.."
 if ! cmp -s package-lock.json node_modules/.installed-lock; then
-  npm install --no-save --ignore-scripts --include=dev --no-dry-run --no-audit --no-fund --loglevel=error >&2
+  npm install --no-save --ignore-scripts --include=dev --no-global --no-dry-run --no-audit --no-fund --loglevel=error >&2
   rm -f node_modules/.installed-lock
   cp package-lock.json node_modules/.installed-lock
 fi

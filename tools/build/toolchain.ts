@@ -25,13 +25,7 @@ const CONDA_PACKAGES = [
   'spirv-headers=1.4.350',
 ];
 export const DEBIAN_HEADERS = ['libvulkan-dev', 'libvulkan-memory-allocator-dev'];
-export const DEBIAN_COMPILER = [
-  'libshaderc-dev',
-  'glslang-dev',
-  'spirv-tools-dev',
-  'spirv-tools-headers',
-  'spirv-headers',
-];
+export const DEBIAN_COMPILER = ['libshaderc-dev', 'glslang-dev', 'spirv-tools', 'spirv-headers'];
 
 export async function unpackTrixie(folder: string, packages: string[], arch?: string): Promise<void> {
   await unpackDebian(folder, { suite: 'trixie', packages, arch });
