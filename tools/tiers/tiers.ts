@@ -45,8 +45,9 @@ async function oldest(): Promise<Launch | string> {
 }
 
 async function hardware(): Promise<Launch | string> {
-  const { listAdapters } = await import('scoria');
-  const adapters = await listAdapters().catch((error: Error) => error.message);
+  const adapters = await import('scoria')
+    .then((scoria) => scoria.listAdapters())
+    .catch((error: Error) => error.message);
   if (typeof adapters === 'string') return adapters;
   const adapter = adapters.find(({ type }) => type !== 'software');
   if (!adapter) return 'this machine has no GPU with a Vulkan 1.3 driver';

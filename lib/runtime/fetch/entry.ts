@@ -8,6 +8,8 @@ const LOCK_OPTIONS: lockfile.LockOptions = {
   realpath: false,
   stale: 20_000,
   retries: { retries: 7200, factor: 1, minTimeout: 250 },
+  // A holder that slept past `stale` loses the lock. Results still appear whole or not at all, so it carries on.
+  onCompromised: () => undefined,
 };
 
 /** Runs `work` while no other process does so for `path`. A dead holder's lock lapses by itself. */
@@ -17,7 +19,7 @@ export async function withLock<T>(path: string, work: () => Promise<T>): Promise
   try {
     return await work();
   } finally {
-    await release();
+    await release().catch(() => undefined);
   }
 }
 
