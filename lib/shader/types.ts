@@ -1,4 +1,5 @@
-export type ShaderStage = 'vertex' | 'tessellationControl' | 'tessellationEvaluation' | 'geometry' | 'fragment' | 'compute';
+export type ShaderStage =
+  'vertex' | 'tessellationControl' | 'tessellationEvaluation' | 'geometry' | 'fragment' | 'compute';
 
 /** GLSL source, SPIR-V, or a `file:` URL of either. */
 export type ShaderSource = string | Uint32Array | Uint8Array | URL;
@@ -77,12 +78,7 @@ export interface ImageType {
 }
 
 export type BindingKind =
-  | 'uniform-buffer'
-  | 'storage-buffer'
-  | 'sampler'
-  | 'sampled-image'
-  | 'combined-image-sampler'
-  | 'storage-image';
+  'uniform-buffer' | 'storage-buffer' | 'sampler' | 'sampled-image' | 'combined-image-sampler' | 'storage-image';
 
 /** One descriptor variable. Several may share a set and binding. */
 export interface ShaderBinding {

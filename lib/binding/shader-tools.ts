@@ -1,0 +1,36 @@
+// The typed face of native/shader_tools.cpp. Both calls copy their arguments and work off the JavaScript thread.
+import { loadAddon } from '../runtime/index.js';
+
+export interface GlslRequest {
+  /** The stage's SPIR-V execution model. */
+  readonly stage: number;
+  /** Compile without linking: every function is exported, and one with no body is imported. */
+  readonly library: boolean;
+  /** Text that takes effect straight after `#version`. */
+  readonly preamble: string;
+  /** By the label that the log gives each; compilation starts at `@0`. A `once` file is included only once. */
+  readonly files: Readonly<Record<string, { readonly text: string; readonly once: boolean }>>;
+  /** From the including file's label, `"` or `<`, and the header's name, to a label or the reason for having none. */
+  readonly includes: Readonly<Record<string, string>>;
+  readonly maxIncludeDepth: number;
+  /** For all included text together. */
+  readonly maxBytes: number;
+}
+
+/** `code` is missing after a failure, which `log` explains. */
+export interface ToolOutput {
+  readonly code?: Uint32Array;
+  readonly log: string;
+}
+
+export interface ShaderTools {
+  compileGlsl(request: GlslRequest): Promise<ToolOutput>;
+  /** Runs spirv-opt's `passes`, which trust their input, and then validates the result for Vulkan 1.3 if asked. */
+  processSpirv(code: Uint32Array, passes: readonly string[], validate: boolean): Promise<ToolOutput>;
+}
+
+let tools: ShaderTools | undefined;
+
+export function shaderTools(): ShaderTools {
+  return (tools ??= loadAddon() as ShaderTools);
+}

@@ -1,0 +1,78 @@
+// Reads a shader's files. `#include` is resolved here, before compiling, so that the cache sees every file's text.
+import { readFile, stat } from 'node:fs/promises';
+import { dirname, resolve } from 'node:path';
+import type { GlslRequest } from '../binding/shader-tools.js';
+import { SHADER_LIMITS } from './limits.js';
+
+/** A GLSL source and all that it may include. */
+export interface SourceTree extends Pick<GlslRequest, 'files' | 'includes'> {
+  /** What to call each file in a message. The compiler sees only labels, which no odd path can confuse. */
+  readonly names: Readonly<Record<string, string>>;
+}
+
+// It also finds directives in comments and unused branches; a failure counts only if the compiler asks for the file.
+const INCLUDE = /#[ \t]*include[ \t]*(?:("[^"\n]*)"|(<[^>\n]*)>)/g;
+const PRAGMA_ONCE = /^[ \t]*#[ \t]*pragma[ \t]+once\b/m;
+const BYTE_ORDER_MARK = /^\uFEFF/;
+
+/** Throws an `Error` whose message can follow the file's name. */
+export async function readShaderFile(file: string, maxBytes: number): Promise<Buffer> {
+  const status = await stat(file);
+  if (!status.isFile()) throw new Error('it is not a regular file');
+  if (status.size > maxBytes) throw new Error(`its ${status.size} bytes are past the limit of ${maxBytes}`);
+  return readFile(file);
+}
+
+function isMissing(error: unknown): boolean {
+  return ['ENOENT', 'ENOTDIR'].includes((error as NodeJS.ErrnoException).code ?? '');
+}
+
+/** `file` is undefined for a source in memory, which `name` then stands for. */
+export async function readSourceTree(
+  source: string,
+  name: string,
+  file: string | undefined,
+  includeDirectories: readonly string[],
+): Promise<SourceTree> {
+  const files: Record<string, { text: string; once: boolean }> = {};
+  const includes: Record<string, string> = {};
+  const names: Record<string, string> = {};
+  const labels = new Map<string | undefined, string>();
+  let bytesLeft = SHADER_LIMITS.glslBytes;
+
+  function add(path: string | undefined, content: string): string {
+    const label = `@${labels.size}`;
+    const text = content.replace(BYTE_ORDER_MARK, '').replace(/\r\n?/g, '\n');
+    labels.set(path, label);
+    names[label] = path ?? name;
+    files[label] = { text: `${text}\n`, once: PRAGMA_ONCE.test(text) };
+    return label;
+  }
+
+  /** The header's label, or why it has none. */
+  async function find(header: string, folders: readonly string[]): Promise<string> {
+    for (const path of folders.map((folder) => resolve(folder, header))) {
+      const known = labels.get(path);
+      if (known !== undefined) return known;
+      if (labels.size > SHADER_LIMITS.includeFiles) return `more than the limit of ${SHADER_LIMITS.includeFiles} files`;
+      try {
+        const bytes = await readShaderFile(path, bytesLeft);
+        bytesLeft -= bytes.length;
+        return add(path, bytes.toString());
+      } catch (error) {
+        if (!isMissing(error)) return `cannot read ${path}: ${(error as Error).message}`;
+      }
+    }
+    return folders.length > 0 ? `not found in ${folders.join(', ')}` : 'set includeDirectories to say where to look';
+  }
+
+  add(file, source);
+  for (const [path, label] of labels) {
+    for (const [, quoted, angled] of files[label].text.matchAll(INCLUDE)) {
+      const own = quoted && path !== undefined ? [dirname(path)] : [];
+      const header = quoted || angled;
+      includes[label + header] ??= await find(header.slice(1).replaceAll('\\', '/'), [...own, ...includeDirectories]);
+    }
+  }
+  return { files, includes, names };
+}

@@ -1,0 +1,51 @@
+// The last steps that every shader takes, however it was made: optimiser passes, validation and reflection.
+import { ShaderError } from '../base/errors.js';
+import { shaderTools } from '../binding/shader-tools.js';
+import { reflect } from './reflect/index.js';
+import { SpirvFault } from './spirv/instruction.js';
+import { SpirvModule } from './spirv/module.js';
+import type { Shader } from './types.js';
+
+export type ShaderIdentity = Pick<Shader, 'name' | 'stage'>;
+
+/** Runs `work`, and reports a fault that it finds in SPIR-V as a `ShaderError` in the shader called `name`. */
+export async function blaming<T>(name: string, work: () => Promise<T> | T): Promise<T> {
+  try {
+    return await work();
+  } catch (error) {
+    throw error instanceof SpirvFault ? new ShaderError(name, undefined, error.message) : error;
+  }
+}
+
+async function process(code: Uint32Array, passes: readonly string[], validate: boolean): Promise<Uint32Array> {
+  const output = await shaderTools().processSpirv(code, passes, validate);
+  if (output.code === undefined) throw new SpirvFault(`invalid SPIR-V: ${output.log.trim()}`);
+  return output.code;
+}
+
+/** Runs spirv-opt's passes, given as its flags, on sound SPIR-V. */
+export function optimize(code: Uint32Array, passes: readonly string[]): Promise<Uint32Array> {
+  return process(code, passes, false);
+}
+
+/** Returns the code if it is valid for Vulkan 1.3, after any `passes`. */
+export function validate(code: Uint32Array, passes: readonly string[] = []): Promise<Uint32Array> {
+  return process(code, passes, true);
+}
+
+/** `module` is `code`, parsed, and has been validated. */
+export function describeShader({ name, stage }: ShaderIdentity, code: Uint32Array, module: SpirvModule): Shader {
+  return { stage, entryPoint: module.entryPoint.name, name, code, reflection: reflect(module) };
+}
+
+/** Turns an edited module into a validated, reflected shader, after any of spirv-opt's `passes`. */
+export function finishShader(
+  identity: ShaderIdentity,
+  module: SpirvModule,
+  passes: readonly string[] = [],
+): Promise<Shader> {
+  return blaming(identity.name, async () => {
+    const code = await validate(module.write(), passes);
+    return describeShader(identity, code, new SpirvModule(code));
+  });
+}

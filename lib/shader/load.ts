@@ -1,0 +1,71 @@
+import { childPath } from '../base/check.js';
+import { ValidationError } from '../base/errors.js';
+import { Op } from '../binding/generated/spirv.js';
+import { ResultCache } from './cache.js';
+import { readShaderFile, readSourceTree } from './files.js';
+import { blaming, describeShader, finishShader, optimize, validate } from './finish.js';
+import { compileGlsl } from './glsl.js';
+import { SHADER_LIMITS } from './limits.js';
+import { checkSize, readRequest, type ShaderRequest } from './request.js';
+import { specialize } from './specialize.js';
+import { isSpirv, wordsOf } from './spirv/binary.js';
+import { SpirvModule } from './spirv/module.js';
+import type { Shader, ShaderInput, ShaderStage } from './types.js';
+
+const CACHE_BYTES = 32 << 20;
+const REFLECTION_BYTES = 4096;
+const shaders = new ResultCache<Shader>(CACHE_BYTES, ({ code }) => code.byteLength + REFLECTION_BYTES);
+
+async function fromSpirv(words: Uint32Array, request: ShaderRequest, name: string): Promise<Shader> {
+  let code = await validate(words);
+  let module = new SpirvModule(code);
+  if (module.globals.some(({ op }) => op === Op.DecorationGroup)) {
+    code = await optimize(code, ['--flatten-decorations']);
+    module = new SpirvModule(code);
+  }
+  const identity = { name, stage: request.stage };
+  const passes = specialize(module, request);
+  return passes.length > 0 ? finishShader(identity, module, passes) : describeShader(identity, code, module);
+}
+
+/** GLSL as text, or SPIR-V as bytes. */
+async function readContent(file: string, path: string): Promise<string | Buffer> {
+  const bytes = await readShaderFile(file, SHADER_LIMITS.spirvBytes).catch((cause: unknown) => {
+    throw new ValidationError(path, `cannot read ${file}: ${(cause as Error).message}`, [], { cause });
+  });
+  if (isSpirv(bytes) || file.endsWith('.spv')) return bytes;
+  checkSize(bytes.length, SHADER_LIMITS.glslBytes, path);
+  return bytes.toString();
+}
+
+/**
+ * Compiles or reads a shader, validates it and reflects it. `path` is the option that held it, for errors.
+ * The input is checked and copied during the call; equal inputs give the same object while it stays in the cache.
+ */
+export async function loadShader(input: ShaderInput, stage: ShaderStage, path: string): Promise<Shader> {
+  const request = readRequest(input, stage, path);
+  const { source, entryPoint, defines, constants, includeDirectories } = request;
+  const inMemory = typeof source === 'string' || Buffer.isBuffer(source);
+  const file = inMemory ? undefined : source.file;
+  const content = inMemory ? source : await readContent(source.file, path);
+  const name = file ?? path;
+  // JSON would lose the sign of zero.
+  const values = Object.entries(constants).map(([key, value]) => [key, Object.is(value, -0) ? '-0' : value]);
+  const settings = JSON.stringify([stage, path, name, entryPoint, defines, values]);
+
+  if (typeof content === 'string') {
+    const tree = await readSourceTree(content, name, file, includeDirectories);
+    return shaders.get(settings + JSON.stringify(tree), () =>
+      blaming(name, async () => {
+        const words = await compileGlsl(tree, request, false);
+        return fromSpirv(words, { ...request, entryPoint: undefined }, name);
+      }),
+    );
+  }
+  if (defines.length > 0) {
+    throw new ValidationError(childPath(path, 'defines'), 'macros are for GLSL; SPIR-V takes constants');
+  }
+  return shaders.get(`${settings}:${content.toString('latin1')}`, () =>
+    blaming(name, () => fromSpirv(wordsOf(content), request, name)),
+  );
+}

@@ -1,0 +1,55 @@
+import { BuiltIn, Capability, Decoration, ExecutionMode, Op, StorageClass } from '../../binding/generated/spirv.js';
+import { namesOf } from '../spirv/instruction.js';
+import type { SpirvModule } from '../spirv/module.js';
+import type { Reflection } from '../types.js';
+import { checkTypeDepth, DataTypes, sizeOf, sizeValue } from './data-types.js';
+import { reflectInterface } from './interface.js';
+import { reflectResources } from './resources.js';
+import { Usage } from './usage.js';
+
+function executionModesOf(module: SpirvModule): Map<string, number[]> {
+  return new Map(
+    module.executionModes.flatMap(({ op, operands: [, mode, ...operands] }) => {
+      const values = op === Op.ExecutionModeId ? operands.map((id) => module.integerValue(id) ?? 0) : operands;
+      return namesOf(ExecutionMode, mode).map((name) => [name, values] as const);
+    }),
+  );
+}
+
+function workgroupSizeOf(module: SpirvModule): [number, number, number] {
+  // A constant with this decoration overrides the execution mode.
+  const constant = module.globals.find(
+    ({ op, id }) => op !== Op.Variable && module.annotations.get(id, Decoration.BuiltIn)?.[0] === BuiltIn.WorkgroupSize,
+  );
+  const modeOf = (mode: number): number[] | undefined =>
+    module.executionModes.find(({ operands }) => operands[1] === mode)?.operands.slice(2);
+  const ids = constant?.operands ?? modeOf(ExecutionMode.LocalSizeId);
+  const [x = 0, y = 0, z = 0] = ids?.map((id) => sizeValue(module, id)) ?? modeOf(ExecutionMode.LocalSize) ?? [1, 1, 1];
+  return [x, y, z];
+}
+
+function sharedMemoryOf(module: SpirvModule, types: DataTypes, usage: Usage): number {
+  const variables = module.variables(StorageClass.Workgroup).filter(({ id }) => usage.uses(id));
+  return variables.reduce((total, { id }) => {
+    const type = module.pointeeOf(id);
+    const size = sizeOf(types.of(type));
+    // Blocks in shared memory all overlay one another.
+    return module.annotations.has(type.id, Decoration.Block) ? Math.max(total, size) : total + size;
+  }, 0);
+}
+
+/** Describes a valid module that has one entry point. */
+export function reflect(module: SpirvModule): Reflection {
+  checkTypeDepth(module);
+  const types = new DataTypes(module);
+  const usage = new Usage(module);
+  return {
+    ...reflectResources(module, types, usage),
+    ...reflectInterface(module, usage),
+    executionModes: executionModesOf(module),
+    capabilities: [...module.capabilities].map((capability) => namesOf(Capability, capability)),
+    extensions: [...module.extensions],
+    workgroupSize: workgroupSizeOf(module),
+    sharedMemoryBytes: sharedMemoryOf(module, types, usage),
+  };
+}

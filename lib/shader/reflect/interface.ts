@@ -1,0 +1,87 @@
+// A stage's inputs, outputs and built-ins.
+import { BuiltIn, Decoration, ExecutionModel, Op, StorageClass } from '../../binding/generated/spirv.js';
+import { SHADER_LIMITS } from '../limits.js';
+import { type Instruction, namesOf, SpirvFault } from '../spirv/instruction.js';
+import type { SpirvModule } from '../spirv/module.js';
+import type { InterfaceSlot, Reflection } from '../types.js';
+import { arrayLength, isArray, numericType } from './data-types.js';
+import type { Usage } from './usage.js';
+
+/** Whether the variable's outer array runs over vertices, and so takes no locations. */
+function isPerVertex(module: SpirvModule, { id, operands }: Instruction): boolean {
+  const { model } = module.entryPoint;
+  if (model === ExecutionModel.TessellationControl) return true;
+  if (operands[0] !== StorageClass.Input) return false;
+  if (model === ExecutionModel.Fragment) return module.annotations.has(id, Decoration.PerVertexKHR);
+  return model === ExecutionModel.TessellationEvaluation || model === ExecutionModel.Geometry;
+}
+
+function innermost(module: SpirvModule, type: Instruction): Instruction {
+  return isArray(type) ? innermost(module, module.get(type.operands[0])) : type;
+}
+
+/** The `BuiltIn` of each member, where the variable is a block of built-ins. */
+function builtInMembers(module: SpirvModule, variable: number): number[] {
+  const { op, id, operands } = innermost(module, module.pointeeOf(variable));
+  if (op !== Op.TypeStruct) return [];
+  return operands.flatMap((_, member) => module.annotations.get(id, Decoration.BuiltIn, member) ?? []);
+}
+
+function slotsOf(module: SpirvModule, variable: Instruction): InterfaceSlot[] {
+  const { annotations } = module;
+  const { id } = variable;
+  const declared = module.pointeeOf(id);
+  const patch =
+    annotations.has(id, Decoration.Patch) || annotations.has(innermost(module, declared).id, Decoration.Patch, 0);
+  const index = annotations.get(id, Decoration.Index)?.[0] ?? 0;
+  const slots: InterfaceSlot[] = [];
+  let location = annotations.get(id, Decoration.Location)?.[0] ?? 0;
+  let steps = 0;
+
+  function add(type: Instruction, name: string, component: number): void {
+    if (++steps > SHADER_LIMITS.interfaceSlots) throw new SpirvFault(`'${name}' takes too many locations`);
+    if (type.op === Op.TypeStruct) {
+      for (const [member, memberType] of type.operands.entries()) {
+        location = annotations.get(type.id, Decoration.Location, member)?.[0] ?? location;
+        const memberName = [name, annotations.name(type.id, member)].filter(Boolean).join('.');
+        add(module.get(memberType), memberName, annotations.get(type.id, Decoration.Component, member)?.[0] ?? 0);
+      }
+    } else if (isArray(type) || type.op === Op.TypeMatrix) {
+      const length = isArray(type) ? arrayLength(module, type) : type.operands[1];
+      for (let element = 0; element < length; element++) add(module.get(type.operands[0]), name, component);
+    } else {
+      const { kind, bits, rows } = numericType(module, type);
+      const perLocation = bits === 64 ? 2 : 4;
+      for (let left = rows; left > 0; left -= perLocation) {
+        const components = Math.min(left, perLocation);
+        slots.push({ name, location: location++, component, components, kind, bits, index, patch });
+      }
+    }
+  }
+
+  const perVertex = !patch && isArray(declared) && isPerVertex(module, variable);
+  const component = annotations.get(id, Decoration.Component)?.[0] ?? 0;
+  add(perVertex ? module.get(declared.operands[0]) : declared, annotations.name(id), component);
+  return slots;
+}
+
+export function reflectInterface(
+  module: SpirvModule,
+  usage: Usage,
+): Pick<Reflection, 'inputs' | 'outputs' | 'builtIns'> {
+  const builtIns = new Set<string>();
+  const [inputs, outputs] = [StorageClass.Input, StorageClass.Output].map((storageClass) =>
+    module.variables(storageClass).flatMap((variable) => {
+      const { id } = variable;
+      if (!module.entryPoint.interface.has(id)) return [];
+      const own = module.annotations.get(id, Decoration.BuiltIn);
+      const declared = own ?? builtInMembers(module, id);
+      for (const [member, builtIn] of declared.entries()) {
+        if (!(own ? usage.uses(id) : usage.usesMember(id, member))) continue;
+        for (const name of namesOf(BuiltIn, builtIn)) builtIns.add(name);
+      }
+      return declared.length > 0 ? [] : slotsOf(module, variable);
+    }),
+  );
+  return { inputs, outputs, builtIns };
+}

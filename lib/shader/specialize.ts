@@ -1,0 +1,78 @@
+// Narrows a valid module to one entry point and one value for each specialization constant.
+import { checkBoolean, checkInteger, checkNumber, childPath, expected, quoteAll } from '../base/check.js';
+import { ValidationError } from '../base/errors.js';
+import { toHalf } from '../base/half.js';
+import { Decoration, ExecutionModel, Op } from '../binding/generated/spirv.js';
+import { numericType } from './reflect/data-types.js';
+import type { ShaderRequest } from './request.js';
+import { type Instruction, namesOf, SpirvFault } from './spirv/instruction.js';
+import type { SpirvModule } from './spirv/module.js';
+import { EXECUTION_MODELS } from './stages.js';
+import type { NumericType } from './types.js';
+
+const FREEZE = ['--freeze-spec-const', '--fold-spec-const-op-composite'];
+const SPECIALIZABLE: readonly number[] = [Op.SpecConstant, Op.SpecConstantTrue, Op.SpecConstantFalse];
+const LARGEST_FLOATS: Partial<Record<number, number>> = { 16: 65504, 32: 3.4028234663852886e38 };
+
+function keepEntryPoint(module: SpirvModule, { stage, entryPoint, path }: ShaderRequest): void {
+  const candidates = module.entryPoints.filter(({ model }) => model === EXECUTION_MODELS[stage]);
+  if (candidates.length === 0) {
+    const found = module.entryPoints.map(({ model, name }) => `'${name}' (${namesOf(ExecutionModel, model)[0]})`);
+    throw new SpirvFault(`the SPIR-V has no ${stage} entry point, only ${found.join(', ')}`);
+  }
+  const wanted = entryPoint ?? (candidates.length === 1 ? candidates[0].name : 'main');
+  const chosen = candidates.find(({ name }) => name === wanted);
+  if (chosen === undefined) {
+    throw expected(childPath(path, 'entryPoint'), `one of ${quoteAll(candidates.map(({ name }) => name))}`, entryPoint);
+  }
+  module.entryPoints = [chosen];
+  module.executionModes = module.executionModes.filter(({ operands }) => operands[0] === chosen.id);
+}
+
+function literalOf(value: unknown, { kind, bits }: NumericType, path: string): number[] {
+  if (kind === 'float') {
+    const largest = LARGEST_FLOATS[bits] ?? Infinity;
+    const number = checkNumber(value, path, -largest, largest);
+    if (bits === 16) return [toHalf(number)];
+    return [...new Uint32Array((bits === 64 ? Float64Array : Float32Array).of(number).buffer)];
+  }
+  const max = Math.min(2 ** (kind === 'int' ? bits - 1 : bits) - 1, Number.MAX_SAFE_INTEGER);
+  const integer = checkInteger(value, path, kind === 'int' ? -max - 1 : 0, max);
+  return [...new Uint32Array(BigInt64Array.of(BigInt(integer)).buffer, 0, bits === 64 ? 2 : 1)];
+}
+
+function setConstants(module: SpirvModule, constants: readonly Instruction[], request: ShaderRequest): void {
+  const { annotations } = module;
+  const idOf = ({ id }: Instruction): string => String(annotations.get(id, Decoration.SpecId)?.[0] ?? '');
+  const nameOf = (constant: Instruction): string => annotations.name(constant.id) || idOf(constant);
+  const settable = constants.filter((constant) => idOf(constant) !== '');
+  const keys = new Map<string, string>();
+  for (const [key, value] of Object.entries(request.constants)) {
+    const path = childPath(childPath(request.path, 'constants'), key);
+    const named = settable.find((constant) => nameOf(constant) === key || idOf(constant) === key);
+    if (named === undefined) {
+      const known = settable.length > 0 ? quoteAll(new Set(settable.map(nameOf))) : 'none';
+      throw new ValidationError(path, `unknown specialization constant; the shader has ${known}`);
+    }
+    const id = idOf(named);
+    if (keys.has(id)) throw new ValidationError(path, `this constant is already set as '${keys.get(id)}'`);
+    keys.set(id, key);
+    for (const constant of settable.filter((each) => idOf(each) === id)) {
+      if (constant.op !== Op.SpecConstant) {
+        constant.op = checkBoolean(value, path) ? Op.SpecConstantTrue : Op.SpecConstantFalse;
+      } else {
+        constant.operands = literalOf(value, numericType(module, module.get(constant.type)), path);
+      }
+    }
+  }
+}
+
+/** Returns the optimiser passes that complete the edit; none if the module is as it was. */
+export function specialize(module: SpirvModule, request: ShaderRequest): string[] {
+  const hadOthers = module.entryPoints.length > 1;
+  keepEntryPoint(module, request);
+  const constants = module.globals.filter(({ op }) => SPECIALIZABLE.includes(op));
+  setConstants(module, constants, request);
+  const computed = module.globals.some(({ op }) => op === Op.SpecConstantOp || op === Op.SpecConstantComposite);
+  return [...(hadOthers ? ['--eliminate-dead-functions'] : []), ...(constants.length > 0 || computed ? FREEZE : [])];
+}

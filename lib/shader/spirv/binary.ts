@@ -1,0 +1,66 @@
+// Between bytes, words and instructions. This is the only reader of SPIR-V that has not been validated yet.
+import { type Instruction, patternOf, SpirvFault } from './instruction.js';
+
+const MAGIC = 0x0723_0203;
+const HEADER_WORDS = 5;
+const MAX_INSTRUCTION_WORDS = 0xffff;
+
+export interface Binary {
+  /** As the header has it: 1.4 is 0x10400. */
+  readonly version: number;
+  /** Above every id. */
+  readonly bound: number;
+  readonly instructions: readonly Instruction[];
+}
+
+/** Whether the bytes start as SPIR-V does, in either byte order. */
+export function isSpirv(bytes: Buffer): boolean {
+  return bytes.length >= 4 && (bytes.readUInt32LE() === MAGIC || bytes.readUInt32BE() === MAGIC);
+}
+
+/** An aligned copy in this machine's byte order. */
+export function wordsOf(bytes: Buffer): Uint32Array {
+  if (!isSpirv(bytes)) {
+    throw new SpirvFault("the data does not start with SPIR-V's magic number; give GLSL as a string or a file: URL");
+  }
+  if (bytes.length % 4 !== 0 || bytes.length <= HEADER_WORDS * 4) {
+    throw new SpirvFault(`the SPIR-V is cut short at ${bytes.length} bytes`);
+  }
+  const words = new Uint32Array(bytes.length / 4);
+  const copy = Buffer.from(words.buffer);
+  copy.set(bytes);
+  if (words[0] !== MAGIC) copy.swap32();
+  return words;
+}
+
+export function decode(words: Uint32Array): Binary {
+  const instructions: Instruction[] = [];
+  for (let at = HEADER_WORDS; at < words.length;) {
+    const op = words[at] & 0xffff;
+    const end = at + (words[at] >>> 16);
+    if (end > words.length) throw new SpirvFault(`the SPIR-V is cut short inside the instruction at word ${at}`);
+    const pattern = patternOf(op);
+    let next = at + 1;
+    const type = pattern[0] === 'T' ? words[next++] : 0;
+    const id = pattern.includes('R') ? words[next++] : 0;
+    if (next > end) throw new SpirvFault(`the SPIR-V is corrupt: the instruction at word ${at} is too short`);
+    const operands: number[] = [];
+    while (next < end) operands.push(words[next++]);
+    instructions.push({ op, type, id, operands });
+    at = end;
+  }
+  return { version: words[1], bound: words[3], instructions };
+}
+
+export function encode({ version, bound, instructions }: Binary): Uint32Array {
+  const words = [MAGIC, version, 0, bound, 0];
+  for (const { op, type, id, operands } of instructions) {
+    const start = words.push(0) - 1;
+    if (type !== 0) words.push(type);
+    if (id !== 0) words.push(id);
+    for (const operand of operands) words.push(operand);
+    if (words.length - start > MAX_INSTRUCTION_WORDS) throw new SpirvFault('an instruction has too many operands');
+    words[start] = ((words.length - start) << 16) | op;
+  }
+  return Uint32Array.from(words);
+}

@@ -1,0 +1,37 @@
+import { Op } from '../../binding/generated/spirv.js';
+import type { SpirvFunction, SpirvModule } from './module.js';
+
+/** The functions that the entry point reaches, each after those that it calls, so the entry point's own is last. */
+export function callTree(module: SpirvModule): SpirvFunction[] {
+  const unvisited = new Map(module.functions.map((each) => [each.header.id, each]));
+  const order: SpirvFunction[] = [];
+  // An id is still to be entered, a function is ready to be left. Call chains can outgrow JavaScript's stack.
+  const stack: (number | SpirvFunction)[] = [module.entryPoint.id];
+  for (let next = stack.pop(); next !== undefined; next = stack.pop()) {
+    if (typeof next !== 'number') {
+      order.push(next);
+      continue;
+    }
+    const entered = unvisited.get(next);
+    if (entered === undefined) continue;
+    unvisited.delete(next);
+    stack.push(entered);
+    for (const { op, operands } of entered.body) if (op === Op.FunctionCall) stack.push(operands[0]);
+  }
+  return order;
+}
+
+/** The global variables that the entry point's call tree refers to: what Vulkan calls static use. */
+export function usedVariables(module: SpirvModule): Set<number> {
+  const variables = new Set(module.variables().map(({ id }) => id));
+  const used = new Set<number>();
+  for (const { body } of callTree(module)) {
+    for (const instruction of body) {
+      if (!instruction.operands.some((operand) => variables.has(operand))) continue;
+      for (const at of module.idPositions(instruction)) {
+        if (variables.has(instruction.operands[at])) used.add(instruction.operands[at]);
+      }
+    }
+  }
+  return used;
+}

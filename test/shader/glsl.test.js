@@ -1,0 +1,166 @@
+import assert from 'node:assert/strict';
+import { pathToFileURL } from 'node:url';
+import { SHADER_LIMITS } from '#shader';
+import { bindingNamed, compute, glsl, rejectsWith, useFolder } from './support.js';
+
+const sized = (size) => `layout(local_size_x = ${size}) in;\nvoid main() {}`;
+const widthOf = async (source, options) => (await compute(source, options)).reflection.workgroupSize[0];
+
+describe('GLSL', () => {
+  const write = useFolder();
+
+  const savings = {
+    'a BOM': (text) => `\uFEFF${text}`,
+    CRLF: (text) => text.replaceAll('\n', '\r\n'),
+    'lone CRs': (text) => text.replaceAll('\n', '\r'),
+    'Latin-1 comments': (text) => Buffer.from(text, 'latin1'),
+    'no final newline': (text) => text.trimEnd(),
+  };
+  for (const [name, save] of Object.entries(savings)) {
+    it(`compiles alike with ${name}, and finds the line of an error`, async () => {
+      const main = glsl('// é ÿ\n#include "my lib/size.glsl"\n#define ONE \\\n 1\n' + sized('SIZE + ONE'));
+      write('my lib/size.glsl', '#define SIZE 6\n');
+      const clean = await compute(write('clean.comp', main).url);
+      write('my lib/size.glsl', save('/* déjà vu */\n#define SIZE 6 // là\n'));
+      const { url } = write('main shader.comp', save(main));
+      assert.deepEqual((await compute(url)).code, clean.code);
+      assert.equal(await widthOf(url), 7);
+
+      const bad = write('bad.comp', save(`${main}float x = missing;\n`));
+      await rejectsWith(compute(bad.url), 'ShaderError', { file: bad.path, line: 8, log: /^'missing' : undeclared/ });
+      const header = write('my lib/size.glsl', save('// é\n\nint y = nothing;\n'));
+      await rejectsWith(compute(url), 'ShaderError', { file: header.path, line: 3 });
+    });
+  }
+
+  it('takes a string that still has its BOM, and names the option in its errors', async () => {
+    assert.equal(await widthOf(`\uFEFF${glsl(sized(3))}`), 3);
+    await rejectsWith(compute(glsl('\nvoid main() { oops; }')), 'ShaderError', {
+      code: 'ERR_SCORIA_SHADER',
+      file: 'shader',
+      line: 3,
+      message: "shader:3: 'oops' : undeclared identifier",
+    });
+    await rejectsWith(compute(glsl('')), 'ShaderError', { line: undefined, log: /entry point/ });
+  });
+
+  it('looks beside the including file, then in includeDirectories', async () => {
+    write('shared/a.glsl', '#define A 100');
+    write('shared/c.glsl', '#define C 100');
+    const { folder } = write('shared/b.glsl', '#define B 2');
+    write('own/b.glsl', '#define B 100');
+    write('own/deep/c.glsl', '#define C 4');
+    write('own/a.glsl', '#include "deep/d.glsl"\n#define A 1');
+    write('own/deep/d.glsl', '#include "c.glsl"');
+    const { url } = write('own/main.comp', glsl(`#include "a.glsl"\n#include <b.glsl>\n${sized('A + B + C')}`));
+    assert.equal(await widthOf(url, { includeDirectories: [folder] }), 7);
+    const inMemory = glsl(`#include "b.glsl"\n${sized('B')}`);
+    assert.equal(await widthOf(inMemory, { includeDirectories: [pathToFileURL(folder)] }), 2);
+    await rejectsWith(compute(inMemory), 'ShaderError', { line: 2, log: /includeDirectories.*b\.glsl/ });
+  });
+
+  it('minds a missing include only where it is reached', async () => {
+    const { url, path } = write('a.comp', glsl(`#ifdef WANTED\n#include "gone.glsl"\n#endif\n${sized(2)}`));
+    assert.equal(await widthOf(url), 2);
+    const wanted = compute(url, { defines: { WANTED: true } });
+    await rejectsWith(wanted, 'ShaderError', { file: path, line: 3, log: /not found in.*gone\.glsl/ });
+  });
+
+  it('honours #pragma once, and stops an include cycle at the limit', async () => {
+    write('once.glsl', '#pragma once\n#include "once.glsl"\nconst int size = 5;');
+    assert.equal(await widthOf(write('a.comp', glsl(`${'#include "once.glsl"\n'.repeat(2)}${sized('size')}`)).url), 5);
+    write('loop.glsl', '#include "loop.glsl"\n#include "loop.glsl"');
+    const { url } = write('b.comp', glsl('#include "loop.glsl"'));
+    await rejectsWith(compute(url), 'ShaderError', { log: /deeper than the limit of 64/ });
+  });
+
+  it('gives the same object for the same input, and sees a changed include', async () => {
+    write('size.glsl', '#define SIZE 2');
+    const { url } = write('a.comp', glsl(`#include "size.glsl"\n${sized('SIZE')}`));
+    assert.equal(await compute(url), await compute(url));
+    write('size.glsl', '#define SIZE 3');
+    assert.equal(await widthOf(url), 3);
+  });
+
+  it('defines macros as they were at the call, without moving lines', async () => {
+    const source = glsl(`#if ON && !OFF\n${sized('N + M')}\n#else\noops\n#endif`);
+    const defines = { ON: true, OFF: false, N: 4, M: '(2 * 3)' };
+    const pending = widthOf(source, { defines });
+    defines.N = 50;
+    assert.equal(await pending, 10);
+    await rejectsWith(compute(source, { defines: { ON: false } }), 'ShaderError', { line: 6 });
+    for (const value of ['1\n#define B 2', '1 \\', '1 /*', NaN, null]) {
+      await rejectsWith(compute(source, { defines: { A: value } }), 'ValidationError', { path: 'shader.defines.A' });
+    }
+  });
+
+  it('starts at the function that entryPoint names', async () => {
+    const source = glsl(`layout(binding = 0) buffer A { int a; }; layout(binding = 1) buffer B { int b; };
+      void second() { b = 1; } void main() { a = 1; }`);
+    const shader = await compute(source, { entryPoint: 'second' });
+    assert.deepEqual([bindingNamed(shader, 'A').used, bindingNamed(shader, 'B').used], [false, true]);
+    await rejectsWith(compute(source, { entryPoint: 'third' }), 'ValidationError', { path: 'shader.entryPoint' });
+  });
+
+  it('explains a wrong source or option', async () => {
+    for (const source of [
+      undefined,
+      5,
+      'shaders/blur.comp',
+      new URL('data:,x'),
+      new ArrayBuffer(8),
+      new Uint8Array(),
+    ]) {
+      await rejectsWith(compute(source), 'ValidationError', { path: 'shader' });
+    }
+    const { folder } = write('a', '');
+    await rejectsWith(compute(pathToFileURL(folder)), 'ValidationError', { message: /not a regular file/ });
+    await rejectsWith(compute(pathToFileURL(`${folder}/b`)), 'ValidationError', { message: /ENOENT/ });
+    await rejectsWith(compute(glsl(sized(1)), { define: {} }), 'ValidationError', { path: 'shader.define' });
+  });
+
+  it('refuses a source past the size limit', async () => {
+    const source = ' '.repeat(SHADER_LIMITS.glslBytes + 1);
+    await rejectsWith(compute(source), 'ValidationError', { message: /past the limit/ });
+    await rejectsWith(compute(write('big.glsl', source).url), 'ValidationError', { message: /past the limit/ });
+    const including = write('a.comp', glsl('#include "big.glsl"'));
+    await rejectsWith(compute(including.url), 'ShaderError', { line: 2, log: /past the limit/ });
+  });
+
+  it('survives deep nesting', async () => {
+    const sum = `layout(binding = 0) buffer B { float a; }; void main() { a = a${'+a'.repeat(20_000)}; }`;
+    assert.equal(bindingNamed(await compute(glsl(sum)), 'B').written, true);
+    await rejectsWith(compute(glsl(`void main() ${'{'.repeat(100_000)}${'}'.repeat(100_000)}`)), 'ShaderError');
+  });
+});
+
+describe('specialization constants', () => {
+  const source = glsl(`
+    layout(constant_id = 0) const int COUNT = 2;
+    layout(constant_id = 7) const bool WIDE = false;
+    layout(constant_id = 2) const float GAIN = 1;
+    layout(local_size_x_id = 3, local_size_y = 2) in;
+    layout(binding = 0) uniform sampler2D inputs[COUNT + 1];
+    shared float tile[gl_WorkGroupSize.x * (WIDE ? 4 : 1)];
+    void main() { tile[0] = GAIN * textureLod(inputs[COUNT], vec2(0), 0).x; }`);
+  const sizes = async (constants) => {
+    const { reflection } = await compute(source, { constants });
+    const { bindings, workgroupSize, sharedMemoryBytes, samplings } = reflection;
+    return [bindings[0].length, samplings[0].image.index, workgroupSize, sharedMemoryBytes];
+  };
+
+  it('reach reflection, by name or by id', async () => {
+    assert.deepEqual(await sizes({}), [3, 2, [1, 2, 1], 4]);
+    assert.deepEqual(await sizes({ COUNT: 5, 7: true, 3: 16 }), [6, 5, [16, 2, 1], 256]);
+    assert.ok((await compute(source, { constants: { GAIN: -1.5 } })).code.includes(0xbfc00000));
+  });
+
+  it('must exist and fit their types', async () => {
+    await rejectsWith(sizes({ COUNTS: 1 }), 'ValidationError', { path: 'shader.constants.COUNTS', message: /'WIDE'/ });
+    for (const constants of [{ COUNT: 1.5 }, { COUNT: 2 ** 31 }, { WIDE: 1 }, { GAIN: true }, { 3: -1 }]) {
+      await rejectsWith(sizes(constants), 'ValidationError', { path: `shader.constants.${Object.keys(constants)}` });
+    }
+    await rejectsWith(sizes({ 0: 1, COUNT: 1 }), 'ValidationError', { message: /already set/ });
+    await rejectsWith(sizes({ COUNT: -1 }), 'ShaderError');
+  });
+});
