@@ -91,7 +91,7 @@ struct SourceFile {
 
 struct GlslJob {
   EShLanguage stage;
-  bool library;
+  bool keepUncalled;
   std::string preamble;
   std::map<std::string, SourceFile> files;
   std::map<std::string, std::string> includes;
@@ -102,7 +102,7 @@ struct GlslJob {
 GlslJob readGlslJob(const Napi::Object& request) {
   GlslJob job{
       .stage = static_cast<EShLanguage>(std::min<uint32_t>(numberOf(request.Get("stage")), EShLangCompute)),
-      .library = request.Get("library").ToBoolean(),
+      .keepUncalled = request.Get("keepUncalled").ToBoolean(),
       .preamble = textOf(request.Get("preamble")),
       .files = {},
       .includes = {},
@@ -173,7 +173,8 @@ Output compile(const GlslJob& job) {
   const char* label = name.c_str();
   const int length = static_cast<int>(root.text.size());
   constexpr int kDefaultVersion = 450;
-  constexpr auto kRules = static_cast<EShMessages>(EShMsgSpvRules | EShMsgVulkanRules | EShMsgSuppressWarnings);
+  auto rules = static_cast<EShMessages>(EShMsgSpvRules | EShMsgVulkanRules | EShMsgSuppressWarnings);
+  if (job.keepUncalled) rules = static_cast<EShMessages>(rules | EShMsgKeepUncalled);
 
   glslang::TShader shader(job.stage);
   shader.setStringsWithLengthsAndNames(&text, &length, &label, 1);
@@ -182,21 +183,15 @@ Output compile(const GlslJob& job) {
   shader.setEnvClient(glslang::EShClientVulkan, glslang::EShTargetVulkan_1_3);
   // In 1.6, `discard` and the workgroup size would each need a device feature.
   shader.setEnvTarget(glslang::EShTargetSpv, glslang::EShTargetSpv_1_5);
-  if (job.library) shader.setCompileOnly();
   TableIncluder includer(job);
-  if (!shader.parse(GetDefaultResources(), kDefaultVersion, false, kRules, includer)) return {{}, shader.getInfoLog()};
+  if (!shader.parse(GetDefaultResources(), kDefaultVersion, false, rules, includer)) return {{}, shader.getInfoLog()};
 
   glslang::TProgram program;
-  if (!job.library) {
-    program.addShader(&shader);
-    if (!program.link(kRules)) return {{}, program.getInfoLog()};
-  }
+  program.addShader(&shader);
+  if (!program.link(rules)) return {{}, program.getInfoLog()};
   Output output;
   spv::SpvBuildLogger logger;
-  glslang::SpvOptions options;
-  options.compileOnly = job.library;
-  glslang::GlslangToSpv(job.library ? *shader.getIntermediate() : *program.getIntermediate(job.stage), output.code,
-                        &logger, &options);
+  glslang::GlslangToSpv(*program.getIntermediate(job.stage), output.code, &logger);
   output.log = logger.getAllMessages();
   return output;
 }

@@ -21,7 +21,6 @@ const ENUMS = [
   'ExecutionModel',
   'ImageFormat',
   'ImageOperands',
-  'LinkageType',
   'StorageClass',
 ];
 

@@ -4,8 +4,8 @@ import { loadAddon } from '../runtime/index.js';
 export interface GlslRequest {
   /** The stage's SPIR-V execution model. */
   readonly stage: number;
-  /** Compile without linking: every function is exported, and one with no body is imported. */
-  readonly library: boolean;
+  /** Keep the functions that `main` never calls. */
+  readonly keepUncalled: boolean;
   /** Text that takes effect straight after `#version`. */
   readonly preamble: string;
   /** By the label that the log gives each; compilation starts at `@0`. A `once` file is included only once. */

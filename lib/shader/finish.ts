@@ -2,9 +2,19 @@
 import { ShaderError } from '../base/errors.js';
 import { shaderTools } from '../binding/shader-tools.js';
 import { reflect } from './reflect/index.js';
+import { updateInterface } from './spirv/edit.js';
 import { SpirvFault } from './spirv/instruction.js';
 import { SpirvModule } from './spirv/module.js';
 import type { Shader } from './types.js';
+
+/** Passes that inline every function into the entry point. Drivers inline too, so only a later edit needs them. */
+export const INLINE: readonly string[] = [
+  '--wrap-opkill',
+  '--eliminate-dead-branches',
+  '--merge-return',
+  '--inline-entry-points-exhaustive',
+  '--eliminate-dead-functions',
+];
 
 export type ShaderIdentity = Pick<Shader, 'name' | 'stage'>;
 
@@ -45,6 +55,7 @@ export function finishShader(
   passes: readonly string[] = [],
 ): Promise<Shader> {
   return blaming(identity.name, async () => {
+    updateInterface(module);
     const code = await validate(module.write(), passes);
     return describeShader(identity, code, new SpirvModule(code));
   });

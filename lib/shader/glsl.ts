@@ -30,8 +30,12 @@ function compileError(log: string, { names }: SourceTree, request: ShaderRequest
   return new ShaderError(file, Number(line) || undefined, text);
 }
 
-/** Compiles to SPIR-V that has not been validated yet. A library has no entry point. */
-export async function compileGlsl(tree: SourceTree, request: ShaderRequest, library: boolean): Promise<Uint32Array> {
+/** Compiles to SPIR-V that has not been validated yet. */
+export async function compileGlsl(
+  tree: SourceTree,
+  request: ShaderRequest,
+  keepUncalled: boolean,
+): Promise<Uint32Array> {
   const { entryPoint = 'main' } = request;
   const preamble = [
     '#extension GL_GOOGLE_include_directive : enable',
@@ -47,7 +51,7 @@ export async function compileGlsl(tree: SourceTree, request: ShaderRequest, libr
   }
   const { code, log } = await shaderTools().compileGlsl({
     stage: EXECUTION_MODELS[request.stage],
-    library,
+    keepUncalled,
     preamble: `${preamble.join('\n')}\n`,
     files: { ...tree.files, [ROOT]: root },
     includes: tree.includes,

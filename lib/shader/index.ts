@@ -1,8 +1,25 @@
 // Compiles GLSL, and validates, reflects and edits SPIR-V. Nothing here knows a device.
+//
+// A rewriting pass parses a shader's code into a SpirvModule, links in routines that are written in GLSL, joins them
+// to the shader with a few instructions of its own, and hands the module to finishShader.
 export type * from './types.js';
 export * from '../binding/generated/spirv.js';
-export { finishShader } from './finish.js';
+export { blaming, finishShader, INLINE, optimize } from './finish.js';
 export { SHADER_LIMITS } from './limits.js';
-export { loadShader } from './load.js';
-export { type Instruction, namesOf, statement } from './spirv/instruction.js';
+export { loadRoutines, loadShader } from './load.js';
+export * from './qcom/operations.js';
+export { arrayLength, numericType } from './reflect/data-types.js';
+export { slotOf } from './reflect/resources.js';
+export { callTree, usedVariables } from './spirv/calls.js';
+export { Code } from './spirv/code.js';
+export {
+  addFunction,
+  changeStorageClass,
+  raiseVersion,
+  replaceInstructions,
+  replaceUses,
+  setEntryFunction,
+} from './spirv/edit.js';
+export { type Instruction, isAccessChain, isArray, namesOf, statement } from './spirv/instruction.js';
+export { Linker } from './spirv/linker.js';
 export { SpirvModule, type SpirvFunction } from './spirv/module.js';

@@ -5,26 +5,31 @@ import { ResultCache } from './cache.js';
 import { readShaderFile, readSourceTree } from './files.js';
 import { blaming, describeShader, finishShader, optimize, validate } from './finish.js';
 import { compileGlsl } from './glsl.js';
+import { declaresImageProcessing, repairImageProcessing, withoutImageProcessing } from './qcom/repair.js';
 import { SHADER_LIMITS } from './limits.js';
 import { checkSize, readRequest, type ShaderRequest } from './request.js';
 import { specialize } from './specialize.js';
 import { isSpirv, wordsOf } from './spirv/binary.js';
 import { SpirvModule } from './spirv/module.js';
-import type { Shader, ShaderInput, ShaderStage } from './types.js';
+import type { Shader, ShaderInput, ShaderOptions, ShaderStage } from './types.js';
 
 const CACHE_BYTES = 32 << 20;
 const REFLECTION_BYTES = 4096;
 const shaders = new ResultCache<Shader>(CACHE_BYTES, ({ code }) => code.byteLength + REFLECTION_BYTES);
+const routines = new ResultCache<Uint32Array>(CACHE_BYTES / 4, (code) => code.byteLength);
 
 async function fromSpirv(words: Uint32Array, request: ShaderRequest, name: string): Promise<Shader> {
-  let code = await validate(words);
+  let code = words;
   let module = new SpirvModule(code);
+  const needsRepair = declaresImageProcessing(module);
+  await validate(needsRepair ? withoutImageProcessing(code) : code);
   if (module.globals.some(({ op }) => op === Op.DecorationGroup)) {
     code = await optimize(code, ['--flatten-decorations']);
     module = new SpirvModule(code);
   }
   const identity = { name, stage: request.stage };
   const passes = specialize(module, request);
+  if (needsRepair) return finishShader(identity, await repairImageProcessing(module, passes));
   return passes.length > 0 ? finishShader(identity, module, passes) : describeShader(identity, code, module);
 }
 
@@ -67,5 +72,21 @@ export async function loadShader(input: ShaderInput, stage: ShaderStage, path: s
   }
   return shaders.get(`${settings}:${content.toString('latin1')}`, () =>
     blaming(name, () => fromSpirv(wordsOf(content), request, name)),
+  );
+}
+
+/**
+ * Compiles GLSL functions and variables for a `Linker` to copy into other shaders. `main` is optional; as ever, it
+ * holds the initialisers of globals that are not `const`. `stage` only decides which built-ins they may use.
+ */
+export async function loadRoutines(
+  source: string,
+  stage: ShaderStage,
+  defines?: ShaderOptions['defines'],
+): Promise<Uint32Array> {
+  const text = /\bvoid\s+main\b/.test(source) ? source : `${source}\nvoid main() {}`;
+  const request = readRequest({ source: text, defines }, stage, 'routines');
+  return routines.get(JSON.stringify([stage, request.defines, text]), async () =>
+    compileGlsl(await readSourceTree(text, request.path, undefined, []), request, true),
   );
 }

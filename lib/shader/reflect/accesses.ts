@@ -2,7 +2,7 @@
 // and each call fills those in, so a helper that is called with two textures does not mix up their samplers.
 import { Op } from '../../binding/generated/spirv.js';
 import { callTree } from '../spirv/calls.js';
-import { imageOperandsOf, type Instruction, namesOf } from '../spirv/instruction.js';
+import { imageOperandMask, type Instruction, namesOf } from '../spirv/instruction.js';
 import type { SpirvFunction, SpirvModule } from '../spirv/module.js';
 
 /** A part of a variable, as a pointer or a loaded image or sampler refers to it. */
@@ -30,17 +30,8 @@ interface Summary {
 // Enough for an element of an array of blocks, and then its member.
 const PATH_LENGTH = 2;
 
-const HANDLES: readonly number[] = [Op.TypeImage, Op.TypeSampler, Op.TypeSampledImage];
-const NEVER_DATA: readonly number[] = [Op.TypePointer, ...HANDLES];
-const ARRAYS: readonly number[] = [Op.TypeArray, Op.TypeRuntimeArray];
+const REFERENCE_TYPES: readonly number[] = [Op.TypePointer, Op.TypeImage, Op.TypeSampler, Op.TypeSampledImage];
 const READERS: readonly number[] = [Op.Load, Op.PtrEqual, Op.PtrNotEqual, Op.PtrDiff];
-
-let atomics: ReadonlySet<number> | undefined;
-
-function isAtomic(op: number): boolean {
-  atomics ??= new Set(Object.entries(Op).flatMap(([name, value]) => (name.startsWith('Atomic') ? [value] : [])));
-  return atomics.has(op);
-}
 
 function distinct<T>(items: readonly T[]): readonly T[] {
   return items.length < 2 ? items : [...new Map(items.map((item) => [JSON.stringify(item), item])).values()];
@@ -84,9 +75,7 @@ class FunctionTracer {
   }
 
   #isReferenceType(id: number): boolean {
-    let type = this.module.get(id);
-    while (ARRAYS.includes(type.op)) type = this.module.get(type.operands[0]);
-    return NEVER_DATA.includes(type.op);
+    return REFERENCE_TYPES.includes(this.module.innermost(this.module.get(id)).op);
   }
 
   #valueOf(id: number): readonly Reference[] {
@@ -140,20 +129,21 @@ class FunctionTracer {
 
   #consume(instruction: Instruction, ids: readonly number[]): void {
     const { op, operands } = instruction;
+    const [name] = namesOf(Op, op);
     let operand = 0;
     for (const [position, id] of ids.entries()) {
       const targets = this.#valueOf(id);
       if (targets.length === 0) continue;
       const type = this.module.typeOf(id).op;
-      if (type === Op.TypeSampledImage && namesOf(Op, op)[0].startsWith('Image')) {
+      if (type === Op.TypeSampledImage && name.startsWith('Image')) {
         this.#record('sample', targets, {
           opcode: op,
           operand: operand++,
-          imageOperands: imageOperandsOf(instruction),
+          imageOperands: imageOperandMask(instruction),
         });
       } else if (type !== Op.TypePointer) {
         this.#record(op === Op.ImageWrite ? 'write' : 'read', targets);
-      } else if (isAtomic(op)) {
+      } else if (name.startsWith('Atomic')) {
         this.#record('atomic', targets);
         if (op !== Op.AtomicLoad) this.#record('write', targets);
       } else {

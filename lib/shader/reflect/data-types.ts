@@ -1,13 +1,9 @@
 // SPIR-V types as the layouts that callers fill.
 import { Decoration, Op } from '../../binding/generated/spirv.js';
 import { SHADER_LIMITS } from '../limits.js';
-import { type Instruction, SpirvFault } from '../spirv/instruction.js';
+import { type Instruction, isArray, SpirvFault } from '../spirv/instruction.js';
 import type { SpirvModule } from '../spirv/module.js';
 import type { DataType, NumericType, StructType } from '../types.js';
-
-export function isArray({ op }: Instruction): boolean {
-  return op === Op.TypeArray || op === Op.TypeRuntimeArray;
-}
 
 /** The value of an integer constant that gives a size. */
 export function sizeValue(module: SpirvModule, id: number): number {

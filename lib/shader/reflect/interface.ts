@@ -1,10 +1,10 @@
 // A stage's inputs, outputs and built-ins.
 import { BuiltIn, Decoration, ExecutionModel, Op, StorageClass } from '../../binding/generated/spirv.js';
 import { SHADER_LIMITS } from '../limits.js';
-import { type Instruction, namesOf, SpirvFault } from '../spirv/instruction.js';
+import { type Instruction, isArray, namesOf, SpirvFault } from '../spirv/instruction.js';
 import type { SpirvModule } from '../spirv/module.js';
 import type { InterfaceSlot, Reflection } from '../types.js';
-import { arrayLength, isArray, numericType } from './data-types.js';
+import { arrayLength, numericType } from './data-types.js';
 import type { Usage } from './usage.js';
 
 /** Whether the variable's outer array runs over vertices, and so takes no locations. */
@@ -16,13 +16,9 @@ function isPerVertex(module: SpirvModule, { id, operands }: Instruction): boolea
   return model === ExecutionModel.TessellationEvaluation || model === ExecutionModel.Geometry;
 }
 
-function innermost(module: SpirvModule, type: Instruction): Instruction {
-  return isArray(type) ? innermost(module, module.get(type.operands[0])) : type;
-}
-
 /** The `BuiltIn` of each member, where the variable is a block of built-ins. */
 function builtInMembers(module: SpirvModule, variable: number): number[] {
-  const { op, id, operands } = innermost(module, module.pointeeOf(variable));
+  const { op, id, operands } = module.innermost(module.pointeeOf(variable));
   if (op !== Op.TypeStruct) return [];
   return operands.flatMap((_, member) => module.annotations.get(id, Decoration.BuiltIn, member) ?? []);
 }
@@ -32,7 +28,7 @@ function slotsOf(module: SpirvModule, variable: Instruction): InterfaceSlot[] {
   const { id } = variable;
   const declared = module.pointeeOf(id);
   const patch =
-    annotations.has(id, Decoration.Patch) || annotations.has(innermost(module, declared).id, Decoration.Patch, 0);
+    annotations.has(id, Decoration.Patch) || annotations.has(module.innermost(declared).id, Decoration.Patch, 0);
   const index = annotations.get(id, Decoration.Index)?.[0] ?? 0;
   const slots: InterfaceSlot[] = [];
   let location = annotations.get(id, Decoration.Location)?.[0] ?? 0;

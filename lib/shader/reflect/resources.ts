@@ -1,11 +1,11 @@
 // Descriptors, push constants and the pairs of image and sampler.
 import { UnsupportedError } from '../../base/errors.js';
 import { Decoration, Dim, ImageFormat, ImageOperands, Op, StorageClass } from '../../binding/generated/spirv.js';
-import { type Instruction, namesOf, SpirvFault } from '../spirv/instruction.js';
+import { type Instruction, isArray, namesOf, SpirvFault } from '../spirv/instruction.js';
 import type { SpirvModule } from '../spirv/module.js';
 import type { BindingUse, ImageType, Reflection, Sampling, ShaderBinding, StructType } from '../types.js';
 import type { Reference } from './accesses.js';
-import { arrayLength, type DataTypes, isArray, numericType } from './data-types.js';
+import { arrayLength, type DataTypes, numericType } from './data-types.js';
 import type { Usage } from './usage.js';
 
 const DESCRIPTORS: readonly number[] = [StorageClass.UniformConstant, StorageClass.Uniform, StorageClass.StorageBuffer];

@@ -1,8 +1,8 @@
 import { StorageClass } from '../../binding/generated/spirv.js';
 import { usedVariables } from '../spirv/calls.js';
+import { isArray } from '../spirv/instruction.js';
 import type { SpirvModule } from '../spirv/module.js';
 import { type Access, traceAccesses } from './accesses.js';
-import { isArray } from './data-types.js';
 
 const INTERNAL: readonly number[] = [StorageClass.Private, StorageClass.Workgroup];
 

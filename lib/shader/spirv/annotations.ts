@@ -58,6 +58,10 @@ export class Annotations {
     this.#keep(id, (instruction) => !isDecoration(instruction, decoration, member));
   }
 
+  deleteEverywhere(decorations: readonly number[]): void {
+    for (const id of this.#byTarget.keys()) for (const decoration of decorations) this.delete(id, decoration);
+  }
+
   /** Removes every decoration of an id, and keeps its names. */
   undecorate(id: number): void {
     this.#keep(id, ({ op }) => NAMES.includes(op));

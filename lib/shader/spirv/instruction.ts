@@ -16,9 +16,24 @@ export function statement(op: number, ...operands: number[]): Instruction {
   return { op, type: 0, id: 0, operands };
 }
 
+export function isArray({ op }: Instruction): boolean {
+  return op === Op.TypeArray || op === Op.TypeRuntimeArray;
+}
+
+export function isAccessChain({ op }: Instruction): boolean {
+  return op === Op.AccessChain || op === Op.InBoundsAccessChain;
+}
+
+const namesByValue = new WeakMap<object, Partial<Record<number, string[]>>>();
+
 /** Every name that `value` has in one of the SPIR-V enums, the main one first. */
-export function namesOf(table: Readonly<Record<string, number>>, value: number): string[] {
-  return Object.keys(table).filter((name) => table[name] === value);
+export function namesOf(table: Readonly<Record<string, number>>, value: number): readonly string[] {
+  let names = namesByValue.get(table);
+  if (names === undefined) {
+    namesByValue.set(table, (names = {}));
+    for (const name in table) (names[table[name]] ??= []).push(name);
+  }
+  return names[value] ?? [];
 }
 
 export function encodeString(text: string): number[] {
@@ -81,6 +96,6 @@ export function idPositions({ op, operands }: Instruction, caseWords: number): n
 }
 
 /** The `ImageOperands` mask of an image instruction; 0 where it has none. */
-export function imageOperandsOf({ op, operands }: Instruction): number {
+export function imageOperandMask({ op, operands }: Instruction): number {
   return operands[patternOf(op).replace(/^TR/, '').indexOf('o')] ?? 0;
 }

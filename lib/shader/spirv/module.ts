@@ -1,6 +1,6 @@
 // A SPIR-V module as data that a pass edits in place. It keeps the sections in order, shares types and constants,
 // and drops the names and decorations of whatever is removed.
-import { Op, StorageClass } from '../../binding/generated/spirv.js';
+import { Op } from '../../binding/generated/spirv.js';
 import type { NumericKind } from '../types.js';
 import { ANNOTATIONS, Annotations } from './annotations.js';
 import { decode, encode } from './binary.js';
@@ -9,13 +9,11 @@ import {
   encodeString,
   idPositions,
   type Instruction,
+  isArray,
   SpirvFault,
   statement,
   stringEnd,
 } from './instruction.js';
-
-/** From this version on, an entry point lists every global variable that it uses, not only inputs and outputs. */
-export const SPIRV_1_4 = 0x1_0400;
 
 export interface SpirvFunction {
   /** The `OpFunction`: its `id` is the function's, and its `type` the return type. */
@@ -135,6 +133,13 @@ export class SpirvModule {
     return this.get(this.typeOf(id).operands[1]);
   }
 
+  /** What is inside any arrays that a type is. */
+  innermost(type: Instruction): Instruction {
+    let inner = type;
+    while (isArray(inner)) inner = this.get(inner.operands[0]);
+    return inner;
+  }
+
   /** The value of an integer constant of up to 32 bits, read as unsigned; undefined for anything else. */
   integerValue(id: number): number | undefined {
     const { op, operands } = this.get(id);
@@ -212,20 +217,11 @@ export class SpirvModule {
     return this.share(Op.Constant, type, [word]);
   }
 
-  /** Adds a global variable, and lists it in the entry point's interface. */
+  /** Adds a global variable. `finishShader` lists it in the entry point's interface if it is used. */
   addVariable(storageClass: number, pointee: number, name?: string): number {
     const id = this.addGlobal(Op.Variable, this.pointerType(storageClass, pointee), [storageClass]);
     if (name !== undefined) this.annotations.rename(id, name);
-    this.addToInterface(id);
     return id;
-  }
-
-  /** Lists a global variable in the entry point's interface, where this version of SPIR-V wants it there. */
-  addToInterface(variable: number): void {
-    const [storageClass] = this.get(variable).operands;
-    if (this.version >= SPIRV_1_4 || storageClass === StorageClass.Input || storageClass === StorageClass.Output) {
-      this.entryPoint.interface.add(variable);
-    }
   }
 
   /** The id of an extended instruction set, such as `GLSL.std.450`. */
@@ -235,10 +231,5 @@ export class SpirvModule {
     const id = this.newId();
     this.#imports.push(this.define({ op: Op.ExtInstImport, type: 0, id, operands: encodeString(name) }));
     return id;
-  }
-
-  /** The extended instruction sets' names by id. */
-  instructionSets(): Map<number, string> {
-    return new Map(this.#imports.map(({ id, operands }) => [id, decodeString(operands, 0)]));
   }
 }

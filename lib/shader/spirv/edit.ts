@@ -1,0 +1,121 @@
+// The edits that rewriting passes share.
+import { Decoration, Op, StorageClass } from '../../binding/generated/spirv.js';
+import { usedVariables } from './calls.js';
+import { Code } from './code.js';
+import { type Instruction, isAccessChain } from './instruction.js';
+import type { SpirvFunction, SpirvModule } from './module.js';
+
+/** From this version on, an entry point lists every global variable that it uses, and `BufferBlock` is gone. */
+export const SPIRV_1_4 = 0x1_0400;
+
+const INTERFACE: readonly number[] = [StorageClass.Input, StorageClass.Output];
+
+/** Adds a function. `write` returns the id of its result, or nothing for `void`. */
+export function addFunction(
+  module: SpirvModule,
+  parameterTypes: readonly number[],
+  write: (code: Code, ...parameters: number[]) => number | void,
+): number {
+  const parameters = parameterTypes.map((type) =>
+    module.define({ op: Op.FunctionParameter, type, id: module.newId(), operands: [] }),
+  );
+  const code = new Code(module);
+  code.label();
+  const result = write(code, ...parameters.map(({ id }) => id)) ?? 0;
+  if (result === 0) code.do(Op.Return);
+  else code.do(Op.ReturnValue, result);
+  const type = result === 0 ? module.type(Op.TypeVoid) : module.get(result).type;
+  const signature = module.type(Op.TypeFunction, type, ...parameterTypes);
+  const header = module.define({ op: Op.Function, type, id: module.newId(), operands: [0, signature] });
+  module.functions.push({ header, parameters, body: code.instructions });
+  return header.id;
+}
+
+/** Makes another function the entry point, with the same execution modes. The old one can then be called. */
+export function setEntryFunction(module: SpirvModule, id: number): void {
+  module.entryPoint.id = id;
+  for (const { operands } of module.executionModes) operands[0] = id;
+}
+
+/**
+ * Offers each instruction of `functions` to `replace`, which writes what goes before it and returns `undefined` to
+ * keep it, `null` to drop it, or the id of a value to take its place.
+ */
+export function replaceInstructions(
+  module: SpirvModule,
+  replace: (instruction: Instruction, code: Code) => number | null | undefined,
+  functions: readonly SpirvFunction[] = module.functions,
+): void {
+  for (const each of [...functions]) {
+    const code = new Code(module);
+    for (const instruction of each.body) {
+      const result = replace(instruction, code);
+      if (result === undefined) code.instructions.push(instruction);
+      else if (result !== null) {
+        code.instructions.push(module.define({ ...instruction, op: Op.CopyObject, operands: [result] }));
+      }
+    }
+    each.body = code.instructions;
+  }
+}
+
+/** Swaps ids wherever the instructions of `functions` use them. */
+export function replaceUses(
+  module: SpirvModule,
+  replacements: ReadonlyMap<number, number>,
+  functions: readonly SpirvFunction[] = module.functions,
+): void {
+  for (const instruction of functions.flatMap(({ body }) => body)) {
+    const { operands } = instruction;
+    for (const at of module.idPositions(instruction)) operands[at] = replacements.get(operands[at]) ?? operands[at];
+  }
+}
+
+/** Moves a global variable, and the pointers into it, to another storage class. `Private` loses its decorations. */
+export function changeStorageClass(module: SpirvModule, id: number, storageClass: number): void {
+  const moved = new Set<number>();
+  function move(pointer: Instruction): void {
+    pointer.type = module.pointerType(storageClass, module.pointeeOf(pointer.id).id);
+    moved.add(pointer.id);
+  }
+  const variable = module.get(id);
+  move(variable);
+  variable.operands[0] = storageClass;
+  if (storageClass === StorageClass.Private) module.annotations.undecorate(id);
+  // Its new type may be the last global, and has to come before whatever refers to the variable.
+  const type = module.get(variable.type);
+  const [from, to] = [type, variable].map((global) => module.globals.indexOf(global));
+  if (from > to) module.globals.splice(to, 0, ...module.globals.splice(from, 1));
+  for (const { body } of module.functions) {
+    for (const instruction of body) {
+      const derives = isAccessChain(instruction) || instruction.op === Op.CopyObject;
+      if (derives && moved.has(instruction.operands[0])) move(instruction);
+    }
+  }
+}
+
+/** Brings a module up to at least this version of SPIR-V. */
+export function raiseVersion(module: SpirvModule, version: number): void {
+  const { annotations } = module;
+  if (module.version < SPIRV_1_4 && version >= SPIRV_1_4) {
+    const blocks = new Set(module.globals.filter(({ id }) => annotations.has(id, Decoration.BufferBlock)));
+    for (const { id } of module.variables(StorageClass.Uniform)) {
+      if (!blocks.has(module.innermost(module.pointeeOf(id)))) continue;
+      changeStorageClass(module, id, StorageClass.StorageBuffer);
+    }
+    for (const { id } of blocks) {
+      annotations.delete(id, Decoration.BufferBlock);
+      annotations.set(id, Decoration.Block);
+    }
+  }
+  module.version = Math.max(module.version, version);
+}
+
+/** Makes the entry point list the variables that it must, and none that it may not. */
+export function updateInterface(module: SpirvModule): void {
+  const { entryPoint, version } = module;
+  const variables = [...entryPoint.interface, ...usedVariables(module)];
+  entryPoint.interface = new Set(
+    variables.filter((id) => version >= SPIRV_1_4 || INTERFACE.includes(module.get(id).operands[0])),
+  );
+}
