@@ -101,6 +101,6 @@ describe('the download cache', () => {
     rmSync(file('bin/micromamba'));
     const { status, errors } = await setUp().ended;
     assert.equal(status, 1);
-    assert.match(errors, /sudo apt install libvulkan-dev .*libshaderc-dev/);
+    assert.match(errors, /sudo apt install libvulkan-dev .*glslang-dev/);
   });
 });

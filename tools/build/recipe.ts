@@ -1,6 +1,7 @@
 // The one description of the addon, from which both CMakeLists.txt and binding.gyp build.
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { generateSpirv } from '../generate-spirv.js';
 import { listFiles, ROOT } from '../project.js';
 import { whenStale } from './step.js';
 import type { Toolchain } from './toolchain.js';
@@ -9,10 +10,15 @@ export type Recipe = Record<'sources' | 'includes' | 'compile' | 'link' | 'rpath
 
 const DEFINES = ['NAPI_VERSION=8', 'NAPI_CPP_EXCEPTIONS', 'NODE_ADDON_API_CPP_EXCEPTIONS_ALL', 'VK_NO_PROTOTYPES'];
 
-const COMPILER_LIBRARIES = ['shaderc', 'glslang', 'SPIRV-Tools-link', 'SPIRV-Tools-opt', 'SPIRV-Tools'];
+const COMPILER_LIBRARIES = ['glslang', 'SPIRV', 'glslang-default-resource-limits', 'SPIRV-Tools-opt', 'SPIRV-Tools'];
 
 /** Writes lib/binding/generated/ and native/generated/ from the toolchain's registry. */
 export async function generateBindings({ vulkan }: Toolchain): Promise<void> {
+  const include = join(vulkan, 'include');
+  const grammar = [join(include, 'spirv/unified1/spirv.core.grammar.json'), 'tools/generate-spirv.ts'];
+  await whenStale({ name: 'generate-spirv', inputs: grammar, outputs: ['lib/binding/generated/spirv.ts'] }, async () =>
+    generateSpirv(include),
+  );
   const generator = join(ROOT, 'tools/generate/index.ts');
   if (!existsSync(generator)) return;
   const registry = join(vulkan, 'share/vulkan/registry/vk.xml');
@@ -21,12 +27,6 @@ export async function generateBindings({ vulkan }: Toolchain): Promise<void> {
     const { generate } = (await import(generator)) as { generate: (registry: string, root: string) => void };
     generate(registry, ROOT);
   });
-}
-
-function compilerLibraries({ libraryDirectory, linkage }: Toolchain): string[] {
-  if (linkage === 'shared') return [`-L${libraryDirectory}`, ...COMPILER_LIBRARIES.map((name) => `-l${name}`)];
-  const archives = readdirSync(libraryDirectory).filter((name) => name.endsWith('.a'));
-  return ['-Wl,--start-group', ...archives.map((name) => join(libraryDirectory, name)), '-Wl,--end-group'];
 }
 
 export function describeAddon(toolchain: Toolchain): Recipe {
@@ -48,7 +48,8 @@ export function describeAddon(toolchain: Toolchain): Recipe {
       ...DEFINES.map((name) => `-D${name}`),
     ],
     link: [
-      ...compilerLibraries(toolchain),
+      `-L${toolchain.libraryDirectory}`,
+      ...COMPILER_LIBRARIES.map((name) => `-l${name}`),
       ...['-ldl', '-pthread', '-Wl,--exclude-libs,ALL', '-Wl,--gc-sections'],
       // Threads and exit handlers outlive a worker that unloads the addon.
       '-Wl,-z,nodelete',

@@ -7,9 +7,9 @@ import { ensureEntry } from '../../lib/runtime/fetch/entry.js';
 import { fetchByAnyRoute, type Fetchable } from '../../lib/runtime/fetch/routes.js';
 
 export interface Toolchain {
-  /** The prefix of vk.xml and of Vulkan's and the allocator's headers. */
+  /** The prefix of vk.xml, SPIR-V's grammar, and Vulkan's and the allocator's headers. */
   vulkan: string;
-  /** The prefix of shaderc's, glslang's and SPIRV-Tools' headers. */
+  /** The prefix of glslang's and SPIRV-Tools' headers. */
   compiler: string;
   libraryDirectory: string;
   /** `debian` means Debian 13's static libraries. */
@@ -19,13 +19,12 @@ export interface Toolchain {
 const CONDA_PACKAGES = [
   'libvulkan-headers=1.4.341',
   'vulkan-memory-allocator=3.3.0',
-  'shaderc=2026.3',
   'glslang=16.6',
   'spirv-tools=2026.2',
   'spirv-headers=1.4.350',
 ];
-export const DEBIAN_HEADERS = ['libvulkan-dev', 'libvulkan-memory-allocator-dev'];
-export const DEBIAN_COMPILER = ['libshaderc-dev', 'glslang-dev', 'spirv-tools', 'spirv-headers'];
+export const DEBIAN_HEADERS = ['libvulkan-dev', 'libvulkan-memory-allocator-dev', 'spirv-headers'];
+export const DEBIAN_COMPILER = ['glslang-dev', 'spirv-tools'];
 
 export async function unpackTrixie(folder: string, packages: string[], arch?: string): Promise<void> {
   await unpackDebian(folder, { suite: 'trixie', packages, arch });
@@ -53,7 +52,11 @@ function isRecentEnough(prefix: string): boolean {
   return (
     definedNumber(join(prefix, 'include/vulkan/vulkan_core.h'), 'VK_HEADER_VERSION') >= 275 &&
     glslang('MAJOR') * 100 + glslang('MINOR') >= 1402 &&
-    ['share/vulkan/registry/vk.xml', 'include/shaderc/shaderc.h', 'include/spirv-tools/linker.hpp'].every(has) &&
+    [
+      'share/vulkan/registry/vk.xml',
+      'include/spirv/unified1/spirv.core.grammar.json',
+      'include/spirv-tools/optimizer.hpp',
+    ].every(has) &&
     ['include/vk_mem_alloc.h', 'include/vma/vk_mem_alloc.h'].some(has)
   );
 }

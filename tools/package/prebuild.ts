@@ -67,7 +67,7 @@ export async function prebuildForThisMachine(): Promise<void> {
   const folder = await prebuildify(process.arch);
   const { libraryDirectory } = await ensureToolchain();
   const needed = await capture('ldd', [join(folder, 'scoria.glibc.node')]);
-  for (const [, path] of needed.matchAll(/=> (.*(?:shaderc|glslang|SPIRV)[^/]*) \(/g)) {
+  for (const [, path] of needed.matchAll(/=> (.*(?:glslang|SPIRV)[^/]*) \(/g)) {
     if (path.startsWith(libraryDirectory)) await copyFile(path, join(folder, basename(path)));
   }
 }
