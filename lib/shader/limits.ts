@@ -9,6 +9,7 @@ export const SHADER_LIMITS = {
   includeFiles: 1024,
   /** Arrays and structs inside one another. */
   typeDepth: 255,
+  arrayLength: 1 << 20,
   /** Far above any device's own limit, which the pipeline checks. */
   interfaceSlots: 4096,
 } as const;

@@ -1,6 +1,7 @@
 import { childPath } from '../base/check.js';
 import { ValidationError } from '../base/errors.js';
 import { Op } from '../binding/generated/spirv.js';
+import { clampIndices, sizeDescriptorArrays } from './bounds.js';
 import { ResultCache } from './cache.js';
 import { readShaderFile, readSourceTree } from './files.js';
 import { blaming, describeShader, finishShader, optimize, validate } from './finish.js';
@@ -22,15 +23,22 @@ async function fromSpirv(words: Uint32Array, request: ShaderRequest, name: strin
   let code = words;
   let module = new SpirvModule(code);
   const needsRepair = declaresImageProcessing(module);
-  await validate(needsRepair ? withoutImageProcessing(code) : code);
-  if (module.globals.some(({ op }) => op === Op.DecorationGroup)) {
-    code = await optimize(code, ['--flatten-decorations']);
+  const check = (): Promise<unknown> => validate(needsRepair ? withoutImageProcessing(code) : code);
+  async function rewrite(input: Uint32Array, passes: readonly string[]): Promise<void> {
+    code = await optimize(input, passes);
     module = new SpirvModule(code);
+    await check();
   }
-  const identity = { name, stage: request.stage };
+
+  await check();
+  if (module.globals.some(({ op }) => op === Op.DecorationGroup)) await rewrite(code, ['--flatten-decorations']);
   const passes = specialize(module, request);
-  if (needsRepair) return finishShader(identity, await repairImageProcessing(module, passes));
-  return passes.length > 0 ? finishShader(identity, module, passes) : describeShader(identity, code, module);
+  if (passes.length > 0) await rewrite(module.write(), passes);
+  const sized = sizeDescriptorArrays(module, request);
+  const clamped = !request.uncheckedIndices && clampIndices(module);
+  if (needsRepair) module = await repairImageProcessing(module);
+  const identity = { name, stage: request.stage };
+  return sized || clamped || needsRepair ? finishShader(identity, module) : describeShader(identity, code, module);
 }
 
 /** GLSL as text, or SPIR-V as bytes. */
@@ -49,14 +57,23 @@ async function readContent(file: string, path: string): Promise<string | Buffer>
  */
 export async function loadShader(input: ShaderInput, stage: ShaderStage, path: string): Promise<Shader> {
   const request = readRequest(input, stage, path);
-  const { source, entryPoint, defines, constants, includeDirectories } = request;
+  const { source, entryPoint, defines, constants, arrayLengths, uncheckedIndices, includeDirectories } = request;
   const inMemory = typeof source === 'string' || Buffer.isBuffer(source);
   const file = inMemory ? undefined : source.file;
   const content = inMemory ? source : await readContent(source.file, path);
   const name = file ?? path;
   // JSON would lose the sign of zero.
   const values = Object.entries(constants).map(([key, value]) => [key, Object.is(value, -0) ? '-0' : value]);
-  const settings = JSON.stringify([stage, path, name, entryPoint, defines, values]);
+  const settings = JSON.stringify([
+    stage,
+    path,
+    name,
+    entryPoint,
+    defines,
+    values,
+    [...arrayLengths],
+    uncheckedIndices,
+  ]);
 
   if (typeof content === 'string') {
     const tree = await readSourceTree(content, name, file, includeDirectories);

@@ -2,7 +2,16 @@
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { types } from 'node:util';
-import { checkArray, checkOptions, checkString, childPath, expected, isRecord } from '../base/check.js';
+import {
+  checkArray,
+  checkBoolean,
+  checkInteger,
+  checkOptions,
+  checkString,
+  childPath,
+  expected,
+  isRecord,
+} from '../base/check.js';
 import { ValidationError } from '../base/errors.js';
 import { SHADER_LIMITS } from './limits.js';
 import type { ShaderInput, ShaderOptions, ShaderStage } from './types.js';
@@ -18,12 +27,22 @@ export interface ShaderRequest {
   readonly entryPoint: string | undefined;
   readonly defines: readonly (readonly [string, string])[];
   readonly constants: Constants;
+  readonly arrayLengths: ReadonlyMap<string, number>;
+  readonly uncheckedIndices: boolean;
   readonly includeDirectories: readonly string[];
 }
 
 export const IDENTIFIER = /^[A-Za-z_]\w*$/;
 
-const OPTIONS = ['source', 'entryPoint', 'defines', 'constants', 'includeDirectories'];
+const OPTIONS = [
+  'source',
+  'entryPoint',
+  'defines',
+  'constants',
+  'arrayLengths',
+  'uncheckedIndices',
+  'includeDirectories',
+];
 const LONE_FILE_NAME = /^[^\n;{}#]{1,4096}\.\w{2,5}$/;
 
 export function checkSize(bytes: number, limit: number, path: string): void {
@@ -74,7 +93,15 @@ function copyConstant([name, value, path]: [string, unknown, string]): [string, 
 export function readRequest(input: ShaderInput, stage: ShaderStage, path: string): ShaderRequest {
   const bare = !isRecord(input) || input instanceof URL || types.isAnyArrayBuffer(input) || types.isPromise(input);
   const options = (bare ? { source: input } : checkOptions(input, path, OPTIONS)) as ShaderOptions;
-  const { source, entryPoint, defines, constants, includeDirectories = [] } = options;
+  const {
+    source,
+    entryPoint,
+    defines,
+    constants,
+    arrayLengths,
+    uncheckedIndices = false,
+    includeDirectories = [],
+  } = options;
   const folders = childPath(path, 'includeDirectories');
   return {
     stage,
@@ -83,6 +110,13 @@ export function readRequest(input: ShaderInput, stage: ShaderStage, path: string
     entryPoint: entryPoint === undefined ? undefined : checkString(entryPoint, childPath(path, 'entryPoint')),
     defines: entriesOf(defines, childPath(path, 'defines')).map(copyDefine),
     constants: Object.fromEntries(entriesOf(constants, childPath(path, 'constants')).map(copyConstant)),
+    arrayLengths: new Map(
+      entriesOf(arrayLengths, childPath(path, 'arrayLengths')).map(([name, value, at]) => [
+        name,
+        checkInteger(value, at, 1, SHADER_LIMITS.arrayLength),
+      ]),
+    ),
+    uncheckedIndices: checkBoolean(uncheckedIndices, childPath(path, 'uncheckedIndices')),
     includeDirectories: checkArray(includeDirectories, folders, 0, SHADER_LIMITS.includeFiles).map((folder, index) => {
       const at = `${folders}[${index}]`;
       return folder instanceof URL ? pathOf(folder, at) : resolve(checkString(folder, at));

@@ -13,6 +13,10 @@ export interface ShaderOptions {
   defines?: Readonly<Record<string, string | number | boolean>>;
   /** Specialization constants, by name or by id. */
   constants?: Readonly<Record<string, number | boolean>>;
+  /** The length of each array of descriptors that the shader declares with none, by name or by `'set.binding'`. */
+  arrayLengths?: Readonly<Record<string, number>>;
+  /** Leaves array indices unclamped. An index out of range may then crash the process or lose the device. */
+  uncheckedIndices?: boolean;
   /** Where `#include` looks after the including file's own folder. */
   includeDirectories?: readonly (string | URL)[];
 }
@@ -87,7 +91,7 @@ export interface ShaderBinding {
   /** The instance name, then the block name; empty in stripped SPIR-V. */
   readonly names: readonly string[];
   readonly kind: BindingKind;
-  /** The array's length; undefined for a single descriptor, 0 for an array of no stated length. */
+  /** The array's length; undefined for a single descriptor. */
   readonly length: number | undefined;
   /** Whether the entry point's call tree refers to it. */
   readonly used: boolean;

@@ -83,14 +83,13 @@ function loadOperands(module: SpirvModule, instruction: Instruction, code: Code)
   }
 }
 
-/** Runs `passes` on a module whose stand-in is valid, and leaves every operand traceable to its variable. */
-export async function repairImageProcessing(original: SpirvModule, passes: readonly string[]): Promise<SpirvModule> {
+/** Takes a module whose stand-in is valid, and leaves every operand traceable to its variable. */
+export async function repairImageProcessing(original: SpirvModule): Promise<SpirvModule> {
   const instructions = imageInstructionsOf(original);
   for (const instruction of instructions) checkTypes(original, instruction, IMAGE_OPERATIONS.get(instruction.op)!);
   const indirect = instructions.some((instruction) => imageOperandsOf(original, instruction) === undefined);
   if (indirect) for (const { header } of original.functions) header.operands[0] &= ~DONT_INLINE;
-  const all = indirect ? [...passes, ...INLINE] : passes;
-  const module = all.length > 0 ? new SpirvModule(await optimize(original.write(), all)) : original;
+  const module = indirect ? new SpirvModule(await optimize(original.write(), INLINE)) : original;
   raiseVersion(module, SPIRV_1_4);
   replaceInstructions(module, (instruction, code) => void loadOperands(module, instruction, code));
   declareImageOperations(module);

@@ -7,9 +7,15 @@ import type { InterfaceSlot, Reflection } from '../types.js';
 import { arrayLength, numericType } from './data-types.js';
 import type { Usage } from './usage.js';
 
-/** Whether the variable's outer array runs over vertices, and so takes no locations. */
-function isPerVertex(module: SpirvModule, { id, operands }: Instruction): boolean {
+function isPatch(module: SpirvModule, variable: number): boolean {
+  const block = module.innermost(module.pointeeOf(variable)).id;
+  return module.annotations.has(variable, Decoration.Patch) || module.annotations.has(block, Decoration.Patch, 0);
+}
+
+/** Whether an input's or output's outer array runs over vertices, and so takes no locations. */
+export function isPerVertex(module: SpirvModule, { id, operands }: Instruction): boolean {
   const { model } = module.entryPoint;
+  if (!isArray(module.pointeeOf(id)) || isPatch(module, id)) return false;
   if (model === ExecutionModel.TessellationControl) return true;
   if (operands[0] !== StorageClass.Input) return false;
   if (model === ExecutionModel.Fragment) return module.annotations.has(id, Decoration.PerVertexKHR);
@@ -27,8 +33,7 @@ function slotsOf(module: SpirvModule, variable: Instruction): InterfaceSlot[] {
   const { annotations } = module;
   const { id } = variable;
   const declared = module.pointeeOf(id);
-  const patch =
-    annotations.has(id, Decoration.Patch) || annotations.has(module.innermost(declared).id, Decoration.Patch, 0);
+  const patch = isPatch(module, id);
   const index = annotations.get(id, Decoration.Index)?.[0] ?? 0;
   const slots: InterfaceSlot[] = [];
   let location = annotations.get(id, Decoration.Location)?.[0] ?? 0;
@@ -55,7 +60,7 @@ function slotsOf(module: SpirvModule, variable: Instruction): InterfaceSlot[] {
     }
   }
 
-  const perVertex = !patch && isArray(declared) && isPerVertex(module, variable);
+  const perVertex = isPerVertex(module, variable);
   const component = annotations.get(id, Decoration.Component)?.[0] ?? 0;
   add(perVertex ? module.get(declared.operands[0]) : declared, annotations.name(id), component);
   return slots;

@@ -56,6 +56,17 @@ function imageResource(module: SpirvModule, type: Instruction): Resource | undef
   };
 }
 
+export function descriptorVariables(module: SpirvModule): Instruction[] {
+  return module.variables().filter(({ operands }) => DESCRIPTORS.includes(operands[0]));
+}
+
+/** The instance name, then the block name. */
+export function descriptorNames(module: SpirvModule, variable: number): string[] {
+  const type = module.innermost(module.pointeeOf(variable));
+  const ids = type.op === Op.TypeStruct ? [variable, type.id] : [variable];
+  return [...new Set(ids.map((id) => module.annotations.name(id)))].filter(Boolean);
+}
+
 /** Where a descriptor variable is bound. */
 export function slotOf(module: SpirvModule, variable: number): { set: number; binding: number } {
   const [set, binding] = [Decoration.DescriptorSet, Decoration.Binding].map(
@@ -110,7 +121,7 @@ export function reflectResources(
     const declared = module.pointeeOf(id);
     const type = isArray(declared) ? module.get(declared.operands[0]) : declared;
     const slot = slotOf(module, id);
-    const names = [annotations.name(id), type.op === Op.TypeStruct ? annotations.name(type.id) : ''].filter(Boolean);
+    const names = descriptorNames(module, id);
     const resource = resourceOf(variable, type);
     const used = usage.uses(id);
     if (resource === undefined) {
@@ -124,13 +135,12 @@ export function reflectResources(
     }
     const length = isArray(declared) ? arrayLength(module, declared) : undefined;
     const [written, atomic] = [usage.does('write', id), usage.does('atomic', id)];
-    return [{ ...slot, names: [...new Set(names)], ...resource, length, used, written, atomic }];
+    return [{ ...slot, names, ...resource, length, used, written, atomic }];
   }
 
-  const descriptors = module.variables().filter(({ operands }) => DESCRIPTORS.includes(operands[0]));
   const push = module.variables(StorageClass.PushConstant).find(({ id }) => usage.uses(id));
   return {
-    bindings: descriptors.flatMap(bindingOf),
+    bindings: descriptorVariables(module).flatMap(bindingOf),
     samplings: reflectSamplings(module, usage),
     pushConstants: push && blockOf(push.id, module.pointeeOf(push.id)),
   };

@@ -71,26 +71,26 @@ export function replaceUses(
   }
 }
 
+/** Gives a global variable another pointer type. */
+export function retypeVariable(module: SpirvModule, id: number, storageClass: number, pointee: number): void {
+  const variable = module.get(id);
+  variable.type = module.pointerType(storageClass, pointee);
+  variable.operands[0] = storageClass;
+  // It has to follow its new type, and only debug information can refer to it.
+  const others = module.globals.filter((global) => global !== variable);
+  const isDebug = ({ op }: Instruction): boolean => op === Op.ExtInst || op === Op.ExtInstWithForwardRefsKHR;
+  module.globals = [...others.filter((global) => !isDebug(global)), variable, ...others.filter(isDebug)];
+}
+
 /** Moves a global variable, and the pointers into it, to another storage class. `Private` loses its decorations. */
 export function changeStorageClass(module: SpirvModule, id: number, storageClass: number): void {
-  const moved = new Set<number>();
-  function move(pointer: Instruction): void {
+  retypeVariable(module, id, storageClass, module.pointeeOf(id).id);
+  if (storageClass === StorageClass.Private) module.annotations.undecorate(id);
+  const moved = new Set([id]);
+  for (const pointer of module.functions.flatMap(({ body }) => body)) {
+    if (!(isAccessChain(pointer) || pointer.op === Op.CopyObject) || !moved.has(pointer.operands[0])) continue;
     pointer.type = module.pointerType(storageClass, module.pointeeOf(pointer.id).id);
     moved.add(pointer.id);
-  }
-  const variable = module.get(id);
-  move(variable);
-  variable.operands[0] = storageClass;
-  if (storageClass === StorageClass.Private) module.annotations.undecorate(id);
-  // Its new type may be the last global, and has to come before whatever refers to the variable.
-  const type = module.get(variable.type);
-  const [from, to] = [type, variable].map((global) => module.globals.indexOf(global));
-  if (from > to) module.globals.splice(to, 0, ...module.globals.splice(from, 1));
-  for (const { body } of module.functions) {
-    for (const instruction of body) {
-      const derives = isAccessChain(instruction) || instruction.op === Op.CopyObject;
-      if (derives && moved.has(instruction.operands[0])) move(instruction);
-    }
   }
 }
 

@@ -1,0 +1,109 @@
+// Robust access protects buffers and images only. These passes keep every other array index in range.
+import { childPath, expected, quoteAll } from '../base/check.js';
+import { ValidationError } from '../base/errors.js';
+import { BuiltIn, Capability, Decoration, Op, StorageClass } from '../binding/generated/spirv.js';
+import { arrayLength } from './reflect/data-types.js';
+import { isPerVertex } from './reflect/interface.js';
+import { descriptorNames, descriptorVariables, slotOf } from './reflect/resources.js';
+import type { ShaderRequest } from './request.js';
+import { usedVariables } from './spirv/calls.js';
+import type { Code } from './spirv/code.js';
+import { replaceInstructions, retypeVariable } from './spirv/edit.js';
+import { type Instruction, isAccessChain, isArray } from './spirv/instruction.js';
+import type { SpirvModule } from './spirv/module.js';
+
+const GLSL_UMIN = 38;
+const BUFFERS: readonly number[] = [
+  StorageClass.Uniform,
+  StorageClass.StorageBuffer,
+  StorageClass.PhysicalStorageBuffer,
+];
+
+/** Gives every array of descriptors a length. Returns whether anything changed. */
+export function sizeDescriptorArrays(module: SpirvModule, { arrayLengths, path }: ShaderRequest): boolean {
+  const option = childPath(path, 'arrayLengths');
+  const keysOf = (id: number): string[] => [
+    ...descriptorNames(module, id),
+    Object.values(slotOf(module, id)).join('.'),
+  ];
+  const arrays = descriptorVariables(module).filter(({ id }) => isArray(module.pointeeOf(id)));
+  for (const key of arrayLengths.keys()) {
+    if (arrays.some(({ id }) => keysOf(id).includes(key))) continue;
+    const known = quoteAll(arrays.map(({ id }) => keysOf(id)[0])) || 'none';
+    throw new ValidationError(childPath(option, key), `unknown array of descriptors; the shader has ${known}`);
+  }
+  let changed = module.capabilities.delete(Capability.RuntimeDescriptorArray);
+  for (const { id, operands } of arrays) {
+    const type = module.pointeeOf(id);
+    // GLSL itself sizes an open array that only constants index, so a declared length may still grow.
+    const declared = arrayLength(module, type);
+    const keys = keysOf(id);
+    const key = keys.find((each) => arrayLengths.has(each)) ?? keys[0];
+    if (declared === 0 && !arrayLengths.has(key) && usedVariables(module).has(id)) {
+      throw new ValidationError(childPath(option, key), 'the shader declares this array with no length; give it here');
+    }
+    const length = arrayLengths.get(key) ?? (declared || 1);
+    if (length < declared) throw expected(childPath(option, key), `at least the shader's own ${declared}`, length);
+    if (length === declared) continue;
+    const sized = module.type(Op.TypeArray, type.operands[0], module.constant('uint', length));
+    retypeVariable(module, id, operands[0], sized);
+    changed = true;
+  }
+  return changed;
+}
+
+/** A control shader writes its own vertex by this index, which is in range and which drivers want to see as it is. */
+function isInvocationId(module: SpirvModule, index: number): boolean {
+  const { op, operands } = module.get(index);
+  return op === Op.Load && module.annotations.get(operands[0], Decoration.BuiltIn)?.[0] === BuiltIn.InvocationId;
+}
+
+/** Read as unsigned, a negative index is too large as well. */
+function clamp(code: Code, index: number, length: number): number {
+  const { module } = code;
+  const known = module.integerValue(index);
+  if (known !== undefined) return known < length ? index : module.constant('uint', length - 1);
+  const { id: type, operands } = module.typeOf(index);
+  const [bits, signed] = operands;
+  const largest = Math.min(length - 1, 2 ** (bits - signed) - 1);
+  const last = module.share(Op.Constant, type, bits === 64 ? [largest, 0] : [largest]);
+  const clamped = code.value(Op.ExtInst, type, module.instructionSet('GLSL.std.450'), GLSL_UMIN, index, last);
+  if (module.annotations.has(index, Decoration.NonUniform)) module.annotations.set(clamped, Decoration.NonUniform);
+  return clamped;
+}
+
+function clampChain(code: Code, { operands }: Instruction): boolean {
+  const { module } = code;
+  const [storageClass] = module.typeOf(operands[0]).operands;
+  const isBlock = (id: number): boolean =>
+    module.annotations.has(id, Decoration.Block) || module.annotations.has(id, Decoration.BufferBlock);
+  let type = module.pointeeOf(operands[0]);
+  let changed = false;
+  for (let at = 1; at < operands.length; at++) {
+    const index = operands[at];
+    if (BUFFERS.includes(storageClass) && !(isArray(type) && isBlock(type.operands[0]))) break;
+    if (type.op === Op.TypeStruct) {
+      type = module.get(type.operands[module.integerValue(index) ?? 0]);
+      continue;
+    }
+    const counted = type.op === Op.TypeVector || type.op === Op.TypeMatrix;
+    const length = counted ? type.operands[1] : arrayLength(module, type);
+    const ownVertex = storageClass === StorageClass.Output && at === 1 && isInvocationId(module, index);
+    if (length > 0 && !(ownVertex && isPerVertex(module, module.get(operands[0])))) {
+      operands[at] = clamp(code, index, length);
+    }
+    changed ||= operands[at] !== index;
+    type = module.get(type.operands[0]);
+  }
+  return changed;
+}
+
+/** Returns whether anything changed. */
+export function clampIndices(module: SpirvModule): boolean {
+  let changed = false;
+  replaceInstructions(module, (instruction, code) => {
+    if (isAccessChain(instruction) && clampChain(code, instruction)) changed = true;
+    return undefined;
+  });
+  return changed;
+}
