@@ -77,7 +77,13 @@ export function lookUp<T>(key: unknown, path: string, table: Readonly<Record<str
 }
 
 /** Returns a copy, in which holes are undefined and which the caller cannot change later. */
-export function checkArray<T>(value: readonly T[] | undefined, path: string, min: number, max: number, vuid?: string): T[] {
+export function checkArray<T>(
+  value: readonly T[] | undefined,
+  path: string,
+  min: number,
+  max: number,
+  vuid?: string,
+): T[] {
   if (Array.isArray(value) && value.length >= min && value.length <= max) return [...(value as readonly T[])];
   throw expected(path, `an array of ${min === max ? min : `${min} to ${max}`} entries`, value, vuid);
 }

@@ -23,7 +23,8 @@ export class ValidationError extends ScoriaError {
   constructor(
     /** The argument at fault, such as `shadingRate.sampleOrder[0].sampleCount`. */
     readonly path: string,
-    problem: string,
+    /** What is wrong with it. */
+    readonly problem: string,
     /** The full identifiers of the Vulkan rules that were broken; empty for a rule of scoria's own. */
     readonly vuids: readonly string[] = [],
     options?: ErrorOptions,

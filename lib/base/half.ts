@@ -1,27 +1,46 @@
-// IEEE 754 half precision, which Node 20 has no array for.
-const MAX_HALF = 65504;
-const INFINITY_BITS = 0x7c00;
-const NAN_BITS = 0x7e00;
-const SIGN_BIT = 0x8000;
-const MIN_EXPONENT = -14;
-const STEPS = 1024;
-// Adding this and taking it away again rounds a smaller number to an integer, with ties to even.
-const ROUNDER = 2 ** 52;
+// IEEE 754 half precision, for which Node 20 has no array type.
+const MAX_ROUNDED = 65520;
+const MIN_NORMAL = 2 ** -14;
+const scratch = new DataView(new ArrayBuffer(8));
+
+function roundToEven(value: number): number {
+  const rounded = Math.round(value);
+  return rounded - value === 0.5 && rounded % 2 === 1 ? rounded - 1 : rounded;
+}
+
+// Indexed by the half's exponent field: the value of one step of the fraction.
+const STEPS = Array.from({ length: 31 }, (_, exponent) => 2 ** (Math.max(exponent, 1) - 25));
 
 /** The bits of the nearest half, with ties to even. */
 export function toHalf(value: number): number {
-  if (Number.isNaN(value)) return NAN_BITS;
-  const sign = value < 0 || Object.is(value, -0) ? SIGN_BIT : 0;
-  const size = Math.abs(value);
-  if (size > 2 * MAX_HALF) return sign | INFINITY_BITS;
-  const exponent = Math.max(Math.floor(Math.log2(size)), MIN_EXPONENT);
-  const steps = (size / 2 ** exponent) * STEPS + ROUNDER - ROUNDER;
-  return sign | Math.min((exponent - MIN_EXPONENT) * STEPS + steps, INFINITY_BITS);
+  if (Number.isNaN(value)) return 0x7e00;
+  scratch.setFloat64(0, value);
+  const top = scratch.getUint16(0);
+  const sign = top & 0x8000;
+  const magnitude = Math.abs(value);
+  if (magnitude >= MAX_ROUNDED) return sign | 0x7c00;
+  const exponent = magnitude < MIN_NORMAL ? 1 : ((top >> 4) & 0x7ff) - 1008;
+  return sign | (((exponent - 1) << 10) + roundToEven(magnitude / STEPS[exponent]));
 }
 
 export function fromHalf(bits: number): number {
-  const [exponent, steps] = [(bits & INFINITY_BITS) >> 10, bits % STEPS];
-  const sign = bits & SIGN_BIT ? -1 : 1;
-  if ((bits & INFINITY_BITS) === INFINITY_BITS) return steps === 0 ? sign * Infinity : NaN;
-  return (sign * (exponent === 0 ? steps : steps + STEPS) * 2 ** (Math.max(exponent, 1) - 1 + MIN_EXPONENT)) / STEPS;
+  const exponent = (bits >> 10) & 0x1f;
+  const fraction = bits & 0x3ff;
+  const sign = bits & 0x8000 ? -1 : 1;
+  if (exponent === 0x1f) return fraction === 0 ? sign * Infinity : NaN;
+  return sign * (exponent === 0 ? fraction : fraction + 0x400) * STEPS[exponent];
+}
+
+export function toHalves(values: ArrayLike<number>): Uint16Array {
+  const halves = new Uint16Array(values.length);
+  for (let i = 0; i < halves.length; i++) halves[i] = toHalf(values[i]);
+  return halves;
+}
+
+let floatOfHalf: Float32Array | undefined;
+
+export function fromHalves(halves: Uint16Array, into: Float32Array): Float32Array {
+  const table = (floatOfHalf ??= new Float32Array(0x10000).map((_, bits) => fromHalf(bits)));
+  for (let i = 0; i < halves.length; i++) into[i] = table[halves[i]];
+  return into;
 }

@@ -1,0 +1,84 @@
+// The addon's exports, typed. Handles are integers in the owning `Vulkan` object's table, and 0 is null.
+import { isMainThread } from 'node:worker_threads';
+import { ValidationError, VulkanError } from '../base/errors.js';
+import { loadAddon } from '../runtime/index.js';
+import type { Commands, OpaquePointer, VkDescriptorPoolCreateInfo, VkImageCreateInfo } from './generated/types.js';
+import type { Stream } from './stream.js';
+
+/** A struct as the driver filled it: whole, with enums and flags as numbers, and its chain's fields beside its own. */
+export type Returned<T> = [Extract<T, number | bigint>] extends [never]
+  ? T extends Uint8Array | string | boolean
+    ? T
+    : T extends readonly (infer Element)[]
+      ? readonly Returned<Element>[]
+      : { readonly [Key in keyof T as Exclude<Key, 'pNext'>]-?: Returned<NonNullable<T[Key]>> }
+  : Extract<T, number | bigint>;
+
+/** A message from Khronos' validation layer. */
+export interface ValidationMessage {
+  readonly severity: 'error' | 'warning';
+  /** Usually the VUID. */
+  readonly id: string;
+  readonly text: string;
+}
+
+/** One instance and at most one device. Commands leave out the instance, device or command buffer that they take. */
+export interface Vulkan {
+  call<Name extends keyof Commands>(name: Name, args: Commands[Name]['args']): Returned<Commands[Name]['outputs']>;
+  callAsync<Name extends keyof Commands>(
+    name: Name,
+    args: Commands[Name]['args'],
+  ): Promise<Returned<Commands[Name]['outputs']>>;
+  /** The fields that send a debug messenger's output to `takeMessages`. */
+  messageSink(): { pfnUserCallback: OpaquePointer; pUserData: OpaquePointer };
+  takeMessages(): ValidationMessage[];
+  /** Sets up the allocator and the queue, after `vkCreateDevice`. */
+  start(options: {
+    adapter: number;
+    queueFamily: number;
+    memoryBudget: boolean;
+    deviceAddress: boolean;
+    descriptorPool: VkDescriptorPoolCreateInfo;
+  }): void;
+  createBuffer(size: number, usage: number, requiredMemory: number, preferredMemory: number): number;
+  createImage(info: VkImageCreateInfo, requiredMemory: number): number;
+  /** A buffer over imported host pages, which `lend` can share with JavaScript. */
+  createHostBuffer(size: number, usage: number): number;
+  /** The pages stay alive for as long as the result does. Undefined where external buffers are forbidden. */
+  lend(hostBuffer: number, size: number): ArrayBuffer | undefined;
+  isLent(hostBuffer: number): boolean;
+  copyIn(mappedBuffer: number, offset: number, source: Uint8Array): void;
+  copyOut(mappedBuffer: number, offset: number, target: Uint8Array): void;
+  setLabel(handle: number, label: string): void;
+  destroy(handle: number): void;
+  /** Replays the streams as one batch. Batches have serials from 1. */
+  submit(streams: readonly Stream[]): void;
+  completed(): number;
+  wait(serial: number): Promise<void>;
+  waitSync(serial: number): void;
+  /** Destroys everything, and gives the messages not yet taken. */
+  close(): Promise<ValidationMessage[]>;
+}
+
+interface Addon {
+  Vulkan: new (getInstanceProcAddr: OpaquePointer) => Vulkan;
+  useErrors(vulkan: typeof VulkanError, validation: typeof ValidationError): void;
+  loadLibrary(path: string): undefined;
+  loadLibrary(path: string, symbol: string): OpaquePointer;
+  setEnvironment(name: string, value: string): void;
+  prepareForExit(status: number): void;
+}
+
+let loaded: Addon | undefined;
+
+export function addon(): Addon {
+  if (loaded) return loaded;
+  const exports = loadAddon() as Addon;
+  exports.useErrors(VulkanError, ValidationError);
+  if (isMainThread) {
+    process.on('exit', (status) => {
+      exports.prepareForExit(status);
+    });
+  }
+  return (loaded = exports);
+}

@@ -1,0 +1,92 @@
+// Creates a Vulkan instance: the loader, the drivers that it should see, and the validation layer.
+import { delimiter } from 'node:path';
+import { UnsupportedError, VulkanError } from '../base/errors.js';
+import { locateRuntime, NO_LAYER_REMEDY, NO_LOADER_REMEDY } from '../runtime/index.js';
+import { addon, type Vulkan } from './addon.js';
+import * as vk from './generated/constants.js';
+import type { ChainedStruct, OpaquePointer } from './generated/types.js';
+
+export const VULKAN_1_3 = (1 << 22) | (3 << 12);
+const LAYER = 'VK_LAYER_KHRONOS_validation';
+const LAYER_SETTINGS = { validate_sync: 1, syncval_shader_accesses_heuristic: 1, enable_message_limit: 0 };
+
+/** The system's own drivers, or those and the software driver that set-up fetched. */
+export type DriverSource = 'system' | 'fetched';
+
+/** The reason why a library does not load, or undefined if it does. */
+export function tryLoad(library: string): string | undefined {
+  const exports = addon();
+  try {
+    exports.loadLibrary(library);
+    return undefined;
+  } catch (error) {
+    return (error as Error).message;
+  }
+}
+
+function findLoader(): OpaquePointer {
+  const { loaders } = locateRuntime();
+  const loader = loaders.find((library) => tryLoad(library) === undefined);
+  if (loader === undefined) {
+    throw new UnsupportedError(`No Vulkan loader could be opened (${tryLoad(loaders[0])}).`, NO_LOADER_REMEDY);
+  }
+  return addon().loadLibrary(loader, 'vkGetInstanceProcAddr');
+}
+
+/** A user who names drivers to the loader gets those alone. */
+export function driverSources(): DriverSource[] {
+  const named = process.env.VK_DRIVER_FILES ?? process.env.VK_ICD_FILENAMES;
+  return named === undefined && locateRuntime().softwareManifest !== undefined ? ['system', 'fetched'] : ['system'];
+}
+
+/** Adds to one of the loader's search paths. Older loaders offer no other way to be shown a driver or a layer. */
+function showLoader(variable: string, path: string | undefined): void {
+  if (path === undefined) return;
+  const others = process.env[variable]?.split(delimiter) ?? [];
+  addon().setEnvironment(variable, [...new Set([...others, path])].join(delimiter));
+}
+
+function layerSettings(): ChainedStruct {
+  const pSettings = Object.entries(LAYER_SETTINGS).map(([pSettingName, value]) => ({
+    pLayerName: LAYER,
+    pSettingName,
+    type: vk.LAYER_SETTING_TYPE_BOOL32_EXT,
+    pValues: Uint8Array.of(value, 0, 0, 0),
+    valueCount: 1,
+  }));
+  return { sType: 'VkLayerSettingsCreateInfoEXT', pSettings };
+}
+
+/** Undefined where `source` has no driver. */
+export async function createInstance(source: DriverSource, validation: boolean): Promise<Vulkan | undefined> {
+  const vulkan = new (addon().Vulkan)(findLoader());
+  if (source === 'fetched') showLoader('VK_ADD_DRIVER_FILES', locateRuntime().softwareManifest);
+  if (validation) showLoader('VK_ADD_LAYER_PATH', locateRuntime().layerDirectory);
+  try {
+    await vulkan.callAsync('vkCreateInstance', {
+      pCreateInfo: {
+        pNext: validation ? [layerSettings()] : [],
+        pApplicationInfo: { pEngineName: 'scoria', apiVersion: VULKAN_1_3 },
+        ppEnabledLayerNames: validation ? [LAYER] : [],
+        ppEnabledExtensionNames: validation ? ['VK_EXT_debug_utils'] : [],
+      },
+    });
+  } catch (cause) {
+    await vulkan.close();
+    const result = cause instanceof VulkanError ? cause.result : undefined;
+    if (result === 'VK_ERROR_INCOMPATIBLE_DRIVER') return undefined;
+    if (result !== 'VK_ERROR_LAYER_NOT_PRESENT') throw cause;
+    throw new UnsupportedError(`Khronos' validation layer (${LAYER}) could not be loaded.`, NO_LAYER_REMEDY, { cause });
+  }
+  if (validation) {
+    vulkan.call('vkCreateDebugUtilsMessengerEXT', {
+      pCreateInfo: {
+        messageSeverity:
+          vk.DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT | vk.DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT,
+        messageType: vk.DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT,
+        ...vulkan.messageSink(),
+      },
+    });
+  }
+  return vulkan;
+}

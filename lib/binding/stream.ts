@@ -1,0 +1,73 @@
+import { ValidationError } from '../base/errors.js';
+import type { RecordedCommands } from './generated/types.js';
+import { Op } from './ops.js';
+
+const INITIAL_WORDS = 1 << 12;
+const RETAINED_WORDS = 1 << 22;
+const MAX_WORDS = 1 << 26;
+
+/** Commands as 32-bit words in a reused array, which the addon replays in one call. */
+export class Stream {
+  words = new Uint32Array(INITIAL_WORDS);
+  floats = new Float32Array(this.words.buffer);
+  length = 0;
+  /** The values that `Op.Call` and a chained `Op.BeginRendering` consume, in order. */
+  readonly calls: unknown[] = [];
+
+  /** Appends an operation and gives the index of its first operand. This may replace `words`. */
+  op(op: number, operands: number): number {
+    const at = this.length;
+    const end = at + 1 + operands;
+    if (end > this.words.length) this.#grow(end);
+    this.length = end;
+    this.words[at] = op;
+    return at + 1;
+  }
+
+  /** Appends an operation whose first operands are a buffer and an offset, and gives the index of the next. */
+  opOnBuffer(op: number, buffer: number, offset: number, moreOperands: number): number {
+    const at = this.op(op, 3 + moreOperands);
+    this.words[at] = buffer;
+    this.setSize(at + 1, offset);
+    return at + 3;
+  }
+
+  /** Fills two words with a `VkDeviceSize`. */
+  setSize(at: number, size: number): void {
+    this.words[at] = size;
+    this.words[at + 1] = size / 2 ** 32;
+  }
+
+  call<Name extends keyof RecordedCommands>(name: Name, args: RecordedCommands[Name]): void {
+    this.op(Op.Call, 0);
+    this.calls.push(name, args);
+  }
+
+  append(other: Stream): void {
+    const end = this.length + other.length;
+    if (end > this.words.length) this.#grow(end);
+    this.words.set(other.words.subarray(0, other.length), this.length);
+    this.length = end;
+    for (const value of other.calls) this.calls.push(value);
+  }
+
+  clear(): void {
+    this.length = 0;
+    if (this.calls.length > 0) this.calls.length = 0;
+    if (this.words.length > RETAINED_WORDS) this.#resize(INITIAL_WORDS);
+  }
+
+  #grow(needed: number): void {
+    if (needed > MAX_WORDS) {
+      throw new ValidationError('cmd', 'one submit holds at most 256 MiB of commands; split it into several');
+    }
+    this.#resize(Math.min(Math.max(needed, this.words.length * 2), MAX_WORDS));
+  }
+
+  #resize(capacity: number): void {
+    const words = new Uint32Array(capacity);
+    words.set(this.words.subarray(0, this.length));
+    this.words = words;
+    this.floats = new Float32Array(words.buffer);
+  }
+}

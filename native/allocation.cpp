@@ -1,0 +1,119 @@
+#include "allocation.h"
+
+#include <new>
+
+#include "vma.h"
+
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
+
+namespace scoria {
+namespace {
+
+// A huge page, and a multiple of every driver's import alignment.
+constexpr size_t pageSize = size_t{2} << 20;
+
+VmaAllocationCreateInfo allocationInfo(MemoryRequest memory) {
+  VmaAllocationCreateInfo info{};
+  // Software drivers promise any amount, and the system kills the process when it is touched.
+  info.flags = VMA_ALLOCATION_CREATE_WITHIN_BUDGET_BIT;
+  if ((memory.required & VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT) != 0) info.flags |= VMA_ALLOCATION_CREATE_MAPPED_BIT;
+  info.requiredFlags = memory.required;
+  info.preferredFlags = memory.preferred;
+  return info;
+}
+
+std::shared_ptr<std::byte> allocatePages(size_t size) {
+  auto* pages = static_cast<std::byte*>(::operator new(size, std::align_val_t{pageSize}, std::nothrow));
+  if (pages == nullptr) throw VulkanFailure{"allocating host memory", VK_ERROR_OUT_OF_HOST_MEMORY};
+#ifdef __linux__
+  madvise(pages, size, MADV_HUGEPAGE);
+#endif
+  return {pages, [](std::byte* each) { ::operator delete(each, std::align_val_t{pageSize}); }};
+}
+
+void importPages(Context& context, Object& object) {
+  constexpr auto handleType = VK_EXTERNAL_MEMORY_HANDLE_TYPE_HOST_ALLOCATION_BIT_EXT;
+  auto* const buffer = reinterpret_cast<VkBuffer>(object.value);
+  VkMemoryHostPointerPropertiesEXT pointer{.sType = VK_STRUCTURE_TYPE_MEMORY_HOST_POINTER_PROPERTIES_EXT};
+  VK_CHECKED(context, vkGetMemoryHostPointerPropertiesEXT, context.device, handleType, object.mapped, &pointer);
+  VkMemoryRequirements requirements{};
+  VK_FUNCTION(context, vkGetBufferMemoryRequirements)(context.device, buffer, &requirements);
+
+  const VkImportMemoryHostPointerInfoEXT import{VK_STRUCTURE_TYPE_IMPORT_MEMORY_HOST_POINTER_INFO_EXT, nullptr,
+                                                handleType, object.mapped};
+  VkMemoryAllocateInfo info{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, &import, object.size, 0};
+  const auto coherent = allocationInfo({VK_MEMORY_PROPERTY_HOST_COHERENT_BIT, VK_MEMORY_PROPERTY_HOST_CACHED_BIT});
+  check("importing host memory", vmaFindMemoryTypeIndex(context.allocator,
+                                                        pointer.memoryTypeBits & requirements.memoryTypeBits, &coherent,
+                                                        &info.memoryTypeIndex));
+  VK_CHECKED(context, vkAllocateMemory, context.device, &info, nullptr, &object.importedMemory);
+  VK_CHECKED(context, vkBindBufferMemory, context.device, buffer, object.importedMemory, 0);
+}
+
+}  // namespace
+
+void createAllocator(Context& context, VkPhysicalDevice adapter, bool hasBudget, bool hasDeviceAddress) {
+  VmaVulkanFunctions functions{};
+  functions.vkGetInstanceProcAddr = context.loader;
+  functions.vkGetDeviceProcAddr = VK_FUNCTION(context, vkGetDeviceProcAddr);
+  VmaAllocatorCreateInfo info{};
+  if (hasBudget) info.flags |= VMA_ALLOCATOR_CREATE_EXT_MEMORY_BUDGET_BIT;
+  if (hasDeviceAddress) info.flags |= VMA_ALLOCATOR_CREATE_BUFFER_DEVICE_ADDRESS_BIT;
+  info.physicalDevice = adapter;
+  info.device = context.device;
+  info.instance = context.instance;
+  info.pVulkanFunctions = &functions;
+  info.vulkanApiVersion = VK_API_VERSION_1_3;
+  check("vmaCreateAllocator", vmaCreateAllocator(&info, &context.allocator));
+}
+
+void destroyAllocator(Context& context) { vmaDestroyAllocator(std::exchange(context.allocator, nullptr)); }
+
+Object createBuffer(Context& context, const VkBufferCreateInfo& info, MemoryRequest memory) {
+  const auto request = allocationInfo(memory);
+  VkBuffer buffer = VK_NULL_HANDLE;
+  VmaAllocation allocation = nullptr;
+  VmaAllocationInfo placed{};
+  check("creating a buffer", vmaCreateBuffer(context.allocator, &info, &request, &buffer, &allocation, &placed));
+  return {reinterpret_cast<uint64_t>(buffer), VK_OBJECT_TYPE_BUFFER, allocation,
+          static_cast<std::byte*>(placed.pMappedData), info.size};
+}
+
+Object createImage(Context& context, const VkImageCreateInfo& info, MemoryRequest memory) {
+  const auto request = allocationInfo(memory);
+  VkImage image = VK_NULL_HANDLE;
+  VmaAllocation allocation = nullptr;
+  VmaAllocationInfo placed{};
+  check("creating an image", vmaCreateImage(context.allocator, &info, &request, &image, &allocation, &placed));
+  return {reinterpret_cast<uint64_t>(image), VK_OBJECT_TYPE_IMAGE, allocation, nullptr, placed.size};
+}
+
+Object createHostBuffer(Context& context, VkBufferCreateInfo info) {
+  const VkExternalMemoryBufferCreateInfo external{VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_BUFFER_CREATE_INFO, nullptr,
+                                                  VK_EXTERNAL_MEMORY_HANDLE_TYPE_HOST_ALLOCATION_BIT_EXT};
+  info.pNext = &external;
+  Object object{.type = VK_OBJECT_TYPE_BUFFER, .size = (info.size + pageSize - 1) / pageSize * pageSize};
+  object.importedPages = allocatePages(object.size);
+  object.mapped = object.importedPages.get();
+  VkBuffer buffer = VK_NULL_HANDLE;
+  VK_CHECKED(context, vkCreateBuffer, context.device, &info, nullptr, &buffer);
+  object.value = reinterpret_cast<uint64_t>(buffer);
+  try {
+    importPages(context, object);
+  } catch (const VulkanFailure&) {
+    context.destroy(object);
+    throw;
+  }
+  return object;
+}
+
+void freeMemory(Context& context, const Object& object) {
+  if (object.allocation != nullptr) vmaFreeMemory(context.allocator, object.allocation);
+  if (object.importedMemory != VK_NULL_HANDLE) {
+    VK_FUNCTION(context, vkFreeMemory)(context.device, object.importedMemory, nullptr);
+  }
+}
+
+}  // namespace scoria

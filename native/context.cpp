@@ -1,0 +1,136 @@
+#include "context.h"
+
+#include <cstring>
+
+#include "allocation.h"
+#include "queue.h"
+
+namespace scoria {
+namespace {
+
+constexpr size_t maxMessages = 1000;
+
+VkObjectType firstParameter(const Command& command) {
+  const Field& first = command.fields.front();
+  return first.kind == Kind::Handle ? static_cast<VkObjectType>(first.type) : VK_OBJECT_TYPE_UNKNOWN;
+}
+
+template <typename Handle>
+Handle lastOutput(const Call& call) {
+  return **reinterpret_cast<Handle**>(call.arguments + call.command->fields.back().offset);
+}
+
+}  // namespace
+
+std::mutex& lifecycleMutex() {
+  static auto* mutex = new std::mutex;
+  return *mutex;
+}
+
+unsigned usefulThreads() { return std::clamp(std::thread::hardware_concurrency(), 1U, 8U); }
+
+Context::Context(PFN_vkGetInstanceProcAddr loader, const std::shared_ptr<Mailbox>& mailbox)
+    : loader(loader), driverJobs(mailbox, usefulThreads()), waitJobs(mailbox, 1) {}
+
+Context::~Context() { close(); }
+
+PFN_vkVoidFunction Context::resolve(CommandId id) {
+  const Command& command = commands[static_cast<size_t>(id)];
+  const VkObjectType owner = firstParameter(command);
+  const bool ofDevice = id != CommandId::vkGetDeviceProcAddr && owner != VK_OBJECT_TYPE_UNKNOWN &&
+                        owner != VK_OBJECT_TYPE_INSTANCE && owner != VK_OBJECT_TYPE_PHYSICAL_DEVICE;
+  PFN_vkVoidFunction found = nullptr;
+  if (!ofDevice) {
+    found = loader(owner == VK_OBJECT_TYPE_UNKNOWN ? nullptr : instance, command.name);
+  } else if (device != nullptr) {
+    found = VK_FUNCTION(*this, vkGetDeviceProcAddr)(device, command.name);
+  }
+  if (found == nullptr) throw VulkanFailure{command.name, VK_ERROR_EXTENSION_NOT_PRESENT};
+  functions_[static_cast<size_t>(id)] = found;
+  return found;
+}
+
+void Context::prepare(Call& call, Napi::Value name, Napi::Value arguments, VkCommandBuffer commandBuffer) {
+  call.command = findByName(commands, name.As<Napi::String>().Utf8Value());
+  if (call.command == nullptr) throw BadArgument{"", "not a Vulkan command"};
+  call.arguments = call.marshaller.build(*call.command, arguments);
+  const VkObjectType owner = firstParameter(*call.command);
+  if (owner == VK_OBJECT_TYPE_INSTANCE) std::memcpy(call.arguments, &instance, sizeof(void*));
+  if (owner == VK_OBJECT_TYPE_DEVICE) std::memcpy(call.arguments, &device, sizeof(void*));
+  if (owner == VK_OBJECT_TYPE_COMMAND_BUFFER) std::memcpy(call.arguments, &commandBuffer, sizeof(void*));
+}
+
+void Context::invoke(Call& call) {
+  const auto id = static_cast<CommandId>(call.command - commands.data());
+  std::unique_lock lock(lifecycleMutex(), std::defer_lock);
+  if (device == nullptr) lock.lock();
+  call.marshaller.invoke(*call.command, function(id), call.arguments);
+  if (id == CommandId::vkCreateInstance) instance = lastOutput<VkInstance>(call);
+  if (id == CommandId::vkCreateDevice) device = lastOutput<VkDevice>(call);
+}
+
+void Context::destroy(const Object& object) {
+  const auto destroyer = std::ranges::find(destroyers, object.type, &Destroyer::type);
+  if (destroyer == destroyers.end()) return;
+  const bool ofInstance = firstParameter(commands[static_cast<size_t>(destroyer->command)]) == VK_OBJECT_TYPE_INSTANCE;
+  struct {
+    void* parent;
+    uint64_t object;
+    const VkAllocationCallbacks* callbacks;
+  } arguments{ofInstance ? static_cast<void*>(instance) : device, object.value, nullptr};
+  commands[static_cast<size_t>(destroyer->command)].call(function(destroyer->command), &arguments);
+  freeMemory(*this, object);
+}
+
+bool Context::idleBy(std::chrono::steady_clock::time_point deadline) {
+  return driverJobs.idleBy(deadline) && (!queue || queue->idleBy(deadline)) && waitJobs.idleBy(deadline);
+}
+
+void Context::close() {
+  driverJobs.stop();
+  waitJobs.stop();
+  queue.reset();
+  const std::lock_guard lock(lifecycleMutex());
+  const std::vector<Object> objects = handles.removeAll();
+  const auto destroyAll = [&](auto matches) {
+    for (const Object& object : objects) {
+      if (matches(object.type)) destroy(object);
+    }
+  };
+  const auto isView = [](VkObjectType type) { return type == VK_OBJECT_TYPE_IMAGE_VIEW; };
+  const auto isMessenger = [](VkObjectType type) { return type == VK_OBJECT_TYPE_DEBUG_UTILS_MESSENGER_EXT; };
+  destroyAll(isView);
+  destroyAll([&](VkObjectType type) { return !isView(type) && !isMessenger(type); });
+  destroyAllocator(*this);
+  if (device != nullptr) VK_FUNCTION(*this, vkDestroyDevice)(device, nullptr);
+  device = nullptr;
+  destroyAll(isMessenger);
+  if (instance != nullptr) VK_FUNCTION(*this, vkDestroyInstance)(instance, nullptr);
+  instance = nullptr;
+}
+
+VKAPI_ATTR VkBool32 VKAPI_CALL Context::receiveMessage(VkDebugUtilsMessageSeverityFlagBitsEXT severity,
+                                                       VkDebugUtilsMessageTypeFlagsEXT /*types*/,
+                                                       const VkDebugUtilsMessengerCallbackDataEXT* data,
+                                                       void* context) {
+  auto& self = *static_cast<Context*>(context);
+  std::string text = data->pMessage != nullptr ? data->pMessage : "";
+  for (const auto& object : std::span(data->pObjects, data->objectCount)) {
+    if (object.pObjectName != nullptr) text += std::string("\n  object: ") + object.pObjectName;
+  }
+  for (const auto& label : std::span(data->pCmdBufLabels, data->cmdBufLabelCount)) {
+    text += std::string("\n  within: ") + label.pLabelName;
+  }
+  const std::lock_guard lock(self.messagesMutex_);
+  if (self.messages_.size() < maxMessages) {
+    self.messages_.push_back({severity, data->pMessageIdName != nullptr ? data->pMessageIdName : "", std::move(text)});
+  }
+  return VK_FALSE;
+}
+
+std::vector<Message> Context::takeMessages() {
+  const std::lock_guard lock(messagesMutex_);
+  return std::exchange(messages_, {});
+}
+
+}  // namespace scoria

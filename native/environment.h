@@ -1,0 +1,22 @@
+// What the addon keeps for each Node environment: the main thread, or a worker.
+#pragma once
+
+#include "context.h"
+#include "copy_pool.h"
+
+namespace scoria {
+
+struct Environment {
+  explicit Environment(Napi::Env env) : mailbox(openMailbox(env)), compilers(mailbox, usefulThreads()) {}
+  static Environment& of(Napi::Env env) { return *env.GetInstanceData<Environment>(); }
+
+  std::shared_ptr<Mailbox> mailbox;
+  JobQueue compilers;
+  CopyPool copies{usefulThreads()};
+  std::vector<std::weak_ptr<Context>> contexts;
+  // The library's error classes, which it hands over when it loads.
+  Napi::FunctionReference vulkanError;
+  Napi::FunctionReference validationError;
+};
+
+}  // namespace scoria

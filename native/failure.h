@@ -1,0 +1,25 @@
+// What the addon throws internally; addon.cpp turns each into the library's own error class.
+#pragma once
+
+#include <vulkan/vulkan_core.h>
+
+#include <string>
+
+namespace scoria {
+
+struct VulkanFailure {
+  const char* operation;
+  VkResult result;
+};
+
+struct BadArgument {
+  std::string path;
+  std::string problem;
+};
+
+inline VkResult check(const char* operation, VkResult result) {
+  if (result < 0) throw VulkanFailure{operation, result};
+  return result;
+}
+
+}  // namespace scoria

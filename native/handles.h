@@ -1,0 +1,68 @@
+// JavaScript holds small integers; this table checks each before it becomes a Vulkan handle.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "failure.h"
+
+struct VmaAllocation_T;
+
+namespace scoria {
+
+struct Object {
+  uint64_t value = 0;
+  VkObjectType type = VK_OBJECT_TYPE_UNKNOWN;
+  VmaAllocation_T* allocation = nullptr;
+  std::byte* mapped = nullptr;
+  uint64_t size = 0;
+  VkDeviceMemory importedMemory = VK_NULL_HANDLE;
+  std::shared_ptr<std::byte> importedPages = nullptr;
+};
+
+class Handles {
+ public:
+  uint32_t add(Object object) {
+    if (vacant_.empty()) {
+      objects_.push_back(std::move(object));
+      return static_cast<uint32_t>(objects_.size() - 1);
+    }
+    const uint32_t id = vacant_.back();
+    vacant_.pop_back();
+    objects_[id] = std::move(object);
+    return id;
+  }
+
+  Object& at(uint32_t id) {
+    if (id >= objects_.size() || objects_[id].type == VK_OBJECT_TYPE_UNKNOWN) reject();
+    return objects_[id];
+  }
+
+  // Id 0 is the null handle of every type.
+  template <typename Handle = uint64_t>
+  [[nodiscard]] Handle get(uint32_t id, VkObjectType type) const {
+    if (id >= objects_.size() || (objects_[id].type != type && id != 0)) [[unlikely]] reject();
+    return reinterpret_cast<Handle>(objects_[id].value);
+  }
+
+  Object remove(uint32_t id) {
+    Object object = std::exchange(at(id), {});
+    vacant_.push_back(id);
+    return object;
+  }
+
+  std::vector<Object> removeAll() {
+    vacant_.clear();
+    return std::exchange(objects_, std::vector<Object>(1));
+  }
+
+ private:
+  [[noreturn]] static void reject() { throw BadArgument{"", "not a live handle of the expected type"}; }
+
+  std::vector<Object> objects_{1};
+  std::vector<uint32_t> vacant_;
+};
+
+}  // namespace scoria

@@ -1,0 +1,106 @@
+#include "queue.h"
+
+#include "replay.h"
+
+namespace scoria {
+
+Queue::Queue(Context& context, uint32_t family, const VkDescriptorPoolCreateInfo& descriptorPool)
+    : context_(context),
+      family_(family),
+      setsPerPool_(descriptorPool.maxSets),
+      poolSizes_(descriptorPool.pPoolSizes, descriptorPool.pPoolSizes + descriptorPool.poolSizeCount) {
+  VK_FUNCTION(context_, vkGetDeviceQueue)(context_.device, family, 0, &queue_);
+  const VkSemaphoreTypeCreateInfo type{VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO, nullptr,
+                                       VK_SEMAPHORE_TYPE_TIMELINE, 0};
+  const VkSemaphoreCreateInfo info{VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, &type, 0};
+  VK_CHECKED(context_, vkCreateSemaphore, context_.device, &info, nullptr, &timeline_);
+}
+
+Queue::~Queue() {
+  VK_FUNCTION(context_, vkQueueWaitIdle)(queue_);
+  for (const Frame& frame : frames_) {
+    VK_FUNCTION(context_, vkDestroyCommandPool)(context_.device, frame.commandPool, nullptr);
+    for (auto* pool : frame.descriptorPools) VK_FUNCTION(context_, vkDestroyDescriptorPool)(context_.device, pool, nullptr);
+  }
+  VK_FUNCTION(context_, vkDestroySemaphore)(context_.device, timeline_, nullptr);
+}
+
+Frame& Queue::nextFrame() {
+  const uint64_t done = completed();
+  const auto idle = std::ranges::find_if(frames_, [done](const Frame& frame) { return frame.serial <= done; });
+  Frame& frame = idle != frames_.end() ? *idle : frames_.emplace_back();
+  if (frame.commandPool == VK_NULL_HANDLE) {
+    const VkCommandPoolCreateInfo info{VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, nullptr,
+                                       VK_COMMAND_POOL_CREATE_TRANSIENT_BIT, family_};
+    VK_CHECKED(context_, vkCreateCommandPool, context_.device, &info, nullptr, &frame.commandPool);
+  }
+  if (frame.commandBuffer == nullptr) {
+    const VkCommandBufferAllocateInfo info{VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, nullptr, frame.commandPool,
+                                           VK_COMMAND_BUFFER_LEVEL_PRIMARY, 1};
+    VK_CHECKED(context_, vkAllocateCommandBuffers, context_.device, &info, &frame.commandBuffer);
+  }
+  VK_CHECKED(context_, vkResetCommandPool, context_.device, frame.commandPool, 0);
+  for (auto* pool : std::span(frame.descriptorPools).first(std::exchange(frame.descriptorPoolsInUse, 0))) {
+    VK_CHECKED(context_, vkResetDescriptorPool, context_.device, pool, 0);
+  }
+  return frame;
+}
+
+VkDescriptorSet Queue::allocateSet(Frame& frame, VkDescriptorSetLayout layout) {
+  VkDescriptorSet set = VK_NULL_HANDLE;
+  const auto fromLastPool = [&] {
+    const VkDescriptorSetAllocateInfo info{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, nullptr,
+                                           frame.descriptorPools[frame.descriptorPoolsInUse - 1], 1, &layout};
+    return VK_FUNCTION(context_, vkAllocateDescriptorSets)(context_.device, &info, &set);
+  };
+  if (frame.descriptorPoolsInUse > 0 && fromLastPool() == VK_SUCCESS) return set;
+  if (frame.descriptorPoolsInUse == frame.descriptorPools.size()) {
+    const VkDescriptorPoolCreateInfo info{VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, nullptr, 0, setsPerPool_,
+                                          static_cast<uint32_t>(poolSizes_.size()), poolSizes_.data()};
+    VkDescriptorPool pool = VK_NULL_HANDLE;
+    VK_CHECKED(context_, vkCreateDescriptorPool, context_.device, &info, nullptr, &pool);
+    frame.descriptorPools.push_back(pool);
+  }
+  frame.descriptorPoolsInUse++;
+  check("vkAllocateDescriptorSets", fromLastPool());
+  return set;
+}
+
+void Queue::submit(Napi::Array streams) {
+  Frame& frame = nextFrame();
+  const VkCommandBufferBeginInfo begin{VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, nullptr,
+                                       VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT, nullptr};
+  VK_CHECKED(context_, vkBeginCommandBuffer, frame.commandBuffer, &begin);
+  for (uint32_t i = 0; i < streams.Length(); i++) replay(context_, frame, streams.Get(i).As<Napi::Object>());
+  VK_CHECKED(context_, vkEndCommandBuffer, frame.commandBuffer);
+
+  const uint64_t serial = submitted_ + 1;
+  const VkTimelineSemaphoreSubmitInfo values{VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO, nullptr, 0, nullptr, 1,
+                                             &serial};
+  const VkSubmitInfo info{VK_STRUCTURE_TYPE_SUBMIT_INFO, &values, 0, nullptr, nullptr, 1, &frame.commandBuffer, 1,
+                          &timeline_};
+  VK_CHECKED(context_, vkQueueSubmit, queue_, 1, &info, VK_NULL_HANDLE);
+  frame.serial = submitted_ = serial;
+}
+
+uint64_t Queue::completed() {
+  uint64_t value = 0;
+  VK_CHECKED(context_, vkGetSemaphoreCounterValue, context_.device, timeline_, &value);
+  return value;
+}
+
+bool Queue::wait(uint64_t serial, uint64_t nanoseconds) {
+  const VkSemaphoreWaitInfo info{VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO, nullptr, 0, 1, &timeline_, &serial};
+  return VK_CHECKED(context_, vkWaitSemaphores, context_.device, &info, nanoseconds) == VK_SUCCESS;
+}
+
+bool Queue::idleBy(std::chrono::steady_clock::time_point deadline) {
+  const std::chrono::nanoseconds left = deadline - std::chrono::steady_clock::now();
+  try {
+    return wait(submitted_, std::max<int64_t>(left.count(), 0));
+  } catch (const VulkanFailure&) {
+    return false;
+  }
+}
+
+}  // namespace scoria

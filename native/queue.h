@@ -1,0 +1,44 @@
+// Submits batches, each of which signals the next value of one timeline semaphore.
+#pragma once
+
+#include "context.h"
+
+namespace scoria {
+
+// What one batch records into; reused once the GPU has finished with it.
+struct Frame {
+  uint64_t serial = 0;
+  VkCommandPool commandPool = VK_NULL_HANDLE;
+  VkCommandBuffer commandBuffer = nullptr;
+  std::vector<VkDescriptorPool> descriptorPools;
+  size_t descriptorPoolsInUse = 0;
+};
+
+class Queue {
+ public:
+  Queue(Context& context, uint32_t family, const VkDescriptorPoolCreateInfo& descriptorPool);
+  ~Queue();
+  Queue(const Queue&) = delete;
+  Queue& operator=(const Queue&) = delete;
+
+  // `streams` is an array of { words, length, calls }.
+  void submit(Napi::Array streams);
+  VkDescriptorSet allocateSet(Frame& frame, VkDescriptorSetLayout layout);
+  uint64_t completed();
+  bool wait(uint64_t serial, uint64_t nanoseconds = UINT64_MAX);
+  bool idleBy(std::chrono::steady_clock::time_point deadline);
+
+ private:
+  Frame& nextFrame();
+
+  Context& context_;
+  uint32_t family_;
+  uint32_t setsPerPool_;
+  std::vector<VkDescriptorPoolSize> poolSizes_;
+  VkQueue queue_ = nullptr;
+  VkSemaphore timeline_ = VK_NULL_HANDLE;
+  uint64_t submitted_ = 0;
+  std::deque<Frame> frames_;
+};
+
+}  // namespace scoria

@@ -1,0 +1,216 @@
+#include "replay.h"
+
+#include <cstring>
+
+namespace scoria {
+namespace {
+
+#define RECORD(name, ...) VK_FUNCTION(context_, name)(frame_.commandBuffer __VA_OPT__(, ) __VA_ARGS__)
+
+// Every image stays in this layout, so that a barrier need name no resource.
+constexpr VkImageLayout imageLayout = VK_IMAGE_LAYOUT_GENERAL;
+
+class Replay {
+ public:
+  Replay(Context& context, Frame& frame, std::span<const uint32_t> words, Napi::Array calls)
+      : context_(context), frame_(frame), next_(words.data()), end_(next_ + words.size()), calls_(calls) {}
+
+  void run() {
+    while (next_ < end_) step(static_cast<Op>(word()));
+  }
+
+ private:
+  const uint32_t* take(size_t count) {
+    if (count > static_cast<size_t>(end_ - next_)) [[unlikely]] throw BadArgument{"", "the command stream is cut short"};
+    return std::exchange(next_, next_ + count);
+  }
+
+  template <typename T>
+  T read() {
+    T value;
+    std::memcpy(&value, take(sizeof(T) / sizeof(uint32_t)), sizeof(T));
+    return value;
+  }
+
+  uint32_t word() { return *take(1); }
+  VkBuffer buffer() { return context_.handles.get<VkBuffer>(word(), VK_OBJECT_TYPE_BUFFER); }
+  VkImageView view() { return context_.handles.get<VkImageView>(word(), VK_OBJECT_TYPE_IMAGE_VIEW); }
+  Napi::Value nextCallValue() { return calls_.Get(callsTaken_++); }
+
+  void step(Op op) {
+    switch (op) {
+      case Op::Nop:
+        return;
+      case Op::Call:
+        return call();
+      case Op::Barrier:
+        return barrier();
+      case Op::BeginRendering:
+        return beginRendering();
+      case Op::EndRendering:
+        return RECORD(vkCmdEndRendering);
+      case Op::BindPipeline:
+        return bindPipeline();
+      case Op::WriteSet:
+        return writeSet();
+      case Op::BindSet: {
+        const uint32_t* head = take(3);
+        return RECORD(vkCmdBindDescriptorSets, bindPoint_, layout_, head[0], 1, &sets_.at(head[1]), head[2], take(head[2]));
+      }
+      case Op::Push: {
+        const uint32_t count = word();
+        return RECORD(vkCmdPushConstants, layout_, pushStages_, 0, count * sizeof(uint32_t), take(count));
+      }
+      case Op::Viewport: {
+        const uint32_t index = word();
+        const auto viewport = read<VkViewport>();
+        return RECORD(vkCmdSetViewport, index, 1, &viewport);
+      }
+      case Op::Scissor: {
+        const uint32_t index = word();
+        const auto scissor = read<VkRect2D>();
+        return RECORD(vkCmdSetScissor, index, 1, &scissor);
+      }
+      case Op::Constants:
+        RECORD(vkCmdSetStencilReference, VK_STENCIL_FACE_FRONT_AND_BACK, word());
+        return RECORD(vkCmdSetBlendConstants, read<std::array<float, 4>>().data());
+      case Op::Draw: {
+        const uint32_t* args = take(4);
+        return RECORD(vkCmdDraw, args[0], args[1], args[2], args[3]);
+      }
+      case Op::DrawIndexed: {
+        const uint32_t* args = take(5);
+        return RECORD(vkCmdDrawIndexed, args[0], args[1], args[2], static_cast<int32_t>(args[3]), args[4]);
+      }
+      case Op::Dispatch: {
+        const uint32_t* groups = take(3);
+        return RECORD(vkCmdDispatch, groups[0], groups[1], groups[2]);
+      }
+      default:
+        return stepOnBuffer(op);
+    }
+  }
+
+  // These all start with a buffer and an offset into it.
+  void stepOnBuffer(Op op) {
+    VkBuffer subject = buffer();
+    const auto offset = read<VkDeviceSize>();
+    switch (op) {
+      case Op::VertexBuffer:
+        return RECORD(vkCmdBindVertexBuffers, word(), 1, &subject, &offset);
+      case Op::IndexBuffer:
+        return RECORD(vkCmdBindIndexBuffer, subject, offset, read<VkIndexType>());
+      case Op::DrawIndirect:
+        return RECORD(vkCmdDrawIndirect, subject, offset, word(), sizeof(VkDrawIndirectCommand));
+      case Op::DrawIndexedIndirect:
+        return RECORD(vkCmdDrawIndexedIndirect, subject, offset, word(), sizeof(VkDrawIndexedIndirectCommand));
+      case Op::DispatchIndirect:
+        return RECORD(vkCmdDispatchIndirect, subject, offset);
+      case Op::FillBuffer: {
+        const auto size = read<VkDeviceSize>();
+        return RECORD(vkCmdFillBuffer, subject, offset, size, word());
+      }
+      case Op::CopyBuffer: {
+        VkBuffer target = buffer();
+        const VkBufferCopy region{offset, read<VkDeviceSize>(), read<VkDeviceSize>()};
+        return RECORD(vkCmdCopyBuffer, subject, target, 1, &region);
+      }
+      case Op::CopyBufferToImage:
+      case Op::CopyImageToBuffer: {
+        auto* image = context_.handles.get<VkImage>(word(), VK_OBJECT_TYPE_IMAGE);
+        const VkBufferImageCopy region{offset, 0, 0, read<VkImageSubresourceLayers>(), read<VkOffset3D>(),
+                                       read<VkExtent3D>()};
+        if (op == Op::CopyBufferToImage) return RECORD(vkCmdCopyBufferToImage, subject, image, imageLayout, 1, &region);
+        return RECORD(vkCmdCopyImageToBuffer, image, imageLayout, subject, 1, &region);
+      }
+      default:
+        throw BadArgument{"", "unknown operation in the command stream"};
+    }
+  }
+
+  void call() {
+    const Napi::HandleScope scope(calls_.Env());
+    const Napi::Value name = nextCallValue();
+    Call call(context_.handles);
+    context_.prepare(call, name, nextCallValue(), frame_.commandBuffer);
+    context_.invoke(call);
+  }
+
+  void barrier() {
+    const uint32_t* stages = take(2);
+    const VkMemoryBarrier2 memory{VK_STRUCTURE_TYPE_MEMORY_BARRIER_2, nullptr, stages[0], VK_ACCESS_2_MEMORY_WRITE_BIT,
+                                  stages[1], VK_ACCESS_2_MEMORY_READ_BIT | VK_ACCESS_2_MEMORY_WRITE_BIT};
+    const VkDependencyInfo info{
+        .sType = VK_STRUCTURE_TYPE_DEPENDENCY_INFO, .memoryBarrierCount = 1, .pMemoryBarriers = &memory};
+    RECORD(vkCmdPipelineBarrier2, &info);
+  }
+
+  void beginRendering() {
+    const auto extent = read<VkExtent2D>();
+    const uint32_t layers = word();
+    const uint32_t colorCount = word();
+    const bool chained = word() != 0;
+    // The colour attachments, then depth, then stencil; an absent one has no view.
+    attachments_.clear();
+    for (uint32_t i = 0; i < colorCount + 2; i++) {
+      attachments_.push_back({VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO, nullptr, view(), imageLayout,
+                              read<VkResolveModeFlagBits>(), view(), imageLayout, read<VkAttachmentLoadOp>(),
+                              VK_ATTACHMENT_STORE_OP_STORE, read<VkClearValue>()});
+    }
+    Marshaller marshaller(context_.handles);
+    const void* chain = chained ? marshaller.build<VkRenderingInfo>("VkRenderingInfo", nextCallValue()).pNext : nullptr;
+    const VkRenderingInfo info{VK_STRUCTURE_TYPE_RENDERING_INFO, chain, 0, {{0, 0}, extent}, layers, 0, colorCount,
+                               attachments_.data(), &attachments_[colorCount], &attachments_[colorCount + 1]};
+    RECORD(vkCmdBeginRendering, &info);
+  }
+
+  void bindPipeline() {
+    auto* pipeline = context_.handles.get<VkPipeline>(word(), VK_OBJECT_TYPE_PIPELINE);
+    layout_ = context_.handles.get<VkPipelineLayout>(word(), VK_OBJECT_TYPE_PIPELINE_LAYOUT);
+    bindPoint_ = read<VkPipelineBindPoint>();
+    pushStages_ = word();
+    RECORD(vkCmdBindPipeline, bindPoint_, pipeline);
+  }
+
+  void writeSet() {
+    const uint32_t slot = word();
+    auto* layout = context_.handles.get<VkDescriptorSetLayout>(word(), VK_OBJECT_TYPE_DESCRIPTOR_SET_LAYOUT);
+    const uint32_t count = word();
+    if (slot >= sets_.size()) sets_.resize(slot + 1);
+    sets_[slot] = context_.queue->allocateSet(frame_, layout);
+    descriptors_.resize(count);
+    writes_.clear();
+    for (auto& [image, range] : descriptors_) {
+      const uint32_t* place = take(3);
+      image = {context_.handles.get<VkSampler>(word(), VK_OBJECT_TYPE_SAMPLER), view(), imageLayout};
+      range = {buffer(), read<VkDeviceSize>(), read<VkDeviceSize>()};
+      writes_.push_back({VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, nullptr, sets_[slot], place[0], place[1], 1,
+                         static_cast<VkDescriptorType>(place[2]), &image, &range, nullptr});
+    }
+    VK_FUNCTION(context_, vkUpdateDescriptorSets)(context_.device, count, writes_.data(), 0, nullptr);
+  }
+
+  Context& context_;
+  Frame& frame_;
+  const uint32_t* next_;
+  const uint32_t* end_;
+  Napi::Array calls_;
+  uint32_t callsTaken_ = 0;
+  VkPipelineLayout layout_ = VK_NULL_HANDLE;
+  VkPipelineBindPoint bindPoint_ = VK_PIPELINE_BIND_POINT_GRAPHICS;
+  VkShaderStageFlags pushStages_ = 0;
+  std::vector<VkDescriptorSet> sets_;
+  std::vector<VkRenderingAttachmentInfo> attachments_;
+  std::vector<std::pair<VkDescriptorImageInfo, VkDescriptorBufferInfo>> descriptors_;
+  std::vector<VkWriteDescriptorSet> writes_;
+};
+
+}  // namespace
+
+void replay(Context& context, Frame& frame, Napi::Object stream) {
+  const auto words = stream.Get("words").As<Napi::Uint32Array>();
+  const size_t length = std::min<size_t>(stream.Get("length").As<Napi::Number>().Uint32Value(), words.ElementLength());
+  Replay(context, frame, {words.Data(), length}, stream.Get("calls").As<Napi::Array>()).run();
+}
+
+}  // namespace scoria

@@ -1,0 +1,48 @@
+// How each member crosses between JavaScript and C; both emitters follow it.
+import type { Member, Registry, Struct } from './registry.js';
+
+/** The names of `scoria::Kind` in native/tables.h. */
+export type Kind =
+  'Unsigned' | 'Signed' | 'Float' | 'Bool' | 'Flags64' | 'Handle' | 'Struct' | 'Text' | 'Bytes' | 'Chain' | 'Opaque';
+
+export interface Field extends Member {
+  readonly kind: Kind;
+  readonly isList: boolean;
+  /** The index of the field that holds this list's length, or -1. */
+  readonly countField: number;
+}
+
+function scalarKind(registry: Registry, type: string): Kind {
+  if (type === 'VkBool32') return 'Bool';
+  if (type === 'VkFlags64') return 'Flags64';
+  if (/^(uint\d+_t|size_t)$/.test(type)) return 'Unsigned';
+  if (/^int(\d+_t)?$/.test(type)) return 'Signed';
+  if (/^(float|double)$/.test(type)) return 'Float';
+  const under = registry.scalars.get(type);
+  return under ? scalarKind(registry, under) : 'Opaque';
+}
+
+function kindOf(registry: Registry, member: Member): Kind {
+  if (member.name === 'pNext') return 'Chain';
+  if (member.type === 'char') return 'Text';
+  if (member.pointers > 1) return 'Opaque';
+  if (member.type === 'void') return member.length ? 'Bytes' : 'Opaque';
+  if (registry.handles.has(member.type)) return 'Handle';
+  if (registry.structs.has(member.type)) return 'Struct';
+  return scalarKind(registry, member.type);
+}
+
+/** Leaves out bit fields, which have no offset, and `sType`, which the marshaller fills. */
+export function fieldsOf(registry: Registry, struct: Struct): Field[] {
+  const members = struct.members.filter((member) => !member.isBitField && member.name !== 'sType');
+  return members.map((member) => {
+    const kind = kindOf(registry, member);
+    const isList =
+      kind === 'Text' ? member.pointers > 1 : kind !== 'Opaque' && (member.isArray || member.length !== undefined);
+    return { ...member, kind, isList, countField: members.findIndex(({ name }) => name === member.length) };
+  });
+}
+
+export function isOutput(parameter: Member): boolean {
+  return parameter.pointers > 0 && !parameter.isConst;
+}
