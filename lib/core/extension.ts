@@ -10,7 +10,7 @@ import type {
 import type { Shader } from '../shader/index.js';
 import type { BindingValue, Bindings, Descriptor } from './descriptor.js';
 import type { CommandEncoder } from './encoder.js';
-import type { Viewport } from './dynamic-state.js';
+import type { Window } from './dynamic-state.js';
 import type { GraphicsPipelineOptions } from './graphics-state.js';
 import type { Image, ImageShape } from './image.js';
 import type { ImageView, ViewOptions, ViewRange } from './image-view.js';
@@ -37,7 +37,8 @@ export interface Extension {
   graphicsPipeline?(draft: GraphicsDraft, options: GraphicsPipelineOptions): void;
   /** Runs for every pipeline, once its shaders are compiled. */
   shaders?(draft: PipelineDraft): Promise<void> | void;
-  render?(control: PassControl, options: RenderOptions): PassHooks;
+  /** Runs before the pass begins. */
+  render?(control: PassControl, options: RenderOptions): PassHooks | undefined;
 }
 
 interface Draft<T> {
@@ -84,7 +85,7 @@ export interface GraphicsDraft extends PipelineDraft {
 export interface PassControl {
   readonly targets: RenderTargets;
   /** As the caller set them, one for each of the current pipeline's viewports. */
-  readonly viewports: readonly Required<Viewport>[];
+  readonly windows: readonly Window[];
   /** Records any `vkCmd…` call. */
   call<Name extends keyof RecordedCommands>(name: Name, args: RecordedCommands[Name]): void;
   /** Declares that the pass reads a view, for barriers and lifetime. */
@@ -98,8 +99,8 @@ export interface PassControl {
 }
 
 export interface PassHooks {
-  /** Runs before the first draw, and after the pipeline or a viewport changes. May return other viewports to use. */
-  beforeDraw(pipeline: GraphicsPipeline): readonly Required<Viewport>[] | undefined;
+  /** Runs before the first draw, and after the pipeline, a viewport or a scissor changes. May replace them. */
+  beforeDraw(pipeline: GraphicsPipeline): readonly Window[] | undefined;
   /** The implementations of the methods that `definePassCommand` added to `RenderPass`. */
   readonly commands?: Readonly<Record<string, (...args: never[]) => void>>;
 }

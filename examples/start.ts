@@ -1,0 +1,49 @@
+// `npm start`: runs examples, and writes their pictures to out/.
+import { mkdirSync, readdirSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { program } from 'commander';
+import { openDevice } from 'scoria';
+import { createContext, type Example } from './support/example.js';
+
+const MAIN_JOB = ['foveated', 'rescale'];
+
+const names = readdirSync(new URL('.', import.meta.url))
+  .filter((file) => file.endsWith('.ts') && file !== 'start.ts')
+  .map((file) => file.slice(0, -'.ts'.length));
+
+async function load(name: string): Promise<Example> {
+  return ((await import(`./${name}.js`)) as { default: Example }).default;
+}
+
+async function run(words: string[], options: { list?: true; all?: true; out: string }): Promise<void> {
+  if (options.list) {
+    for (const name of names) console.log(`${name.padEnd(12)} ${(await load(name)).summary}`);
+    return;
+  }
+  const named = options.all ? names : words.filter((word) => names.includes(word));
+  const pictures = words.filter((word) => !names.includes(word));
+  if (pictures.length > 1) throw new Error(`expected one picture, received ${pictures.join(', ')}; see --list`);
+
+  await using gpu = await openDevice();
+  const context = createContext(gpu, options.out, pictures.at(0));
+  await context.picture().catch((error: unknown) => {
+    throw new Error(`${pictures[0]} is neither an example (see --list) nor a picture: ${(error as Error).message}`);
+  });
+  console.log(`adapter           ${gpu.adapter.name} (${gpu.adapter.driver})`);
+  mkdirSync(options.out, { recursive: true });
+  for (const name of named.length > 0 ? named : MAIN_JOB) {
+    const example = await load(name);
+    console.log(`\n${name}: ${example.summary}`);
+    await example.run(context);
+  }
+}
+
+await program
+  .name('npm start --')
+  .argument('[example or picture...]', `the examples to run (default: ${MAIN_JOB.join(', ')}), and a picture for them`)
+  .option('--list', 'name the examples')
+  .option('--all', 'run every example')
+  .option('--out <folder>', 'where the pictures go', fileURLToPath(new URL('../out', import.meta.url)))
+  .action(run)
+  .parseAsync()
+  .catch((error: unknown) => program.error((error as Error).message));

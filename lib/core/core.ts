@@ -1,0 +1,141 @@
+// The state that a device's objects share. Each holds it, so it lives until the last of them is dropped.
+import { checkOptions } from '../base/check.js';
+import { UnsupportedError, ValidationError } from '../base/errors.js';
+import { type FeatureName, type ValidationMessage, vk, type Vulkan } from '../binding/index.js';
+import type { Adapter, Limits } from './adapter.js';
+import type { LogicalDevice } from './device-features.js';
+import type { Extension } from './extension.js';
+import { Lifetimes } from './lifetimes.js';
+import { PipelineCache } from './pipeline-cache.js';
+import { MAX_DESCRIPTORS } from './pipeline-layout.js';
+import { Queue } from './queue.js';
+import { Submitter } from './submitter.js';
+import { Transfers } from './transfers.js';
+
+export interface CoreOptions {
+  /** Undefined without the validation layer. */
+  readonly onMessage: ((message: ValidationMessage) => void) | undefined;
+  /** Undefined to keep no pipelines on disk. */
+  readonly cacheDirectory: string | undefined;
+}
+
+const DESCRIPTOR_TYPES = [
+  vk.DESCRIPTOR_TYPE_SAMPLER,
+  vk.DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER,
+  vk.DESCRIPTOR_TYPE_SAMPLED_IMAGE,
+  vk.DESCRIPTOR_TYPE_STORAGE_IMAGE,
+  vk.DESCRIPTOR_TYPE_UNIFORM_BUFFER,
+  vk.DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC,
+  vk.DESCRIPTOR_TYPE_STORAGE_BUFFER,
+];
+
+export class Core {
+  readonly vulkan: Vulkan;
+  readonly adapter: Adapter;
+  readonly limits: Limits;
+  readonly validation: boolean;
+  readonly queue: Queue;
+  readonly lifetimes: Lifetimes;
+  readonly transfers: Transfers;
+  readonly submitter: Submitter;
+  readonly pipelineCache: PipelineCache;
+  extensions: readonly Extension[] = [];
+  readonly #onMessage: CoreOptions['onMessage'];
+  readonly #memo = new Map<string, unknown>();
+  readonly #jobs = new Set<Promise<unknown>>();
+  #closing: Promise<void> | undefined;
+
+  constructor(
+    readonly device: LogicalDevice,
+    options: CoreOptions,
+  ) {
+    this.vulkan = device.vulkan;
+    this.adapter = device.adapter;
+    this.limits = device.adapter.limits;
+    this.validation = options.onMessage !== undefined;
+    this.#onMessage = options.onMessage;
+    this.queue = new Queue(this.vulkan, () => {
+      this.reportMessages();
+    });
+    this.lifetimes = new Lifetimes(this.queue);
+    this.transfers = new Transfers(this);
+    this.submitter = new Submitter(this);
+    this.pipelineCache = new PipelineCache(this, options.cacheDirectory);
+  }
+
+  /** Comes after the constructor, since extensions are made from the core. */
+  start(extensions: readonly Extension[]): void {
+    this.extensions = extensions;
+    const types = [...DESCRIPTOR_TYPES, ...extensions.flatMap((extension) => extension.descriptorTypes ?? [])];
+    this.vulkan.start({
+      adapter: this.device.handle,
+      queueFamily: this.device.queueFamily,
+      memoryBudget: this.device.extensions.has('VK_EXT_memory_budget'),
+      deviceAddress: this.device.features.has('bufferDeviceAddress'),
+      descriptorPool: { maxSets: 512, pPoolSizes: types.map((type) => ({ type, descriptorCount: MAX_DESCRIPTORS })) },
+    });
+  }
+
+  get disposed(): boolean {
+    return this.#closing !== undefined;
+  }
+
+  checkOpen(): void {
+    if (this.#closing) throw new ValidationError('device', 'the device has been disposed');
+    if (this.queue.lost) throw this.queue.lost;
+  }
+
+  requireFeature(feature: FeatureName, what: string): void {
+    if (this.device.features.has(feature)) return;
+    const remedy = this.adapter.features.has(feature)
+      ? `Open the device with \`features: ['${feature}']\`.`
+      : `${this.adapter.name} lacks it; use another adapter.`;
+    throw new UnsupportedError(`${what} needs the feature ${feature}.`, remedy);
+  }
+
+  /** Checks a call's options against the core's names and those that extensions add. */
+  checkOptions<T extends object>(call: keyof NonNullable<Extension['options']>, options: T, own: string[]): T {
+    const known = this.memo(call, () => [...own, ...this.extensions.flatMap((each) => each.options?.[call] ?? [])]);
+    return checkOptions(options, '', known);
+  }
+
+  /** A value made once for this device. Handles made in `make` are destroyed with it. */
+  memo<T>(key: string, make: () => T): T {
+    if (!this.#memo.has(key)) this.#memo.set(key, make());
+    return this.#memo.get(key) as T;
+  }
+
+  /** Holds disposal back until `job` settles. */
+  async track<T>(job: Promise<T>): Promise<T> {
+    this.#jobs.add(job);
+    try {
+      return await job;
+    } finally {
+      this.#jobs.delete(job);
+      this.reportMessages();
+    }
+  }
+
+  reportMessages(): void {
+    if (this.validation && !this.#closing) this.#deliver(this.vulkan.takeMessages());
+  }
+
+  // From a microtask, so that a listener that throws or calls back cannot upset the queue's bookkeeping.
+  #deliver(messages: readonly ValidationMessage[]): void {
+    for (const message of messages) queueMicrotask(() => this.#onMessage?.(message));
+  }
+
+  dispose(): Promise<void> {
+    return (this.#closing ??= this.#close());
+  }
+
+  async #close(): Promise<void> {
+    // Lets a submit callback that disposes its own device return first.
+    await Promise.resolve();
+    await Promise.allSettled([...this.#jobs, this.queue.idle()]);
+    await this.pipelineCache.save();
+    this.queue.close();
+    this.lifetimes.forgetAll();
+    this.#deliver(await this.vulkan.close());
+  }
+}

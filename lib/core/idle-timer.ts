@@ -1,0 +1,22 @@
+import { setTimeout } from 'node:timers';
+
+const IDLE_MILLISECONDS = 2000;
+
+/** Runs a clean-up once there has been no activity for a while. It keeps neither Node nor, for long, its owner alive. */
+export class IdleTimer {
+  #running = false;
+  #touched = false;
+
+  /** `cleanUp` returns whether it should be tried again. */
+  constructor(private readonly cleanUp: () => boolean) {}
+
+  touch(): void {
+    this.#touched = this.#running;
+    if (this.#running) return;
+    this.#running = true;
+    setTimeout(() => {
+      this.#running = false;
+      if (this.#touched || this.cleanUp()) this.touch();
+    }, IDLE_MILLISECONDS).unref();
+  }
+}

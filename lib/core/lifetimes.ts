@@ -1,0 +1,49 @@
+// Who owns which handles, and their release: on `dispose()`, with a parent, or after garbage collection.
+import type { Queue } from './queue.js';
+
+/** An object's claim on the device. It never refers to the object, so that the object can be collected. */
+export interface Claim {
+  readonly handles: readonly number[];
+  /** Roughly the memory that releasing it frees. */
+  readonly bytes: number;
+  readonly parent?: Claim;
+  readonly onRelease?: () => void;
+  children?: Set<Claim>;
+  /** Undefined for what the library makes for itself. */
+  description?: string;
+}
+
+export class Lifetimes {
+  readonly #live = new Set<Claim>();
+  readonly #collected = new FinalizationRegistry<Claim>((claim) => {
+    this.release(claim);
+  });
+
+  constructor(private readonly queue: Queue) {}
+
+  add(object: object, claim: Claim): void {
+    this.#live.add(claim);
+    if (claim.parent) (claim.parent.children ??= new Set()).add(claim);
+    this.#collected.register(object, claim);
+  }
+
+  isLive(claim: Claim): boolean {
+    return this.#live.has(claim);
+  }
+
+  release(claim: Claim): void {
+    if (!this.#live.delete(claim)) return;
+    claim.parent?.children?.delete(claim);
+    for (const child of claim.children ?? []) this.release(child);
+    this.queue.retire(claim.handles, claim.bytes);
+    claim.onRelease?.();
+  }
+
+  describeLive(): string[] {
+    return [...this.#live].flatMap(({ description }) => description ?? []);
+  }
+
+  forgetAll(): void {
+    this.#live.clear();
+  }
+}

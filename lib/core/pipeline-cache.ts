@@ -1,0 +1,85 @@
+// The driver's compiled pipelines, kept on disk. Drivers trust this data, so a file carries a checksum, and it is
+// replaced by a rename, so that processes which race leave one whole file. Failing to cache is never an error.
+import { mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { clearTimeout, setTimeout } from 'node:timers';
+import { MIB } from '../base/bytes.js';
+import type { Core } from './core.js';
+
+const SAVE_DELAY_MILLISECONDS = 1000;
+// A cache that outgrows this starts again, which also sheds pipelines that nobody makes any more.
+const MAX_BYTES = 16 * MIB;
+const CHECKSUM_BYTES = 4;
+
+const unsaved = new Set<PipelineCache>();
+
+function saveAll(): void {
+  for (const cache of unsaved) void cache.save();
+}
+
+async function checksum(data: Uint8Array): Promise<Buffer> {
+  const { crc32 } = await import('node:zlib');
+  return Buffer.from(Uint32Array.of(crc32(data)).buffer);
+}
+
+export class PipelineCache {
+  readonly #path: string | undefined;
+  #handle: Promise<number> | undefined;
+  #timer: NodeJS.Timeout | undefined;
+  #saving: Promise<void> = Promise.resolve();
+  #storedBytes = 0;
+
+  constructor(
+    private readonly core: Core,
+    directory: string | undefined,
+  ) {
+    const { vendorId, driver, name } = core.adapter;
+    this.#path =
+      directory && join(directory, `${vendorId}-${name}-${driver}`.replace(/\W+/g, '-').slice(0, 200) + '.bin');
+  }
+
+  open(): Promise<number> {
+    return (this.#handle ??= this.#load().then((pInitialData) => {
+      this.#storedBytes = pInitialData?.length ?? 0;
+      return this.core.vulkan.call('vkCreatePipelineCache', { pCreateInfo: { pInitialData } }).pPipelineCache;
+    }));
+  }
+
+  async #load(): Promise<Uint8Array | undefined> {
+    const file = this.#path === undefined ? undefined : await readFile(this.#path).catch(() => undefined);
+    if (!file || file.length <= CHECKSUM_BYTES) return undefined;
+    const data = file.subarray(CHECKSUM_BYTES);
+    return (await checksum(data)).equals(file.subarray(0, CHECKSUM_BYTES)) ? data : undefined;
+  }
+
+  changed(): void {
+    if (this.#path === undefined || unsaved.has(this)) return;
+    if (unsaved.size === 0) process.on('beforeExit', saveAll);
+    unsaved.add(this);
+    this.#timer = setTimeout(() => void this.save(), SAVE_DELAY_MILLISECONDS).unref();
+  }
+
+  /** Also waits for a save that is under way. */
+  save(): Promise<void> {
+    clearTimeout(this.#timer);
+    if (unsaved.delete(this)) this.#saving = this.#saving.then(() => this.#write(this.#path as string));
+    if (unsaved.size === 0) process.off('beforeExit', saveAll);
+    return this.#saving;
+  }
+
+  async #write(path: string): Promise<void> {
+    const temporary = `${path}.${process.pid}-${Math.random().toString(36).slice(2)}`;
+    try {
+      const { pData } = await this.core.vulkan.callAsync('vkGetPipelineCacheData', {
+        pipelineCache: await this.open(),
+      });
+      if (pData.length === this.#storedBytes) return;
+      this.#storedBytes = pData.length;
+      await mkdir(dirname(path), { recursive: true });
+      await writeFile(temporary, pData.length > MAX_BYTES ? [] : [await checksum(pData), pData]);
+      await rename(temporary, path);
+    } catch {
+      await rm(temporary, { force: true }).catch(() => undefined);
+    }
+  }
+}

@@ -1,0 +1,160 @@
+// Push constants: one block for all of a pipeline's stages, and the values that a pass or a dispatch has given it.
+import { type Bytes, bytesOf, isBytes } from '../base/bytes.js';
+import { expected } from '../base/check.js';
+import { ValidationError } from '../base/errors.js';
+import { Op, type Stream } from '../binding/index.js';
+import type { StructMember, StructType } from '../shader/index.js';
+import { type BlockValues, packingError, packMember, unknownMember } from './pack.js';
+
+/** Members by name, or the block's raw bytes from offset 0. */
+export type PushValues = BlockValues | Bytes;
+
+const UNSET = 0;
+const RAW = 1;
+// Members with the same name, place and type have the same tag, whatever their pipeline, and so keep their values.
+const tags = new Map<string, number>();
+
+interface PushMember {
+  readonly name: string;
+  readonly member: StructMember;
+  readonly tag: number;
+  readonly firstWord: number;
+  readonly endWord: number;
+  used: boolean;
+  /** Another stage's member of the same name, at another offset. */
+  twin: PushMember | undefined;
+}
+
+export class PushBlock {
+  readonly members: PushMember[] = [];
+  readonly byName = new Map<string, PushMember>();
+  readonly wordCount: number;
+
+  constructor(blocks: readonly StructType[]) {
+    this.wordCount = Math.ceil(Math.max(0, ...blocks.map(({ size }) => size)) / 4);
+    for (const member of blocks.flatMap(({ members }) => members)) {
+      const { name, offset, size, type, used } = member;
+      const key = JSON.stringify([name, offset, type]);
+      const tag = tags.get(key) ?? tags.size + 2;
+      tags.set(key, tag);
+      const same = this.members.find((each) => each.tag === tag);
+      if (same) {
+        same.used ||= used;
+        continue;
+      }
+      // A word that small members share belongs to the first of them.
+      const [firstWord, endWord] = [Math.ceil(offset / 4), Math.ceil((offset + size) / 4)];
+      const added = { name, member, tag, firstWord, endWord, used, twin: this.byName.get(name) };
+      this.members.push(added);
+      this.byName.set(name, added);
+    }
+  }
+}
+
+export class PushState {
+  /** Whether the GPU's copy is out of date. */
+  dirty = false;
+  #block: PushBlock | undefined;
+  /** Whether the values might not cover the block. */
+  #unchecked = true;
+  readonly #words: Uint32Array;
+  readonly #bytes: Uint8Array;
+  readonly #view: DataView;
+  readonly #tagOfWord: Int32Array;
+
+  constructor(maxBytes: number) {
+    this.#words = new Uint32Array(maxBytes / 4);
+    this.#bytes = new Uint8Array(this.#words.buffer);
+    this.#view = new DataView(this.#words.buffer);
+    this.#tagOfWord = new Int32Array(maxBytes / 4);
+  }
+
+  reset(): void {
+    this.#block = undefined;
+    for (let word = 0; word < this.#tagOfWord.length; word++) this.#tagOfWord[word] = UNSET;
+  }
+
+  use(block: PushBlock): void {
+    this.#block = block;
+    this.#unchecked = true;
+    this.dirty = block.wordCount > 0;
+  }
+
+  set(values: PushValues): void {
+    const block = this.#block;
+    if (!block) throw new ValidationError('push', 'set a pipeline first');
+    if (block.wordCount === 0) throw new ValidationError('push', "the pipeline's shaders use no push constants");
+    this.dirty = true;
+    if (typeof values !== 'object' || (values as unknown) === null)
+      throw expected('push', 'an object or raw bytes', values);
+    if ((values as Partial<Bytes>).byteLength !== undefined && isBytes(values)) this.#setRaw(block, values);
+    else this.#setMembers(block, values as BlockValues);
+  }
+
+  #setMembers({ members, byName }: PushBlock, values: BlockValues): void {
+    let position = 0;
+    let target: PushMember | undefined;
+    try {
+      for (const name in values) {
+        const guess = position < members.length ? members[position++] : undefined;
+        target = guess?.name === name && members.length === byName.size ? guess : byName.get(name);
+        if (!target)
+          throw unknownMember(
+            members.map(({ member }) => member),
+            name,
+          );
+        for (; target; target = target.twin) {
+          packMember(this.#view, 0, target.member, values[name]);
+          this.#tag(target.firstWord, target.endWord, target.tag);
+        }
+      }
+    } catch (error) {
+      if (target) this.#tag(target.firstWord, target.endWord, UNSET);
+      this.#unchecked = true;
+      throw packingError('push', error);
+    }
+  }
+
+  #setRaw({ wordCount }: PushBlock, values: Bytes): void {
+    const size = values.byteLength;
+    if (size === 0 || size % 4 !== 0 || size > wordCount * 4) {
+      throw expected('push', `whole 32-bit words, at most the block's ${wordCount * 4} bytes`, values);
+    }
+    this.#bytes.set(bytesOf(values, 'push'));
+    this.#tag(0, size / 4, RAW);
+  }
+
+  #tag(firstWord: number, endWord: number, tag: number): void {
+    const tagOfWord = this.#tagOfWord;
+    for (let word = firstWord; word < endWord; word++) tagOfWord[word] = tag;
+  }
+
+  /** Throws unless every member that the shaders read has a value. */
+  check(): void {
+    if (!this.#unchecked) return;
+    const { members } = this.#block as PushBlock;
+    for (const { name, used, tag, firstWord, endWord } of members) {
+      for (let word = firstWord; used && word < endWord; word++) {
+        const found = this.#tagOfWord[word];
+        if (found === tag || found === RAW) continue;
+        const other = members.find((each) => each.tag === found);
+        const problem = other
+          ? `it shares its bytes with '${other.name}' of another stage; give the stages' members different offsets`
+          : 'the shader reads it, but it has not been pushed';
+        throw new ValidationError(`push.${name}`, problem);
+      }
+    }
+    this.#unchecked = false;
+  }
+
+  record(stream: Stream): void {
+    this.check();
+    const { wordCount } = this.#block as PushBlock;
+    const at = stream.op(Op.Push, 1 + wordCount);
+    const target = stream.words;
+    const source = this.#words;
+    target[at] = wordCount;
+    for (let word = 0; word < wordCount; word++) target[at + 1 + word] = source[word];
+    this.dirty = false;
+  }
+}

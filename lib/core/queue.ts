@@ -1,0 +1,251 @@
+// Gathers one tick's writes, submits and reads into a batch, sends it, and settles its promise when the GPU is done.
+import { performance } from 'node:perf_hooks';
+import { setImmediate } from 'node:timers';
+import { MIB } from '../base/bytes.js';
+import { Stream, vk, type Vulkan } from '../binding/index.js';
+import { addBarrier } from './barriers.js';
+
+// A batch leaves early once it is this large, so that the GPU works while the rest is prepared.
+const BATCH_WORDS = 1 << 15;
+const BATCH_BYTES = 4 * MIB;
+// The high-water mark: past any of these, the caller blocks until the GPU catches up.
+const MAX_PENDING_BATCHES = 256;
+const MAX_PENDING_BYTES = 512 * MIB;
+// What the driver keeps for one recorded word, roughly.
+const BYTES_PER_WORD = 32;
+// Waking a thread and then the event loop takes longer than a small batch does, so the loop polls at first.
+const POLL_MILLISECONDS = 2;
+
+/** The use of some memory since the barrier numbered `epoch`. */
+export class PendingUse {
+  epoch = 0;
+  written = false;
+  start = 0;
+  end = 0;
+}
+
+export interface Tracked {
+  readonly pending: PendingUse;
+  readonly fresh?: boolean;
+  initialize?(): void;
+}
+
+class Batch {
+  bytes = 0;
+  readonly trash: number[] = [];
+  readonly readers: (() => void)[] = [];
+  done: Promise<void> | undefined;
+  resolve: (() => void) | undefined;
+  reject: ((error: Error) => void) | undefined;
+
+  constructor(readonly serial: number) {}
+
+  promise(): Promise<void> {
+    return (this.done ??= new Promise((resolve, reject) => {
+      this.resolve = resolve;
+      this.reject = reject;
+    }));
+  }
+}
+
+export class Queue {
+  /** The open batch's commands. Declare each use first, and call `commit` afterwards. */
+  readonly stream = new Stream();
+  completedSerial = 0;
+  lost: Error | undefined;
+  #open = new Batch(1);
+  readonly #inFlight: Batch[] = [];
+  #pendingBytes = 0;
+  #epoch = 1;
+  #flushScheduled = false;
+  #watching = false;
+  #pollUntil = 0;
+  #closed = false;
+  /** What was disposed during a recording, which may still use it. */
+  #held: Batch | undefined;
+
+  constructor(
+    private readonly vulkan: Vulkan,
+    private readonly afterDriverCalls: () => void,
+  ) {}
+
+  get openSerial(): number {
+    return this.#open.serial;
+  }
+
+  /** The last batch that has any commands. */
+  get lastSerial(): number {
+    return this.#open.serial - (this.#hasOpenWork() ? 0 : 1);
+  }
+
+  /** Whether using that span of `resource` must wait for earlier work. */
+  conflicts(resource: Tracked, write: boolean, start = 0, end = Infinity): boolean {
+    const { pending } = resource;
+    return pending.epoch === this.#epoch && (write || pending.written) && start < pending.end && pending.start < end;
+  }
+
+  markUsed({ pending }: Tracked, write: boolean, start = 0, end = Infinity): void {
+    const seen = pending.epoch === this.#epoch;
+    pending.epoch = this.#epoch;
+    pending.written = write || (seen && pending.written);
+    pending.start = seen ? Math.min(start, pending.start) : start;
+    pending.end = seen ? Math.max(end, pending.end) : end;
+  }
+
+  barrier(): void {
+    addBarrier(this.stream);
+    this.#epoch++;
+  }
+
+  /** Declares that the next command uses a span of a resource: bytes of a buffer, or rows of an image. */
+  use(resource: Tracked, write: boolean, start?: number, end?: number): void {
+    if (resource.fresh) resource.initialize?.();
+    if (this.conflicts(resource, write, start, end)) this.barrier();
+    this.markUsed(resource, write, start, end);
+  }
+
+  /** Runs `reader` as soon as the open batch is done, with what the batch wrote visible to the host. */
+  afterBatch(reader: () => void): void {
+    this.#open.readers.push(reader);
+  }
+
+  /** Settles with the open batch. Ask before `commit`, which may start another. */
+  batchDone(): Promise<void> {
+    return this.lost ? Promise.reject(this.lost) : this.#open.promise();
+  }
+
+  /** Ends a run of commands that holds on to `bytes` of memory until it is done. */
+  commit(bytes = 0): void {
+    this.#open.bytes += bytes;
+    if (this.stream.length >= BATCH_WORDS || this.#open.bytes >= BATCH_BYTES) {
+      this.flush();
+    } else if (!this.#flushScheduled) {
+      this.#flushScheduled = true;
+      void Promise.resolve().then(this.#scheduledFlush);
+    }
+  }
+
+  /** Appends a recording's commands and commits them. */
+  append(recorded: Stream, bytes: number): void {
+    if (recorded.length < BATCH_WORDS) {
+      this.stream.append(recorded);
+      this.commit(bytes);
+    } else {
+      this.#open.bytes += bytes;
+      this.flush(recorded);
+    }
+  }
+
+  readonly #scheduledFlush = (): void => {
+    this.#flushScheduled = false;
+    if (this.#hasOpenWork()) this.flush();
+  };
+
+  #hasOpenWork(): boolean {
+    return this.stream.length > 0 || this.#open.done !== undefined || this.#open.trash.length > 0;
+  }
+
+  flush(recorded?: Stream): void {
+    const batch = this.#open;
+    const streams = recorded ? [this.stream, recorded] : [this.stream];
+    if (batch.readers.length > 0) streams.push(HOST_BARRIER);
+    batch.bytes += (this.stream.length + (recorded?.length ?? 0)) * BYTES_PER_WORD;
+    this.#open = new Batch(batch.serial + 1);
+    this.#inFlight.push(batch);
+    this.#pendingBytes += batch.bytes;
+    try {
+      if (this.lost) throw this.lost;
+      this.vulkan.submit(streams);
+      this.#collect();
+      while (this.#isPastHighWater()) {
+        this.vulkan.waitSync(this.#inFlight[0].serial);
+        this.#collect();
+      }
+    } catch (error) {
+      this.#lose(error);
+    }
+    this.stream.clear();
+    this.#pollUntil = performance.now() + POLL_MILLISECONDS;
+    if (!this.#watching) this.#watchAgain();
+  }
+
+  #isPastHighWater(): boolean {
+    const count = this.#inFlight.length;
+    return count > MAX_PENDING_BATCHES || (count > 1 && this.#pendingBytes > MAX_PENDING_BYTES);
+  }
+
+  #watchAgain(): void {
+    this.#watching = this.#inFlight.length > 0;
+    if (!this.#watching) return;
+    if (performance.now() < this.#pollUntil) setImmediate(this.#watch);
+    else this.vulkan.wait(this.#inFlight[0].serial).then(this.#watch, this.#lose);
+  }
+
+  readonly #watch = (): void => {
+    try {
+      if (this.#inFlight.length > 0) this.#collect();
+      this.#watchAgain();
+    } catch (error) {
+      this.#lose(error);
+    }
+  };
+
+  #collect(): void {
+    const completed = this.vulkan.completed();
+    while (this.#inFlight.length > 0 && this.#inFlight[0].serial <= completed) {
+      const batch = this.#inFlight[0];
+      for (const reader of batch.readers) reader();
+      for (const handle of batch.trash) this.vulkan.destroy(handle);
+      this.#inFlight.shift();
+      this.#pendingBytes -= batch.bytes;
+      this.completedSerial = batch.serial;
+      this.afterDriverCalls();
+      batch.resolve?.();
+    }
+  }
+
+  // A batch that failed leaves contents unknown, so any failure here ends the device.
+  readonly #lose = (error: unknown): void => {
+    this.lost ??= error as Error;
+    for (const batch of this.#inFlight.splice(0)) batch.reject?.(this.lost);
+  };
+
+  /** Settles once everything so far is done. */
+  idle(): Promise<void> {
+    if (this.lost) return Promise.reject(this.lost);
+    if (this.#hasOpenWork()) return this.#open.promise();
+    return this.#inFlight.at(-1)?.promise() ?? Promise.resolve();
+  }
+
+  /** Destroys handles once no command can still use them. */
+  retire(handles: readonly number[], bytes: number): void {
+    if (this.#closed || this.lost || handles.length === 0) return;
+    if (!this.#held && !this.#hasOpenWork() && this.#inFlight.length === 0) {
+      for (const handle of handles) this.vulkan.destroy(handle);
+      return;
+    }
+    const batch = this.#held ?? (this.#hasOpenWork() ? this.#open : (this.#inFlight.at(-1) as Batch));
+    for (const handle of handles) batch.trash.push(handle);
+    if (batch === this.#open) return this.commit(bytes);
+    batch.bytes += bytes;
+    if (batch !== this.#held) this.#pendingBytes += bytes;
+  }
+
+  /** Puts off every `retire` until `stopHolding`. */
+  hold(): void {
+    this.#held = new Batch(0);
+  }
+
+  stopHolding(): void {
+    const held = this.#held;
+    this.#held = undefined;
+    if (held && held.trash.length > 0) this.retire(held.trash, held.bytes);
+  }
+
+  close(): void {
+    this.#closed = true;
+  }
+}
+
+const HOST_BARRIER = new Stream();
+addBarrier(HOST_BARRIER, vk.PIPELINE_STAGE_HOST_BIT);

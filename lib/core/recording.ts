@@ -1,0 +1,164 @@
+// One callback's commands, and the barriers between them.
+//
+// Commands fall into scopes: a dispatch, a copy, or a render pass. Scopes are numbered in order, and each resource
+// remembers the last to read and to write it. A scope starts with an empty slot, which becomes a barrier if the scope
+// meets a resource that was used since the last one. Nothing here touches the queue's own state, so a recording can
+// be thrown away, or submitted many times.
+import { Op, Stream } from '../binding/index.js';
+import { fillBarrier, reserveBarrier } from './barriers.js';
+import type { Core } from './core.js';
+import { DescriptorSets } from './descriptor-sets.js';
+import type { Pipeline } from './pipeline.js';
+import { PushState } from './push.js';
+import type { Resource } from './resource.js';
+import type { Chunk, Staging } from './staging.js';
+
+/** All that submitting needs. */
+export interface Recorded {
+  readonly stream: Stream;
+  /** The buffers and images that it reads, and those that it writes. */
+  readonly reads: readonly Resource[];
+  readonly writes: readonly Resource[];
+  /** The other objects that must be alive. */
+  readonly kept: readonly Resource[];
+  /** One for each pair of timestamps. */
+  readonly timers: readonly string[];
+}
+
+export class Recording {
+  readonly stream = new Stream();
+  readonly sets = new DescriptorSets(this);
+  /** Kept apart, as an extension may dispatch in the middle of a pass. */
+  readonly passPush: PushState;
+  readonly dispatchPush: PushState;
+  /** The chunks that hold its blocks' data. */
+  readonly chunks = new Set<Chunk>();
+  stagedBytes = 0;
+  timers: string[] = [];
+  scope = 0;
+  #firstScope = 0;
+  /** Every scope before this one is behind a barrier. */
+  #fenced = 0;
+  #slot = 0;
+  #touched: Resource[] = [];
+  #kept: Resource[] = [];
+  #staging: Staging | undefined;
+  #pipeline: Pipeline | undefined;
+  readonly #dataAlignment: number;
+
+  constructor(readonly core: Core) {
+    const { maxPushConstantsSize, minUniformBufferOffsetAlignment, minStorageBufferOffsetAlignment } = core.limits;
+    this.passPush = new PushState(maxPushConstantsSize);
+    this.dispatchPush = new PushState(maxPushConstantsSize);
+    this.#dataAlignment = Math.max(minUniformBufferOffsetAlignment, minStorageBufferOffsetAlignment);
+  }
+
+  begin(staging: Staging): void {
+    this.#staging = staging;
+    this.#firstScope = this.#fenced = ++this.scope;
+  }
+
+  finish(): Recorded {
+    const isWritten = ({ lastWrite }: Resource): boolean => lastWrite >= this.#firstScope;
+    const reads = this.#touched.filter((resource) => !isWritten(resource));
+    return {
+      stream: this.stream,
+      reads,
+      writes: this.#touched.filter(isWritten),
+      kept: this.#kept,
+      timers: this.timers,
+    };
+  }
+
+  /** Lets go of everything, whether or not it was finished. */
+  clear(): void {
+    this.stream.clear();
+    this.sets.forget();
+    if (this.stagedBytes > 0) this.chunks.clear();
+    this.stagedBytes = 0;
+    this.timers = [];
+    this.#touched = [];
+    this.#kept = [];
+    this.#pipeline = undefined;
+  }
+
+  beginScope(): void {
+    this.scope++;
+    this.#slot = reserveBarrier(this.stream);
+  }
+
+  beginTransfer(source: Resource | undefined, target: Resource): void {
+    this.beginScope();
+    if (source) this.use(source, false);
+    this.use(target, true);
+  }
+
+  /** Makes this scope wait for all before it. */
+  fence(): void {
+    fillBarrier(this.stream, this.#slot);
+    this.#fenced = this.scope;
+  }
+
+  /** Whether this use depends on one earlier in the same scope. */
+  conflictsInScope({ lastRead, lastWrite }: Resource, write: boolean): boolean {
+    return lastWrite === this.scope || (write && lastRead === this.scope);
+  }
+
+  use(resource: Resource, write: boolean): void {
+    const { lastRead, lastWrite } = resource;
+    if (lastRead < this.#firstScope && lastWrite < this.#firstScope) this.#touched.push(resource);
+    else if (this.#fenced < this.scope && (lastWrite >= this.#fenced || (write && lastRead >= this.#fenced)))
+      this.fence();
+    if (write) resource.lastWrite = this.scope;
+    else resource.lastRead = this.scope;
+  }
+
+  /** For an object that has no contents to track. */
+  keep(resource: Resource): void {
+    if (resource.lastRead < this.#firstScope) this.#kept.push(resource);
+    resource.lastRead = this.scope;
+  }
+
+  bindPipeline(pipeline: Pipeline, bindPoint: number): void {
+    if (pipeline === this.#pipeline) return;
+    const at = this.stream.op(Op.BindPipeline, 4);
+    const { words } = this.stream;
+    words[at] = pipeline.handle;
+    words[at + 1] = pipeline.layout.handle;
+    words[at + 2] = bindPoint;
+    words[at + 3] = pipeline.layout.pushStages;
+    this.keep(pipeline);
+    this.#pipeline = pipeline;
+  }
+
+  /** Copies a block's bytes to where the GPU can read them: the chunk, at `stagedOffset`. */
+  stageData(bytes: Uint8Array): Chunk {
+    const staging = this.#staging as Staging;
+    const chunk = staging.allocate(bytes.length, this.#dataAlignment, Infinity);
+    this.core.vulkan.copyIn(chunk.handle, staging.offset, bytes);
+    this.chunks.add(chunk);
+    this.stagedBytes += Math.max(bytes.length, this.#dataAlignment);
+    return chunk;
+  }
+
+  get stagedOffset(): number {
+    return (this.#staging as Staging).offset;
+  }
+
+  /** Runs `record`, and takes its commands back if it throws, in case the caller catches that and goes on. */
+  atomically(record: () => void): void {
+    const { stream, timers } = this;
+    const [words, calls, timerCount, fenced] = [stream.length, stream.calls.length, timers.length, this.#fenced];
+    try {
+      record();
+    } catch (error) {
+      stream.length = words;
+      stream.calls.length = calls;
+      timers.length = timerCount;
+      this.#fenced = fenced;
+      this.#pipeline = undefined;
+      this.sets.forget();
+      throw error;
+    }
+  }
+}

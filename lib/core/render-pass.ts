@@ -1,0 +1,187 @@
+import { checkInteger, MAX_UINT32 } from '../base/check.js';
+import { ValidationError } from '../base/errors.js';
+import { Op } from '../binding/index.js';
+import { type Buffer, checkAligned, checkBuffer } from './buffer.js';
+import type { Color } from './clear-value.js';
+import type { Bindings } from './descriptor.js';
+import type { Rectangle, Viewport } from './dynamic-state.js';
+import { Changed, type PassState } from './pass-state.js';
+import type { GraphicsPipeline } from './pipeline.js';
+import type { PushValues } from './push.js';
+import type { IndexFormat } from './vertex-state.js';
+
+const DRAW_BYTES = 16;
+const DRAW_INDEXED_BYTES = 20;
+
+function checkReach(path: string, first: number, count: number, limit: number, what: string): void {
+  if (first + count <= Math.min(limit, MAX_UINT32) || count === 0) return;
+  throw new ValidationError(
+    path,
+    `the draw reads ${what} ${first} to ${first + count - 1}, but the bound buffers hold ${limit}`,
+  );
+}
+
+/** Records draws, inside the callback of `cmd.render`. State lasts until the pass ends. */
+export class RenderPass {
+  #open: PassState | undefined;
+
+  /** @internal */
+  constructor(state: PassState) {
+    this.#open = state;
+  }
+
+  /** @internal */
+  get state(): PassState {
+    if (this.#open) return this.#open;
+    throw new ValidationError('pass', 'the pass has ended; use it only inside its callback');
+  }
+
+  /** @internal */
+  end(): void {
+    this.#open = undefined;
+  }
+
+  /** Its targets and sample count must be those of the pass. */
+  setPipeline(pipeline: GraphicsPipeline): void {
+    this.state.setPipeline(pipeline);
+  }
+
+  /** Binds by the names in the shaders. Calls merge, and their values survive `setPipeline`. */
+  bind(bindings: Bindings): void {
+    const { state } = this;
+    state.changed |= Changed.Bindings;
+    state.bindings.bind(bindings, false);
+  }
+
+  /** Sets push constants. Calls merge, and a member survives `setPipeline` if the next shader declares it alike. */
+  push(values: PushValues): void {
+    this.state.recording.passPush.set(values);
+  }
+
+  /** Fills a slot of the pipeline's `vertexBuffers`. The offset and size are in bytes. */
+  setVertexBuffer(slot: number, buffer: Buffer, offset = 0, size?: number): void {
+    const { state } = this;
+    state.vertices.setVertexBuffer(slot, buffer, offset, size);
+    state.changed |= Changed.Vertices;
+  }
+
+  /** The offset and size are in bytes. */
+  setIndexBuffer(buffer: Buffer, format: IndexFormat, offset = 0, size?: number): void {
+    const { state } = this;
+    state.vertices.setIndexBuffer(buffer, format, offset, size);
+    state.changed |= Changed.Vertices;
+  }
+
+  /** Default: the whole target. It takes WebGPU's arguments, or an object and the viewport's index. */
+  setViewport(viewport: Viewport, index?: number): void;
+  setViewport(x: number, y: number, width: number, height: number, minDepth?: number, maxDepth?: number): void;
+  setViewport(first: Viewport | number, second = 0, ...rest: (number | undefined)[]): void {
+    const { state } = this;
+    const [width, height, minDepth, maxDepth] = rest as number[];
+    if (typeof first === 'number')
+      state.dynamic.setViewport({ x: first, y: second, width, height, minDepth, maxDepth }, 0);
+    else state.dynamic.setViewport(first, second);
+    state.changed |= Changed.Windows;
+  }
+
+  /** Default: the whole target. It takes WebGPU's arguments, or an object and the viewport's index. */
+  setScissorRect(scissor: Rectangle, index?: number): void;
+  setScissorRect(x: number, y: number, width: number, height: number): void;
+  setScissorRect(first: Rectangle | number, second = 0, ...[width, height]: number[]): void {
+    const { state } = this;
+    if (typeof first === 'number') state.dynamic.setScissor({ x: first, y: second, width, height }, 0);
+    else state.dynamic.setScissor(first, second);
+    state.changed |= Changed.Windows;
+  }
+
+  /** The value that the stencil test compares with and `'replace'` writes. Default: 0. */
+  setStencilReference(reference: number): void {
+    const { state } = this;
+    state.dynamic.setStencilReference(reference);
+    state.changed |= Changed.Constants;
+  }
+
+  /** The colour of the `'constant'` blend factors. Default: zero. */
+  setBlendConstant(color: Color): void {
+    const { state } = this;
+    state.dynamic.setBlendConstant(color);
+    state.changed |= Changed.Constants;
+  }
+
+  /** Draws vertices in order. */
+  draw(vertexCount: number, instanceCount = 1, firstVertex = 0, firstInstance = 0): void {
+    checkInteger(vertexCount, 'vertexCount');
+    checkInteger(firstVertex, 'firstVertex');
+    const { vertices, recording } = this.#prepare(instanceCount, firstInstance);
+    checkReach('vertexCount', firstVertex, vertexCount, vertices.vertexLimit, 'vertices');
+    const at = recording.stream.op(Op.Draw, 4);
+    const { words } = recording.stream;
+    words[at] = vertexCount;
+    words[at + 1] = instanceCount;
+    words[at + 2] = firstVertex;
+    words[at + 3] = firstInstance;
+  }
+
+  /** Draws the vertices that the index buffer names. */
+  drawIndexed(indexCount: number, instanceCount = 1, firstIndex = 0, baseVertex = 0, firstInstance = 0): void {
+    checkInteger(indexCount, 'indexCount');
+    checkInteger(firstIndex, 'firstIndex');
+    checkInteger(baseVertex, 'baseVertex', -0x8000_0000, 0x7fff_ffff);
+    this.#checkIndexed();
+    const { vertices, recording } = this.#prepare(instanceCount, firstInstance);
+    checkReach('indexCount', firstIndex, indexCount, vertices.indexLimit, 'indices');
+    const at = recording.stream.op(Op.DrawIndexed, 5);
+    const { words } = recording.stream;
+    words[at] = indexCount;
+    words[at + 1] = instanceCount;
+    words[at + 2] = firstIndex;
+    words[at + 3] = baseVertex;
+    words[at + 4] = firstInstance;
+  }
+
+  /** Makes `count` draws, each from four 32-bit words of `buffer`: the arguments of `draw`. */
+  drawIndirect(buffer: Buffer, offset = 0, count = 1): void {
+    this.#drawIndirect(Op.DrawIndirect, DRAW_BYTES, buffer, offset, count);
+  }
+
+  /** Makes `count` draws, each from five 32-bit words of `buffer`: the arguments of `drawIndexed`. */
+  drawIndexedIndirect(buffer: Buffer, offset = 0, count = 1): void {
+    this.#checkIndexed();
+    this.#drawIndirect(Op.DrawIndexedIndirect, DRAW_INDEXED_BYTES, buffer, offset, count);
+  }
+
+  #checkIndexed(): void {
+    if (this.state.vertices.indexBuffer) return;
+    throw new ValidationError('indexBuffer', 'call setIndexBuffer first', ['VUID-vkCmdDrawIndexed-None-07312']);
+  }
+
+  #prepare(instanceCount: number, firstInstance: number, indirect?: Buffer): PassState {
+    checkInteger(instanceCount, 'instanceCount');
+    checkInteger(firstInstance, 'firstInstance');
+    const { state } = this;
+    if (state.changed !== 0 || indirect) state.prepare(indirect);
+    checkReach('instanceCount', firstInstance, instanceCount, state.vertices.instanceLimit, 'instances');
+    const { passPush, stream } = state.recording;
+    if (passPush.dirty) passPush.record(stream);
+    return state;
+  }
+
+  #drawIndirect(op: number, stride: number, buffer: Buffer, offset: number, count: number): void {
+    const { core, stream } = this.state.recording;
+    checkBuffer(buffer, core, 'indirect', 'buffer');
+    checkInteger(count, 'count', 1, core.limits.maxDrawIndirectCount);
+    buffer.checkRange(offset, count * stride, 'offset', 'count');
+    checkAligned(offset, 4, 'offset', 'VUID-vkCmdDrawIndirect-offset-02710');
+    this.#prepare(0, 0, buffer);
+    const at = stream.opOnBuffer(op, buffer.handle, offset, 1);
+    stream.words[at] = count;
+  }
+}
+
+/** Adds a method to `RenderPass` that runs the `PassHooks.commands` entry of the same name. */
+export function definePassCommand(name: string): void {
+  function command(this: RenderPass, ...args: never[]): void {
+    for (const { commands } of this.state.hooks) commands?.[name]?.(...args);
+  }
+  Object.defineProperty(RenderPass.prototype, name, { value: command, writable: true, configurable: true });
+}

@@ -1,0 +1,48 @@
+// Whether the device has what a shader asks for.
+import { UnsupportedError, ValidationError } from '../base/errors.js';
+import { type FeatureName, SPIRV_ENABLERS } from '../binding/index.js';
+import type { Shader } from '../shader/index.js';
+import type { Core } from './core.js';
+
+function isEnabled({ device, adapter }: Core, enabler: string): boolean {
+  const [name, mask] = enabler.split('&') as [string, string?];
+  if (mask !== undefined) return (Number((adapter.properties as Record<string, unknown>)[name]) & Number(mask)) !== 0;
+  return name === '' || device.extensions.has(name) || device.features.has(name as FeatureName);
+}
+
+function checkEnabled(core: Core, shader: Shader, aliases: readonly string[]): void {
+  const enablers = aliases.flatMap((alias) => SPIRV_ENABLERS[alias] ?? []);
+  if (enablers.some((enabler) => isEnabled(core, enabler))) return;
+  const { adapter } = core;
+  const feature = enablers.find((enabler) => adapter.features.has(enabler as FeatureName));
+  const extension = enablers.find((enabler) => adapter.extensions.has(enabler));
+  const option = feature ? `features: ['${feature}']` : extension && `extensions: ['${extension}']`;
+  const remedy = option ? `Open the device with \`${option}\`.` : `${adapter.name} lacks it; use another adapter.`;
+  throw new UnsupportedError(`The ${shader.stage} shader (${shader.name}) needs SPIR-V's ${aliases[0]}.`, remedy);
+}
+
+function checkWorkgroup({ limits }: Core, { reflection: { workgroupSize, sharedMemoryBytes } }: Shader): void {
+  const within = (what: string, amount: number, limit: number, vuid: string): void => {
+    if (amount >= 0 && amount <= limit) return;
+    throw new ValidationError('shader', `${what} is ${amount}, but the limit is ${limit}`, [
+      `VUID-RuntimeSpirv-${vuid}`,
+    ]);
+  };
+  ['x-06429', 'y-06430', 'z-06431'].forEach((vuid, axis) => {
+    within(`local_size_${vuid[0]}`, workgroupSize[axis], limits.maxComputeWorkGroupSize[axis], vuid);
+  });
+  const invocations = workgroupSize[0] * workgroupSize[1] * workgroupSize[2];
+  within('the size of a workgroup', invocations, limits.maxComputeWorkGroupInvocations, 'x-06432');
+  within('shared memory in bytes', sharedMemoryBytes, limits.maxComputeSharedMemorySize, 'Workgroup-06530');
+}
+
+export function checkShaderSupport(core: Core, shader: Shader): void {
+  const { stage, reflection } = shader;
+  for (const aliases of reflection.capabilities) checkEnabled(core, shader, aliases);
+  for (const extension of reflection.extensions) checkEnabled(core, shader, [extension]);
+  if (stage === 'compute') checkWorkgroup(core, shader);
+  else if (reflection.bindings.some(({ used, written }) => used && written)) {
+    const feature = stage === 'fragment' ? 'fragmentStoresAndAtomics' : 'vertexPipelineStoresAndAtomics';
+    core.requireFeature(feature, `Writing from a ${stage} shader`);
+  }
+}

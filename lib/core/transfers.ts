@@ -1,0 +1,141 @@
+// Moves bytes between JavaScript and the GPU. Large transfers go in strips, each sent as soon as it is ready, so that
+// the GPU takes in one strip while the next is being copied.
+import { Op, type Stream } from '../binding/index.js';
+import type { Buffer } from './buffer.js';
+import type { Core } from './core.js';
+import { HostMemory } from './host-memory.js';
+import type { Image } from './image.js';
+import { type ImageRegion, recordImageCopy, stripsOf } from './region.js';
+import { CHUNK_BYTES, Staging } from './staging.js';
+
+// The largest texel block, which an offset must be a multiple of for any copy with an image.
+const IMAGE_ALIGNMENT = 16;
+
+export function recordBufferCopy(
+  stream: Stream,
+  source: number,
+  sourceOffset: number,
+  target: number,
+  targetOffset: number,
+  size: number,
+): void {
+  const at = stream.opOnBuffer(Op.CopyBuffer, source, sourceOffset, 5);
+  stream.words[at] = target;
+  stream.setSize(at + 1, targetOffset);
+  stream.setSize(at + 3, size);
+}
+
+export function recordFill(stream: Stream, buffer: number, offset: number, size: number, word: number): void {
+  const at = stream.opOnBuffer(Op.FillBuffer, buffer, offset, 3);
+  stream.setSize(at, size);
+  stream.words[at + 2] = word;
+}
+
+function slice(bytes: Uint8Array, start: number, size: number): Uint8Array {
+  return size === bytes.length ? bytes : bytes.subarray(start, start + size);
+}
+
+export class Transfers {
+  readonly host: HostMemory;
+  readonly #uploads: Staging;
+  readonly #downloads: Staging;
+
+  constructor(private readonly core: Core) {
+    this.host = new HostMemory(core);
+    this.#uploads = new Staging(core);
+    this.#downloads = new Staging(core);
+  }
+
+  writeBuffer(buffer: Buffer, offset: number, bytes: Uint8Array): void {
+    const { queue } = this.core;
+    queue.use(buffer, true, offset, offset + bytes.length);
+    for (let start = 0; start < bytes.length; start += CHUNK_BYTES) {
+      const size = Math.min(CHUNK_BYTES, bytes.length - start);
+      const staged = this.#stageUpload(slice(bytes, start, size), 4);
+      recordBufferCopy(queue.stream, staged, this.#uploads.offset, buffer.handle, offset + start, size);
+      queue.commit(size);
+    }
+  }
+
+  /** With no bytes, it writes zeros. */
+  writeImage(image: Image, region: ImageRegion, bytes: Uint8Array | undefined): void {
+    const { queue } = this.core;
+    queue.use(image, true, region.y, region.y + region.height);
+    let start = 0;
+    for (const strip of stripsOf(region, CHUNK_BYTES)) {
+      const part = bytes ? slice(bytes, start, strip.byteLength) : new Uint8Array(strip.byteLength);
+      const staged = this.#stageUpload(part, IMAGE_ALIGNMENT);
+      recordImageCopy(queue.stream, Op.CopyBufferToImage, staged, this.#uploads.offset, image, strip);
+      queue.commit(strip.byteLength);
+      start += strip.byteLength;
+    }
+  }
+
+  readBuffer(buffer: Buffer, offset: number, into: Uint8Array): Promise<void> {
+    const { queue } = this.core;
+    queue.use(buffer, false, offset, offset + into.length);
+    const direct = this.#directTarget(into, 1);
+    if (direct !== undefined) {
+      recordBufferCopy(queue.stream, buffer.handle, offset, direct, into.byteOffset, into.length);
+    }
+    for (let start = 0; direct === undefined && start < into.length; start += CHUNK_BYTES) {
+      if (start > 0) queue.commit(CHUNK_BYTES);
+      const size = Math.min(CHUNK_BYTES, into.length - start);
+      const staged = this.#stageDownload(slice(into, start, size));
+      recordBufferCopy(queue.stream, buffer.handle, offset + start, staged, this.#downloads.offset, size);
+    }
+    return this.#finishRead(into);
+  }
+
+  readImage(image: Image, region: ImageRegion, into: Uint8Array): Promise<void> {
+    const { queue } = this.core;
+    queue.use(image, false, region.y, region.y + region.height);
+    const direct = this.#directTarget(into, Math.max(region.block.blockBytes, 4));
+    if (direct !== undefined)
+      recordImageCopy(queue.stream, Op.CopyImageToBuffer, direct, into.byteOffset, image, region);
+    let start = 0;
+    for (const strip of direct === undefined ? stripsOf(region, CHUNK_BYTES) : []) {
+      if (start > 0) queue.commit(strip.byteLength);
+      const staged = this.#stageDownload(slice(into, start, strip.byteLength));
+      recordImageCopy(queue.stream, Op.CopyImageToBuffer, staged, this.#downloads.offset, image, strip);
+      start += strip.byteLength;
+    }
+    return this.#finishRead(into);
+  }
+
+  /** Reads what `record` has the GPU write at an offset into a buffer. The caller commits. */
+  download(into: Uint8Array, record: (buffer: number, offset: number) => void): void {
+    record(this.#stageDownload(into), this.#downloads.offset);
+  }
+
+  #stageUpload(bytes: Uint8Array, alignment: number): number {
+    const { handle } = this.#uploads.allocate(bytes.length, alignment, this.core.queue.openSerial);
+    this.core.vulkan.copyIn(handle, this.#uploads.offset, bytes);
+    return handle;
+  }
+
+  #stageDownload(into: Uint8Array): number {
+    const { queue, vulkan } = this.core;
+    const { handle } = this.#downloads.allocate(into.length, IMAGE_ALIGNMENT, queue.openSerial);
+    const { offset } = this.#downloads;
+    queue.afterBatch(() => {
+      vulkan.copyOut(handle, offset, into);
+    });
+    return handle;
+  }
+
+  #directTarget(into: Uint8Array, alignment: number): number | undefined {
+    const block = into.byteOffset % alignment === 0 ? this.host.blockOf(into.buffer) : undefined;
+    if (!block) return undefined;
+    this.core.queue.use(block, true, into.byteOffset, into.byteOffset + into.length);
+    // Holding the array keeps its pages from being lent again while the GPU writes them.
+    this.core.queue.afterBatch(() => into);
+    return block.handle;
+  }
+
+  #finishRead(into: Uint8Array): Promise<void> {
+    const done = this.core.queue.batchDone();
+    this.core.queue.commit(Math.min(into.length, CHUNK_BYTES));
+    return done;
+  }
+}
