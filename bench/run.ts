@@ -1,0 +1,21 @@
+// npm run bench [-- suites]
+import { availableParallelism, cpus } from 'node:os';
+import { Argument, program } from 'commander';
+import { openDevice } from 'scoria';
+import type { Suite } from './harness.js';
+
+const BY_DEFAULT = ['goals', 'filters'];
+const SUITES = [...BY_DEFAULT, 'wide'];
+
+await program
+  .name('npm run bench --')
+  .addArgument(new Argument('[suite...]').choices([...SUITES, 'all']).default(BY_DEFAULT))
+  .action(async (names: string[]) => {
+    await using gpu = await openDevice();
+    const host = `${availableParallelism()} threads of ${cpus()[0].model}, Node ${process.version}`;
+    console.log(`${gpu.adapter.name} (${gpu.adapter.driver}), ${host}`);
+    for (const name of names.includes('all') ? SUITES : names) {
+      await ((await import(`./${name}.js`)) as { default: Suite }).default.run(gpu);
+    }
+  })
+  .parseAsync();
