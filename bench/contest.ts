@@ -1,0 +1,73 @@
+// Runs the contenders, each in its own process and on the same adapter, and gathers their figures.
+import { execFileSync } from 'node:child_process';
+import { mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { locateRuntime } from '#runtime';
+import { loadShader } from '#shader';
+import type { Adapter } from 'scoria';
+import { BUDGET_MILLISECONDS, type Outcome, quantile, readJsonLines } from './harness.js';
+import { SHADERS } from './shaders.js';
+import { CHECKS, type Job, type WorkName } from './works.js';
+
+export type ContenderName = 'scoria' | 'Dawn' | 'nvk' | 'C++';
+export type Results = (job: Job) => Outcome | undefined;
+
+const here = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
+const FOLDER = here('../build/bench');
+const PLAIN = join(FOLDER, 'plain');
+
+/** Shows the peers the loader and the driver that scoria finds by itself. */
+export function peerEnvironment({ type }: Adapter): NodeJS.ProcessEnv {
+  const { loaders, softwareManifest } = locateRuntime();
+  const folders = [process.env.LD_LIBRARY_PATH ?? [], ...loaders.slice(1).map(dirname)].flat();
+  const driver = type === 'software' ? (process.env.VK_DRIVER_FILES ?? softwareManifest) : process.env.VK_DRIVER_FILES;
+  return { LD_LIBRARY_PATH: folders.join(':'), VK_DRIVER_FILES: driver, SCORIA_BENCH_FOLDER: FOLDER };
+}
+
+async function prepareFolder(): Promise<void> {
+  mkdirSync(FOLDER, { recursive: true });
+  for (const [name, source] of Object.entries(SHADERS)) {
+    const { code } = await loadShader(source, name.endsWith('vert') ? 'vertex' : 'fragment', name);
+    writeFileSync(join(FOLDER, name), code);
+  }
+  const source = here('peers/plain.cpp');
+  if ((statSync(PLAIN, { throwIfNoEntry: false })?.mtimeMs ?? 0) >= statSync(source).mtimeMs) return;
+  const { ensureToolchain } = await import('../tools/build/toolchain.js');
+  const headers = join((await ensureToolchain()).vulkan, 'include');
+  execFileSync('c++', ['-std=c++20', '-O2', '-DVK_NO_PROTOTYPES', `-I${headers}`, source, '-o', PLAIN, '-ldl'], {
+    stdio: 'inherit',
+  });
+}
+
+export async function commandOf(name: ContenderName, adapter: Adapter): Promise<string[]> {
+  await prepareFolder();
+  if (name === 'C++') return [PLAIN, adapter.name, FOLDER, String(BUDGET_MILLISECONDS)];
+  return [process.execPath, ...process.execArgv, here('peers/main.ts'), name.toLowerCase(), adapter.name];
+}
+
+/** A contender that crashes loses that job, and starts again on the next. */
+export async function compete(name: ContenderName, adapter: Adapter, jobs: readonly Job[]): Promise<Results> {
+  const command = await commandOf(name, adapter);
+  const outcomes = new Map<string, Outcome | undefined>();
+  for (let left = [...new Set(jobs.map((job) => job.join(':')))]; left.length > 0;) {
+    const { values, failure } = readJsonLines<{ job: string; outcome?: Outcome }>(
+      [...command, ...left],
+      peerEnvironment(adapter),
+    );
+    for (const { job, outcome } of values) {
+      const [work, size] = job.split(':');
+      if (name === 'C++') CHECKS[work as WorkName](readFileSync(join(FOLDER, job)), Number(size));
+      outcomes.set(job, outcome);
+    }
+    left = failure === undefined ? [] : left.filter((job) => !outcomes.has(job));
+    if (left.length > 0) outcomes.set(left.shift() as string, `failed: ${failure}`);
+  }
+  return (job) => outcomes.get(job.join(':'));
+}
+
+/** The best of a contender's ways to do one piece of work. */
+export function fastest(...outcomes: (Outcome | undefined)[]): Outcome | undefined {
+  const timed = outcomes.filter((outcome) => typeof outcome === 'object');
+  return timed.sort((a, b) => quantile(a, 0.5) - quantile(b, 0.5)).at(0) ?? outcomes[0];
+}

@@ -1,0 +1,63 @@
+import { compete, fastest } from './contest.js';
+import { printTable, type Row, type Suite } from './harness.js';
+import { startUpRow } from './start-up.js';
+import type { Job } from './works.js';
+
+interface Goal {
+  readonly title: string;
+  readonly job: Job;
+  readonly onGpu?: Row['goals'];
+  readonly onSoftware?: Row['goals'];
+}
+
+const DRAWS = 100_000;
+const AHEAD = { Dawn: 1 };
+
+const suite: Suite = {
+  summary: 'the headline goals, beside Dawn, nvk and plain C++',
+  async run({ adapter }): Promise<void> {
+    const software = adapter.type === 'software';
+    // Dawn crashes on lavapipe with more.
+    const draws = software ? DRAWS / 10 : DRAWS;
+    const goals: Goal[] = [
+      {
+        title: `${draws.toLocaleString('en')} draws with new constants, recorded and run`,
+        job: ['constants', draws],
+        onGpu: { Dawn: 15, nvk: 5, 'C++': 1 / 1.6 },
+        onSoftware: AHEAD,
+      },
+      { title: 'the same, only recorded', job: ['recording', draws], onSoftware: { Dawn: 5 } },
+      { title: 'draw 256x256 and read it back', job: ['roundTrip', 1], onGpu: { Dawn: 2 }, onSoftware: AHEAD },
+      { title: '4K to the GPU and back', job: ['transfer', 2160], onGpu: { Dawn: 12 }, onSoftware: AHEAD },
+      { title: 'the same, into an earlier result', job: ['transferInto', 2160] },
+      ...(adapter.extensions.has('VK_NV_shading_rate_image') ? [1, 2, 4] : []).map((side): Goal => ({
+        title: `heavy 4K frame at ${side}x${side}`,
+        job: ['heavy', side],
+        onGpu: { 'C++': 1 / 1.05 },
+      })),
+    ];
+    const jobs = goals.map(({ job }) => job);
+    const immediates: Job = ['rawConstants', draws];
+    const scoria = await compete('scoria', adapter, jobs);
+    const dawn = await compete('Dawn', adapter, [...jobs, immediates]);
+    const nvk = await compete('nvk', adapter, jobs);
+    const plain = await compete('C++', adapter, jobs);
+    const rows = goals.map(({ title, job, onGpu, onSoftware }): Row => {
+      const Dawn = job[0] === 'constants' ? fastest(dawn(job), dawn(immediates)) : dawn(job);
+      return {
+        title,
+        outcomes: { scoria: scoria(job), Dawn, nvk: nvk(job), 'C++': plain(job) },
+        goals: software ? onSoftware : onGpu,
+      };
+    });
+    const routes = {
+      scoria: scoria(jobs[0]),
+      'Dawn, dynamic offsets': dawn(jobs[0]),
+      'Dawn, immediates': dawn(immediates),
+    };
+    printTable('Drawing, transfers and start-up', [...rows, await startUpRow(adapter)]);
+    printTable("Dawn's two routes for constants", [{ title: goals[0].title, outcomes: routes }]);
+  },
+};
+
+export default suite;
