@@ -1,0 +1,36 @@
+// Joins a path to the core, with the rules in between.
+import { vk } from '../binding/index.js';
+import type { Core } from '../core/core.js';
+import type { Extension, GraphicsDraft, PipelineDraft } from '../core/extension.js';
+import type { GraphicsPipeline } from '../core/pipeline.js';
+import { definePassCommand } from '../core/render-pass.js';
+import { PassRates, ratedPipelines } from './pass.js';
+import type { OpenPath, RateSettings } from './path.js';
+import { checkRateImageShape, checkState } from './rules.js';
+
+definePassCommand('setSampleOrder');
+definePassCommand('setShadingRatePalette');
+
+export function createExtension(core: Core, path: OpenPath): Extension {
+  const settingsOf = new WeakMap<PipelineDraft, RateSettings>();
+  return {
+    options: { graphicsPipeline: ['shadingRate'], render: ['shadingRateImage'] },
+    imageUsages: {
+      'shading-rate'(shape): number {
+        checkRateImageShape(shape);
+        return path.imageUsage | vk.IMAGE_USAGE_SAMPLED_BIT;
+      },
+    },
+    graphicsPipeline(draft, { shadingRate, viewports = 1, samples = 1 }): void {
+      if (shadingRate !== undefined) settingsOf.set(draft, checkState(core, shadingRate, viewports, samples));
+      path.prepareAny?.(draft);
+    },
+    async shaders(draft): Promise<void> {
+      const settings = settingsOf.get(draft);
+      if (!settings) return;
+      const beforeDraw = await path.prepare(draft as GraphicsDraft, settings);
+      draft.created.push((pipeline) => ratedPipelines.set(pipeline as GraphicsPipeline, { settings, beforeDraw }));
+    },
+    render: (control, options) => new PassRates(core, control, options),
+  };
+}

@@ -1,0 +1,85 @@
+// The path on VK_NV_shading_rate_image itself.
+import { type RecordedCommands, vk, type VkShadingRatePaletteNV } from '../binding/index.js';
+import type { GraphicsDraft } from '../core/extension.js';
+import type { Palette, SampleOrder } from './options.js';
+import type { BeforeDraw, Path, RatePass, RateSettings } from './path.js';
+import { MAX_COARSE_SAMPLES, PALETTE_SIZE, RATES, TEXEL_SIZE } from './rates.js';
+
+const ORDER_TYPES = {
+  default: vk.COARSE_SAMPLE_ORDER_TYPE_DEFAULT_NV,
+  'pixel-major': vk.COARSE_SAMPLE_ORDER_TYPE_PIXEL_MAJOR_NV,
+  'sample-major': vk.COARSE_SAMPLE_ORDER_TYPE_SAMPLE_MAJOR_NV,
+};
+
+function orderFields(order: SampleOrder): RecordedCommands['vkCmdSetCoarseSampleOrderNV'] {
+  if (typeof order === 'string') return { sampleOrderType: ORDER_TYPES[order] };
+  return {
+    sampleOrderType: vk.COARSE_SAMPLE_ORDER_TYPE_CUSTOM_NV,
+    pCustomSampleOrders: order.map(({ shadingRate, sampleCount, sampleLocations }) => ({
+      shadingRate: RATES[shadingRate].entry,
+      sampleCount,
+      pSampleLocations: sampleLocations,
+    })),
+  };
+}
+
+function paletteStruct(palette: Palette): VkShadingRatePaletteNV {
+  return { pShadingRatePaletteEntries: palette.map((rate) => RATES[rate].entry) };
+}
+
+function chainState({ info }: GraphicsDraft, { palettes, order, viewports }: RateSettings): void {
+  info.pViewportState = {
+    ...info.pViewportState,
+    pNext: [
+      {
+        sType: 'VkPipelineViewportShadingRateImageStateCreateInfoNV',
+        shadingRateImageEnable: true,
+        viewportCount: viewports,
+        pShadingRatePalettes: palettes?.map(paletteStruct),
+      },
+      { sType: 'VkPipelineViewportCoarseSampleOrderStateCreateInfoNV', ...orderFields(order ?? 'default') },
+    ],
+  };
+  const pDynamicStates = [...(info.pDynamicState?.pDynamicStates ?? [])];
+  if (!palettes) pDynamicStates.push(vk.DYNAMIC_STATE_VIEWPORT_SHADING_RATE_PALETTE_NV);
+  if (!order) pDynamicStates.push(vk.DYNAMIC_STATE_VIEWPORT_COARSE_SAMPLE_ORDER_NV);
+  info.pDynamicState = { pDynamicStates };
+}
+
+const imageBound = new WeakSet<RatePass>();
+
+/** Also where there is none, since an earlier pass's image would stay bound. */
+function bindImage(pass: RatePass): void {
+  if (imageBound.has(pass)) return;
+  imageBound.add(pass);
+  const { rates, control } = pass;
+  const view = rates?.range.layers === 1 ? rates.image.ownView({ ...rates.range, dimension: '2d' }) : rates;
+  control.call('vkCmdBindShadingRateImageNV', { imageView: view?.handle ?? 0, imageLayout: vk.IMAGE_LAYOUT_GENERAL });
+}
+
+function prepare(draft: GraphicsDraft, settings: RateSettings): Promise<BeforeDraw> {
+  chainState(draft, settings);
+  return Promise.resolve((pass, palettes, order) => {
+    const { control } = pass;
+    bindImage(pass);
+    if (!settings.palettes) {
+      control.call('vkCmdSetViewportShadingRatePaletteNV', { pShadingRatePalettes: palettes.map(paletteStruct) });
+    }
+    if (!settings.order) control.call('vkCmdSetCoarseSampleOrderNV', orderFields(order));
+    return undefined;
+  });
+}
+
+export const nv: Path = {
+  requirements: {
+    extensions: ['VK_NV_shading_rate_image'],
+    features: ['shadingRateImage', 'shadingRateCoarseSampleOrder'],
+  },
+  suits: ({ properties }) =>
+    properties.shadingRateTexelSize?.width === TEXEL_SIZE &&
+    properties.shadingRateTexelSize.height === TEXEL_SIZE &&
+    Number(properties.shadingRatePaletteSize) >= PALETTE_SIZE &&
+    properties.shadingRateMaxCoarseSamples === MAX_COARSE_SAMPLES,
+  // NVIDIA's name for this bit is an alias.
+  open: () => ({ imageUsage: vk.IMAGE_USAGE_FRAGMENT_SHADING_RATE_ATTACHMENT_BIT_KHR, prepare }),
+};

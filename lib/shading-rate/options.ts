@@ -1,0 +1,65 @@
+// What the extension adds to the core's options and commands.
+import type { ImageView } from '../core/image-view.js';
+import type { Image } from '../core/image.js';
+import type { CoarseRate, ShadingRate } from './rates.js';
+
+/** The rate for each index of a rate image: 1 to 16 entries. An index past the end is shaded at `'1x1'`. */
+export type Palette = readonly ShadingRate[];
+
+/** One sample of a coarse fragment: `VkCoarseSampleLocationNV`. */
+export interface SampleLocation {
+  pixelX: number;
+  pixelY: number;
+  sample: number;
+}
+
+/** The order for fragments of one size and sample count: `VkCoarseSampleOrderCustomNV`. */
+export interface CustomSampleOrder {
+  shadingRate: CoarseRate;
+  sampleCount: number;
+  /** Every sample of the fragment once. The first is bit 0 of `gl_SampleMaskIn` and `gl_SampleMask`. */
+  sampleLocations: readonly SampleLocation[];
+}
+
+/** Which mask bit stands for which sample. A size that a custom list leaves out takes the default order. */
+export type SampleOrder = 'default' | 'pixel-major' | 'sample-major' | readonly CustomSampleOrder[];
+
+/** A pipeline's `shadingRate`. */
+export interface ShadingRateState {
+  /** One for all viewports, one for each, or `'dynamic'` for `pass.setShadingRatePalette`. Default: `['1x1']`. */
+  palette?: Palette | readonly Palette[] | 'dynamic';
+  /** `'dynamic'` leaves it to `pass.setSampleOrder`. Default: `'default'`. */
+  sampleOrder?: SampleOrder | 'dynamic';
+}
+
+declare module '../core/graphics-state.js' {
+  interface GraphicsPipelineOptions {
+    /** Shades at the rates that the pass's `shadingRateImage` picks from a palette. */
+    shadingRate?: ShadingRateState;
+  }
+}
+
+declare module '../core/attachments.js' {
+  interface RenderOptions {
+    /** A palette index for each 16x16 pixels. Without it, and beyond its edges, the index is 0. */
+    shadingRateImage?: Image | ImageView;
+  }
+}
+
+declare module '../core/image-shape.js' {
+  interface ImageUsages {
+    'shading-rate': true;
+  }
+}
+
+declare module '../core/render-pass.js' {
+  interface RenderPass {
+    /** For pipelines whose `sampleOrder` is `'dynamic'`. */
+    setSampleOrder(order: SampleOrder): void;
+    /**
+     * For pipelines whose `palette` is `'dynamic'`. One palette serves every viewport, unless `firstViewport` names
+     * one; a list of palettes serves the viewports from `firstViewport` on.
+     */
+    setShadingRatePalette(palette: Palette | readonly Palette[], firstViewport?: number): void;
+  }
+}

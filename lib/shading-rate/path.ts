@@ -1,0 +1,49 @@
+// What a path is. All that reaches one has passed the rules.
+import type { Adapter } from '../core/adapter.js';
+import type { Core } from '../core/core.js';
+import type { Window } from '../core/dynamic-state.js';
+import type { DeviceRequirements, GraphicsDraft, PassControl } from '../core/extension.js';
+import type { ImageView } from '../core/image-view.js';
+import type { Palette, SampleOrder } from './options.js';
+
+/** A pipeline's `shadingRate`. What is undefined is dynamic. */
+export interface RateSettings {
+  /** One of full length for each viewport. */
+  readonly palettes: readonly Palette[] | undefined;
+  readonly order: SampleOrder | undefined;
+  readonly viewports: number;
+  readonly samples: number;
+}
+
+/** One object for the length of a pass, so that a path can key its own state on it. */
+export interface RatePass {
+  readonly control: PassControl;
+  /** A 2D array with one level. */
+  readonly rates: ImageView | undefined;
+  /** Whether a pipeline with no shading rate has written the depth that is there. */
+  readonly hasPlainDepth: boolean;
+}
+
+/** Records what the coming draws of one pipeline need, and may replace their viewports and scissors. */
+export type BeforeDraw = (
+  pass: RatePass,
+  palettes: readonly Palette[],
+  order: SampleOrder,
+) => readonly Window[] | undefined;
+
+/** A path on an open device. */
+export interface OpenPath {
+  /** The `VkImageUsageFlags` of a rate image, beyond being sampled. */
+  readonly imageUsage: number;
+  /** Completes the state and the shaders of a pipeline that has a shading rate. */
+  prepare(draft: GraphicsDraft, settings: RateSettings): Promise<BeforeDraw>;
+  /** For every graphics pipeline, with a shading rate or without. */
+  prepareAny?(draft: GraphicsDraft): void;
+}
+
+export interface Path {
+  readonly requirements: DeviceRequirements;
+  /** Beyond having the requirements. */
+  suits?(adapter: Adapter): boolean;
+  open(core: Core): OpenPath;
+}
