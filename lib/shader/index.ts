@@ -16,6 +16,7 @@ export {
   addFunction,
   changeStorageClass,
   raiseVersion,
+  removeUnusedHandles,
   replaceInstructions,
   replaceUses,
   setEntryFunction,

@@ -4,7 +4,7 @@ import { Dim, Op } from '../../binding/generated/spirv.js';
 import { INLINE, optimize } from '../finish.js';
 import { numericType } from '../reflect/data-types.js';
 import type { Code } from '../spirv/code.js';
-import { raiseVersion, replaceInstructions, SPIRV_1_4 } from '../spirv/edit.js';
+import { raiseVersion, removeUnusedHandles, replaceInstructions, SPIRV_1_4 } from '../spirv/edit.js';
 import { type Instruction, SpirvFault } from '../spirv/instruction.js';
 import { SpirvModule } from '../spirv/module.js';
 import {
@@ -92,6 +92,7 @@ export async function repairImageProcessing(original: SpirvModule): Promise<Spir
   const module = indirect ? new SpirvModule(await optimize(original.write(), INLINE)) : original;
   raiseVersion(module, SPIRV_1_4);
   replaceInstructions(module, (instruction, code) => void loadOperands(module, instruction, code));
+  removeUnusedHandles(module);
   declareImageOperations(module);
   return module;
 }

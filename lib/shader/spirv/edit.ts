@@ -9,6 +9,11 @@ import type { SpirvFunction, SpirvModule } from './module.js';
 export const SPIRV_1_4 = 0x1_0400;
 
 const INTERFACE: readonly number[] = [StorageClass.Input, StorageClass.Output];
+const HANDLES: readonly number[] = [Op.TypeImage, Op.TypeSampler, Op.TypeSampledImage];
+const HANDLE_STEPS: readonly number[] = [
+  ...[Op.AccessChain, Op.InBoundsAccessChain, Op.Load, Op.CompositeExtract],
+  ...[Op.CopyObject, Op.SampledImage, Op.Image],
+];
 
 /** Adds a function. `write` returns the id of its result, or nothing for `void`. */
 export function addFunction(
@@ -68,6 +73,26 @@ export function replaceUses(
   for (const instruction of functions.flatMap(({ body }) => body)) {
     const { operands } = instruction;
     for (const at of module.idPositions(instruction)) operands[at] = replacements.get(operands[at]) ?? operands[at];
+  }
+}
+
+/** Drops the images and samplers that are loaded but never used, so that their variables may count as unused. */
+export function removeUnusedHandles(module: SpirvModule): void {
+  function isHandle({ op, type }: Instruction): boolean {
+    if (!HANDLE_STEPS.includes(op)) return false;
+    const result = module.innermost(module.get(type));
+    return result.op === Op.TypePointer
+      ? result.operands[0] === StorageClass.UniformConstant
+      : HANDLES.includes(result.op);
+  }
+  for (const each of module.functions) {
+    const used = new Set<number>();
+    const kept = each.body.toReversed().filter((instruction) => {
+      if (isHandle(instruction) && !used.has(instruction.id)) return false;
+      for (const at of module.idPositions(instruction)) used.add(instruction.operands[at]);
+      return true;
+    });
+    each.body = kept.reverse();
   }
 }
 

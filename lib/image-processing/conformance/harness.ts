@@ -1,0 +1,88 @@
+// Runs one instruction at many points, through the public API alone.
+import type { Buffer, BufferOptions } from '../../core/buffer.js';
+import type { Bindings } from '../../core/descriptor.js';
+import type { ImageOptions } from '../../core/image-shape.js';
+import type { ImageView } from '../../core/image-view.js';
+import type { Image } from '../../core/image.js';
+import type { ComputePipeline, ComputePipelineOptions } from '../../core/pipeline.js';
+import type { Resource } from '../../core/resource.js';
+import type { Sampler, SamplerOptions } from '../../core/sampler.js';
+import type { Recorder } from '../../core/submitter.js';
+import type { ImageProcessing, WeightViewOptions } from '../types.js';
+
+/** The part of a `Device` that the checks use. */
+export interface TestDevice {
+  readonly imageProcessing: ImageProcessing;
+  createBuffer(options: BufferOptions): Buffer;
+  createImage(options: ImageOptions): Image;
+  createSampler(options: SamplerOptions): Sampler;
+  createWeightView(options: WeightViewOptions): ImageView;
+  createComputePipeline(options: ComputePipelineOptions): Promise<ComputePipeline>;
+  submit(commands: Recorder): Promise<unknown>;
+}
+
+export type Vec2 = readonly [number, number];
+
+/** The operands of one evaluation. Each instruction reads those that it takes. */
+export interface Point {
+  readonly at: Vec2;
+  readonly reference?: Vec2;
+  readonly size?: Vec2;
+}
+
+function shaderFor(instruction: string): string {
+  const first = 'sampler2D(first, state)';
+  const weighted = instruction === 'textureWeightedQCOM';
+  const call = weighted
+    ? `${first}, point.at, sampler2DArray(second, state)`
+    : instruction === 'textureBoxFilterQCOM'
+      ? `${first}, point.at, points[0].size`
+      : `${first}, uvec2(point.at), sampler2D(second, state), uvec2(point.reference), uvec2(points[0].size)`;
+  return `#version 450
+    #extension GL_QCOM_image_processing : require
+    #extension GL_QCOM_image_processing2 : require
+    struct Point { vec2 at, reference, size; };
+    layout(binding = 0) uniform texture2D first;
+    layout(binding = 1) uniform texture2D${weighted ? 'Array' : ''} second;
+    layout(binding = 2) uniform sampler state;
+    layout(binding = 3) readonly buffer Points { Point points[]; };
+    layout(binding = 4) writeonly buffer Results { vec4 results[]; };
+    void main() {
+      Point point = points[gl_WorkGroupID.x];
+      results[gl_WorkGroupID.x] = ${instruction}(${call});
+    }`;
+}
+
+/** Owns what it makes, and what it is given to keep, until `dispose`. */
+export class Harness {
+  readonly #owned: Resource[] = [];
+  readonly #pipelines = new Map<string, ComputePipeline>();
+
+  constructor(readonly gpu: TestDevice) {}
+
+  keep<T extends Resource>(resource: T): T {
+    this.#owned.push(resource);
+    return resource;
+  }
+
+  /** Four values for each point. `bind` has `first`, `second` and `state`. All points take the first one's size. */
+  async evaluate(instruction: string, bind: Bindings, points: readonly Point[]): Promise<Float32Array> {
+    const { gpu } = this;
+    const pipeline =
+      this.#pipelines.get(instruction) ??
+      this.keep(await gpu.createComputePipeline({ shader: shaderFor(instruction) }));
+    this.#pipelines.set(instruction, pipeline);
+    const Points = Float32Array.from(
+      points.flatMap(({ at, reference = at, size = at }) => [...at, ...reference, ...size]),
+    );
+    const Results = this.keep(gpu.createBuffer({ size: points.length * 16 }));
+    await gpu.submit((cmd) =>
+      cmd.dispatch(pipeline, { groups: [points.length, 1, 1], bind: { ...bind, Points, Results } }),
+    );
+    return new Float32Array((await Results.read()).slice().buffer);
+  }
+
+  dispose(): void {
+    for (const resource of this.#owned) resource.dispose();
+  }
+}

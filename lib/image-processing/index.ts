@@ -1,0 +1,75 @@
+// VK_QCOM_image_processing and its second version, on every adapter.
+//
+// Each feature takes the driver's own instructions (paths/qcom.ts) or emulated ones (paths/emulated/). The rules are
+// checked above both, and one SPIR-V pass (rewrite/) links in whichever routine the path gives.
+import type { Adapter } from '../core/adapter.js';
+import type { Core } from '../core/core.js';
+import type { DeviceRequirements, Extension } from '../core/extension.js';
+import type { ImageView } from '../core/image-view.js';
+import { ordinarySamplerRule } from './call-rules.js';
+import { chooseSupport, requirementsOf } from './choose.js';
+import type { TestDevice } from './conformance/harness.js';
+import { probePhaseRule } from './conformance/probe.js';
+import { Kernels } from './kernels.js';
+import { qcomPath } from './paths/qcom.js';
+import { rewriteShaders } from './rewrite/index.js';
+import { extendSampler } from './samplers.js';
+import { isNative, type Support } from './support.js';
+import type { ImageProcessing, ImageProcessingOptions, WeightViewOptions } from './types.js';
+import { viewHooks } from './views.js';
+import { createWeightView } from './weight-view.js';
+
+export interface AttachedImageProcessing {
+  readonly extension: Extension;
+  readonly info: ImageProcessing;
+  createWeightView(options: WeightViewOptions): ImageView;
+  /** Finds a driver's phase rule; to be called once the device works. */
+  start(gpu: TestDevice): Promise<void>;
+}
+
+function createStandIn(core: Core, support: Support, separable: boolean): ImageView {
+  const weights = separable ? { horizontal: [0], vertical: [0] } : [0];
+  const shape = { filterSize: { width: 1, height: 1 }, filterCenter: { x: 0, y: 0 }, numPhases: 1 };
+  return createWeightView(core, support, { ...shape, weights }).hide();
+}
+
+function attach(core: Core, support: Support): AttachedImageProcessing {
+  const path = Object.values(support.features).includes('qcom') ? 'qcom' : 'emulated';
+  const standIn = (separable: boolean): ImageView =>
+    core.memo(`stand-in weights ${separable}`, () => createStandIn(core, support, separable));
+  return {
+    extension: {
+      options: { view: ['sampleWeight'], sampler: ['imageProcessing', 'blockMatchWindow'] },
+      descriptorTypes: path === 'qcom' ? Object.values(qcomPath.descriptorTypes) : [],
+      ...viewHooks(support),
+      sampler: (draft, options) => extendSampler(support, draft, options),
+      shaders(draft) {
+        const check = ordinarySamplerRule(draft.shaders);
+        if (check) draft.checks.push(check);
+        return rewriteShaders(draft, support, standIn);
+      },
+    },
+    info: Object.freeze({
+      path,
+      features: support.features,
+      ...structuredClone(support.limits),
+      get phaseRule() {
+        return support.phaseRule;
+      },
+      kernels: new Kernels(support),
+    }),
+    createWeightView: (options) => createWeightView(core, support, options),
+    async start(gpu) {
+      if (isNative(support, 'textureSampleWeighted')) support.phaseRule = await probePhaseRule(gpu);
+    },
+  };
+}
+
+/** Picks each feature's path, before the device opens. */
+export function chooseImageProcessing(
+  adapter: Adapter,
+  options: ImageProcessingOptions,
+): { requirements: DeviceRequirements; attach(core: Core): AttachedImageProcessing } {
+  const support = chooseSupport(adapter, options);
+  return { requirements: requirementsOf(support), attach: (core) => attach(core, support) };
+}

@@ -1,0 +1,194 @@
+// Builders that turn a filter's function into the phases of a weight view.
+import { checkNumber, checkOptions, expected } from '../base/check.js';
+import { ValidationError } from '../base/errors.js';
+import { phaseOffsets, type PhaseRule } from './phase-rule.js';
+import { normalizeToHalves, sumOf } from './rounding.js';
+import type { Support } from './support.js';
+import type { WeightViewOptions } from './types.js';
+import { checkNumPhases } from './views.js';
+
+/** What every kernel builder takes. */
+export interface KernelOptions {
+  /** Of both axes together: 1, 4, 16, 64, 256 or 1024. More phases place the kernel more finely. Default: 1. */
+  numPhases?: number;
+  /** Widens the kernel. To shrink an image, give the source's size over the result's. Default: 1. */
+  stretch?: number | { x: number; y: number };
+}
+
+/** A kernel as a function of the distance in texels from the sampled point to a texel's centre. */
+export interface KernelFunction<Weight> extends KernelOptions {
+  /** The function is zero further away than this along either axis. */
+  radius: number;
+  weight: Weight;
+}
+
+const COMMON = ['numPhases', 'stretch'];
+const SMALLEST = 1e-3;
+const NEGLIGIBLE = 1e-9;
+
+/** One axis of a kernel: for each phase, the distance to each tap, in the function's own units. */
+interface Axis {
+  readonly center: number;
+  readonly taps: number;
+  readonly distances: readonly (readonly number[])[];
+}
+
+function cubic(b: number, c: number): (x: number) => number {
+  return (signed) => {
+    const x = Math.abs(signed);
+    const near = ((12 - 9 * b - 6 * c) * x + (12 * b + 6 * c - 18)) * x * x + (6 - 2 * b);
+    const far = (((-b - 6 * c) * x + (6 * b + 30 * c)) * x - (12 * b + 48 * c)) * x + (8 * b + 24 * c);
+    return (x < 1 ? near : far) / 6;
+  };
+}
+
+function sinc(x: number): number {
+  return x === 0 ? 1 : Math.sin(Math.PI * x) / (Math.PI * x);
+}
+
+function stretchOf({ stretch = 1 }: KernelOptions): { x: number; y: number } {
+  if (typeof stretch !== 'object') return { x: checkNumber(stretch, 'stretch', SMALLEST), y: stretch };
+  const { x, y } = checkOptions(stretch, 'stretch', ['x', 'y']);
+  return { x: checkNumber(x, 'stretch.x', SMALLEST), y: checkNumber(y, 'stretch.y', SMALLEST) };
+}
+
+/** `closed` says whether a tap at exactly `radius` counts. */
+function layOutAxis(offsets: readonly number[], radius: number, stretch: number, closed: boolean, limit: number): Axis {
+  const reach = radius * stretch + (closed ? NEGLIGIBLE : -NEGLIGIBLE);
+  const center = Math.max(Math.floor(reach - Math.min(...offsets)), 0);
+  const taps = center + 1 + Math.max(Math.floor(reach + Math.max(...offsets)), 0);
+  if (taps > limit) {
+    throw new ValidationError(
+      'options',
+      `the kernel needs ${taps} taps, past the limit of ${limit}; use several passes`,
+    );
+  }
+  const distances = offsets.map((offset) =>
+    Array.from({ length: taps }, (_, tap) => (tap - center - offset) / stretch),
+  );
+  return { center, taps, distances };
+}
+
+function packPhases(phases: readonly (readonly number[])[]): Float32Array {
+  const packed = new Float32Array(phases.length * phases[0].length);
+  for (const [index, values] of phases.entries()) {
+    const weights = Float64Array.from(values);
+    if (!(Math.abs(sumOf(weights)) > NEGLIGIBLE * weights.reduce((sum, each) => sum + Math.abs(each), 0))) {
+      throw new ValidationError('options', `the weights of phase ${index} sum to zero, so they cannot be normalised`);
+    }
+    normalizeToHalves(weights);
+    packed.set(weights, index * weights.length);
+  }
+  return packed;
+}
+
+/** Each method returns what `createWeightView` takes, laid out for the device, with every phase summing to one. */
+export class Kernels {
+  readonly #support: Support;
+
+  /** @internal */
+  constructor(support: Support) {
+    this.#support = support;
+  }
+
+  /** A Gaussian that reaches ceil(3 sigma) texels. */
+  gaussian(options: KernelOptions & { sigma: number }): WeightViewOptions {
+    const sigma = checkNumber(checkOptions(options, '', [...COMMON, 'sigma']).sigma, 'sigma', 0.05);
+    return this.#separable(options, Math.ceil(3 * sigma), true, (x) => Math.exp(-0.5 * (x / sigma) ** 2));
+  }
+
+  /** The mean over a box that is `stretch` texels wide. A texel that is partly inside counts in part. */
+  box(options: KernelOptions = {}): WeightViewOptions {
+    const { x, y } = stretchOf(checkOptions(options, '', COMMON));
+    const [across, down] = [x, y].map((width) =>
+      this.#separable({ numPhases: options.numPhases }, (width + 1) / 2, false, (distance) =>
+        Math.min((width + 1) / 2 - Math.abs(distance), width, 1),
+      ),
+    );
+    return {
+      ...across,
+      filterSize: { width: across.filterSize.width, height: down.filterSize.height },
+      filterCenter: { x: across.filterCenter.x, y: down.filterCenter.y },
+      weights: { horizontal: across.weights.horizontal, vertical: down.weights.vertical },
+    };
+  }
+
+  /** Bilinear interpolation. */
+  triangle(options: KernelOptions = {}): WeightViewOptions {
+    return this.#separable(checkOptions(options, '', COMMON), 1, false, (x) => 1 - Math.abs(x));
+  }
+
+  /** The sharp cubic that passes through every texel. */
+  catmullRom(options: KernelOptions = {}): WeightViewOptions {
+    return this.#separable(checkOptions(options, '', COMMON), 2, false, cubic(0, 1 / 2));
+  }
+
+  /** Mitchell and Netravali's softer cubic, which rings less. */
+  mitchell(options: KernelOptions = {}): WeightViewOptions {
+    return this.#separable(checkOptions(options, '', COMMON), 2, false, cubic(1 / 3, 1 / 3));
+  }
+
+  /** A windowed sinc of `lobes` lobes; by default 3. */
+  lanczos(options: KernelOptions & { lobes?: number } = {}): WeightViewOptions {
+    const lobes = checkNumber(checkOptions(options, '', [...COMMON, 'lobes']).lobes ?? 3, 'lobes', 1);
+    return this.#separable(options, lobes, false, (x) => sinc(x) * sinc(x / lobes));
+  }
+
+  /** A separable kernel from any function, which serves both axes. */
+  fromFunction(options: KernelFunction<(x: number) => number>): WeightViewOptions {
+    const { radius, weight } = checkFunction(options);
+    return this.#separable(options, radius, true, weight);
+  }
+
+  /** A kernel from any function of both axes. */
+  fromFunction2d(options: KernelFunction<(x: number, y: number) => number>): WeightViewOptions {
+    const { radius, weight } = checkFunction(options);
+    const [shape, across, down] = this.#layOut(options, radius, true);
+    const at = (x: number, y: number): number =>
+      Math.max(Math.abs(x), Math.abs(y)) > radius + NEGLIGIBLE ? 0 : weight(x, y);
+    const phases = down.distances.flatMap((ys) =>
+      across.distances.map((xs) => ys.flatMap((y) => xs.map((x) => at(x, y)))),
+    );
+    return { ...shape, weights: packPhases(phases) };
+  }
+
+  #separable(
+    options: KernelOptions,
+    radius: number,
+    closed: boolean,
+    weight: (x: number) => number,
+  ): WeightViewOptions & { weights: Record<'horizontal' | 'vertical', Float32Array> } {
+    const [shape, ...axes] = this.#layOut(options, radius, closed);
+    const reach = radius + (closed ? NEGLIGIBLE : -NEGLIGIBLE);
+    const [horizontal, vertical] = axes.map(({ distances }) =>
+      packPhases(distances.map((xs) => xs.map((x) => (Math.abs(x) > reach ? 0 : weight(x))))),
+    );
+    return { ...shape, weights: { horizontal, vertical } };
+  }
+
+  #layOut(options: KernelOptions, radius: number, closed: boolean): [Omit<WeightViewOptions, 'weights'>, Axis, Axis] {
+    const { limits, phaseRule: inForce } = this.#support;
+    const phaseRule: PhaseRule = inForce === 'unknown' ? 'specification' : inForce;
+    const numPhases = checkNumPhases(options.numPhases ?? 1, 'numPhases', limits);
+    const offsets = phaseOffsets(phaseRule, Math.sqrt(numPhases));
+    const stretch = stretchOf(options);
+    const across = layOutAxis(offsets, radius, stretch.x, closed, limits.maxWeightFilterDimension.width);
+    const down = layOutAxis(offsets, radius, stretch.y, closed, limits.maxWeightFilterDimension.height);
+    const filterSize = { width: across.taps, height: down.taps };
+    return [{ filterSize, filterCenter: { x: across.center, y: down.center }, numPhases, phaseRule }, across, down];
+  }
+}
+
+function checkFunction<Point extends number[]>(
+  options: KernelFunction<(...point: Point) => number>,
+): KernelFunction<(...point: Point) => number> {
+  const { radius, weight } = checkOptions(options, '', [...COMMON, 'radius', 'weight']);
+  if (typeof weight !== 'function') throw expected('weight', 'a function', weight);
+  return {
+    radius: checkNumber(radius, 'radius', 0),
+    weight: (...point) => {
+      const value = weight(...point);
+      return Number.isFinite(value) ? value : checkNumber(value, `weight(${point.join(', ')})`);
+    },
+  };
+}

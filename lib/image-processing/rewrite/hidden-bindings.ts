@@ -1,0 +1,83 @@
+// The routines never touch the caller's bindings. Each use of one gets a hidden binding of just the type that it
+// needs, so combined samplers come apart, and one texture can serve the driver's instruction and an emulated one.
+import type { BindingValue, Descriptor } from '../../core/descriptor.js';
+import type { PipelineDraft } from '../../core/extension.js';
+import { slotKey } from '../../core/pipeline-layout.js';
+import type { Resource } from '../../core/resource.js';
+import { type Reach, reached } from './calls.js';
+import { packFacts } from './facts.js';
+
+/** One way to bind a caller's descriptor. */
+export interface Form {
+  readonly glslType: string;
+  /** Where it is not the usual one for the GLSL type. */
+  readonly descriptorType?: number;
+  readonly pick: (descriptor: Descriptor) => Resource | undefined;
+}
+
+/** GLSL that declares something, and an expression for it. */
+export interface Declared {
+  readonly declaration: string;
+  readonly expression: string;
+}
+
+function keyOf({ slot, first, count }: Reach): string {
+  return `${slot} ${first} ${count}`;
+}
+
+/** One pipeline's. `element` is GLSL for the array index that the shader chose. */
+export class HiddenBindings {
+  readonly #bindings = new Map<string, number>();
+  readonly #described = new Map<string, { reach: Reach; offset: number }>();
+  #factCount = 0;
+  #next: number;
+
+  constructor(private readonly draft: PipelineDraft) {
+    const taken = draft.shaders.flatMap(({ reflection }) => reflection.bindings.filter(({ set }) => set === 0));
+    this.#next = Math.max(-1, ...taken.map(({ binding }) => binding)) + 1;
+  }
+
+  resource(reach: Reach, { glslType, descriptorType, pick }: Form, element: string): Declared {
+    const binding = this.#bind(`${keyOf(reach)} ${glslType} ${descriptorType}`, (slot) => {
+      this.draft.derived.set(slot, (bound) => reached(bound, reach).map(pick) as BindingValue);
+      if (descriptorType !== undefined) this.draft.descriptorTypes.set(slot, descriptorType);
+    });
+    const name = `imageProcessing${binding}`;
+    const chosen = reach.nonUniform ? `nonuniformEXT(${element})` : element;
+    const [length, index] = reach.count > 1 ? [`[${reach.count}]`, `[${chosen}]`] : ['', ''];
+    return {
+      declaration: `layout(binding = ${binding}) uniform ${glslType} ${name}${length};`,
+      expression: name + index,
+    };
+  }
+
+  /** GLSL for the descriptor's entry in the table of facts. */
+  facts(reach: Reach, element: string): string {
+    if (!this.#described.has(keyOf(reach))) {
+      this.#described.set(keyOf(reach), { reach, offset: this.#factCount });
+      this.#factCount += reach.count;
+    }
+    const { offset } = this.#described.get(keyOf(reach))!;
+    return reach.count > 1 ? `facts[${offset} + ${element}]` : `facts[${offset}]`;
+  }
+
+  /** Declares the table, as far as `facts` has filled it. */
+  table(): string {
+    if (this.#factCount === 0) return '';
+    const binding = this.#bind('facts', (slot) => {
+      this.draft.derived.set(slot, (bound) =>
+        packFacts([...this.#described.values()].flatMap(({ reach }) => reached(bound, reach))),
+      );
+    });
+    return `layout(binding = ${binding}) uniform ImageProcessingFacts { Facts facts[${this.#factCount}]; };`;
+  }
+
+  #bind(key: string, derive: (slot: string) => void): number {
+    let binding = this.#bindings.get(key);
+    if (binding === undefined) {
+      this.#bindings.set(key, (binding = this.#next++));
+      derive(slotKey({ set: 0, binding }));
+    }
+    return binding;
+  }
+}

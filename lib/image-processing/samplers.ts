@@ -1,0 +1,84 @@
+// Image-processing samplers and their rules.
+import { checkBoolean, checkOneOf, checkOptions } from '../base/check.js';
+import { ValidationError } from '../base/errors.js';
+import { vk } from '../binding/index.js';
+import type { SamplerDraft } from '../core/extension.js';
+import type { Sampler, SamplerOptions } from '../core/sampler.js';
+import { checkExtent, isNative, type Support } from './support.js';
+import type { BlockMatchWindow } from './types.js';
+
+export interface SamplerState {
+  /** Whether u, and v, read transparent black outside the image. */
+  readonly border: readonly [boolean, boolean];
+  readonly unnormalized: boolean;
+  readonly reduction: Sampler['reduction'];
+  readonly window: Required<BlockMatchWindow> | undefined;
+}
+
+/** Has only the image-processing samplers. */
+export const samplerStates = new WeakMap<Sampler, SamplerState>();
+
+function checkRules({ info }: SamplerDraft, options: SamplerOptions): void {
+  type Key = keyof SamplerOptions;
+  function rule(holds: boolean, own: Key, shared: Key, needs: string, number: string): void {
+    if (holds) return;
+    const vuids = [`VUID-VkSamplerCreateInfo-flags-${number}`];
+    throw new ValidationError(options[own] === undefined ? shared : own, `imageProcessing needs ${needs}`, vuids);
+  }
+  rule(info.minFilter === vk.FILTER_NEAREST, 'minFilter', 'filter', "'nearest'", '06964');
+  rule(info.magFilter === vk.FILTER_NEAREST, 'magFilter', 'filter', "'nearest'", '06964');
+  rule(info.mipmapMode === vk.SAMPLER_MIPMAP_MODE_NEAREST, 'mipmapFilter', 'filter', "'nearest'", '06965');
+  rule(info.minLod === 0, 'lodMinClamp', 'lodMinClamp', '0', '06966');
+  rule(info.maxLod === 0, 'lodMaxClamp', 'lodMaxClamp', '0', '06966');
+  for (const key of ['addressModeU', 'addressModeV'] as const) {
+    const border = info[key] === vk.SAMPLER_ADDRESS_MODE_CLAMP_TO_BORDER;
+    const clamps = border || info[key] === vk.SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE;
+    rule(clamps, key, 'addressMode', "'clamp-to-edge' or 'clamp-to-border'", '06967');
+    const transparent = info.borderColor === vk.BORDER_COLOR_FLOAT_TRANSPARENT_BLACK;
+    rule(!border || transparent, 'borderColor', 'borderColor', "'transparent-black'", '06968');
+  }
+  rule(!info.anisotropyEnable, 'maxAnisotropy', 'maxAnisotropy', '1', '06969');
+  rule(!info.compareEnable, 'compare', 'compare', 'no comparison', '06970');
+}
+
+function checkWindow(window: BlockMatchWindow, { limits }: Support): Required<BlockMatchWindow> {
+  const path = 'blockMatchWindow';
+  const { windowExtent, windowCompareMode = 'min' } = checkOptions(window, path, ['windowExtent', 'windowCompareMode']);
+  const vuid = 'VUID-VkSamplerBlockMatchWindowCreateInfoQCOM-WindowExtent-09210';
+  return {
+    windowExtent: checkExtent(windowExtent, `${path}.windowExtent`, limits.maxBlockMatchWindow, [vuid, vuid]),
+    windowCompareMode: checkOneOf(windowCompareMode, `${path}.windowCompareMode`, ['min', 'max']),
+  };
+}
+
+export function extendSampler(support: Support, draft: SamplerDraft, options: SamplerOptions): void {
+  const { imageProcessing = false, blockMatchWindow } = options;
+  if (!checkBoolean(imageProcessing, 'imageProcessing')) {
+    if (blockMatchWindow !== undefined) throw new ValidationError('blockMatchWindow', 'it needs imageProcessing: true');
+    return;
+  }
+  const { info } = draft;
+  if (options.lodMaxClamp === undefined) info.maxLod = 0;
+  checkRules(draft, options);
+  const window = blockMatchWindow === undefined ? undefined : checkWindow(blockMatchWindow, support);
+
+  if (Object.values(support.features).includes('qcom')) {
+    info.flags = vk.SAMPLER_CREATE_IMAGE_PROCESSING_BIT_QCOM;
+  } else {
+    // Emulation reduces in the shader, so it needs no such feature of the driver.
+    info.pNext = info.pNext.filter(({ sType }) => sType !== 'VkSamplerReductionModeCreateInfo');
+  }
+  if (window && isNative(support, 'textureBlockMatch2')) {
+    const modes = {
+      min: vk.BLOCK_MATCH_WINDOW_COMPARE_MODE_MIN_QCOM,
+      max: vk.BLOCK_MATCH_WINDOW_COMPARE_MODE_MAX_QCOM,
+    };
+    const windowCompareMode = modes[window.windowCompareMode];
+    info.pNext.push({ sType: 'VkSamplerBlockMatchWindowCreateInfoQCOM', ...window, windowCompareMode });
+  }
+  const [u, v] = [info.addressModeU, info.addressModeV].map((mode) => mode === vk.SAMPLER_ADDRESS_MODE_CLAMP_TO_BORDER);
+  const unnormalized = info.unnormalizedCoordinates === true;
+  draft.created.push((sampler) =>
+    samplerStates.set(sampler, { border: [u, v], unnormalized, reduction: sampler.reduction, window }),
+  );
+}

@@ -1,0 +1,75 @@
+// What each path takes: its limits and its formats.
+import { checkInteger, checkOptions } from '../base/check.js';
+import { vk } from '../binding/index.js';
+import type { Adapter } from '../core/adapter.js';
+import type { Format } from '../core/formats.js';
+import type { ImageOperation } from '../shader/index.js';
+import type { PhaseRule } from './phase-rule.js';
+import type { FilterExtent, ImageProcessing, ImageProcessingFeature, ImageProcessingLimits } from './types.js';
+
+/** Settled when the device opens, but for `phaseRule`, which waits for the probe. */
+export interface Support extends Pick<ImageProcessing, 'features'> {
+  readonly adapter: Adapter;
+  readonly limits: ImageProcessingLimits;
+  phaseRule: PhaseRule | 'unknown';
+}
+
+export const FEATURE_OF: Readonly<Record<ImageOperation['kind'], ImageProcessingFeature>> = {
+  weighted: 'textureSampleWeighted',
+  box: 'textureBoxFilter',
+  match: 'textureBlockMatch',
+  window: 'textureBlockMatch2',
+  gather: 'textureBlockMatch2',
+};
+
+const LARGEST = Object.freeze({ width: 64, height: 64 });
+
+/** An Adreno's, which for version 1 are also the least that the extension allows. */
+export const EMULATED_LIMITS: ImageProcessingLimits = {
+  maxWeightFilterPhases: 1024,
+  maxWeightFilterDimension: LARGEST,
+  maxBoxFilterBlockSize: LARGEST,
+  maxBlockMatchRegion: LARGEST,
+  maxBlockMatchWindow: LARGEST,
+};
+
+const FILTERED = /^((r|rg|rgba)(8unorm|8snorm|16float)|rgb10a2unorm|rg11b10ufloat|rgb9e5ufloat|bc|etc2|eac|astc)/;
+
+/** Each use of a format: the driver's bit for it, and the formats that an Adreno, and so emulation, takes. */
+const FORMAT_USES = {
+  weights: { bit: vk.FORMAT_FEATURE_2_WEIGHT_IMAGE_BIT_QCOM, adreno: /^(r8unorm|r16float)$/ },
+  weighted: { bit: vk.FORMAT_FEATURE_2_WEIGHT_SAMPLED_IMAGE_BIT_QCOM, adreno: FILTERED },
+  box: { bit: vk.FORMAT_FEATURE_2_BOX_FILTER_SAMPLED_BIT_QCOM, adreno: FILTERED },
+  block: { bit: vk.FORMAT_FEATURE_2_BLOCK_MATCHING_BIT_QCOM, adreno: /^((r|rg|rgba)8unorm|rgb10a2unorm)$/ },
+};
+
+export type FormatUse = keyof typeof FORMAT_USES;
+
+export function isNative({ features }: Support, feature: ImageProcessingFeature): boolean {
+  return features[feature] === 'qcom';
+}
+
+export function takesFormat(
+  support: Support,
+  feature: ImageProcessingFeature,
+  use: FormatUse,
+  format: Format,
+): boolean {
+  const { bit, adreno } = FORMAT_USES[use];
+  return isNative(support, feature) ? (support.adapter.formatFeatures(format) & bit) !== 0n : adreno.test(format);
+}
+
+/** `vuids` are the rules for too great a width and too great a height. */
+export function checkExtent(
+  extent: FilterExtent,
+  path: string,
+  limit: FilterExtent,
+  vuids: readonly [string, string],
+): FilterExtent {
+  checkOptions(extent, path, ['width', 'height']);
+  const [width, height] = (['width', 'height'] as const).map((side, axis) => {
+    const size = extent[side];
+    return checkInteger(size, `${path}.${side}`, 1, limit[side], size > limit[side] ? vuids[axis] : undefined);
+  });
+  return { width, height };
+}

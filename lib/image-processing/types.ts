@@ -1,0 +1,98 @@
+import type { Labelled } from '../core/resource.js';
+import type { Kernels } from './kernels.js';
+import type { PhaseRule } from './phase-rule.js';
+
+/** A size in texels. */
+export interface FilterExtent {
+  readonly width: number;
+  readonly height: number;
+}
+
+/** `VkImageViewSampleWeightCreateInfoQCOM`. */
+export interface SampleWeight {
+  filterSize: FilterExtent;
+  /** The tap that lies on the sampled texel. */
+  filterCenter: { readonly x: number; readonly y: number };
+  /** Of both axes together: 1, 4, 16, 64, 256 or 1024. */
+  numPhases: number;
+}
+
+/** `VkSamplerBlockMatchWindowCreateInfoQCOM`. */
+export interface BlockMatchWindow {
+  /** How many target positions the window instructions try. */
+  windowExtent: FilterExtent;
+  /** Whether they return the least error or the greatest. Default: `'min'`. */
+  windowCompareMode?: 'min' | 'max';
+}
+
+/** An array or a typed array. */
+export type Weights = ArrayLike<number>;
+
+/** The options of `createWeightView`. `gpu.imageProcessing.kernels` builds them for the usual filters. */
+export interface WeightViewOptions extends SampleWeight, Labelled {
+  /** Flat, as [phase][row][column]; or separable, each axis flat as [phase][tap] with √numPhases phases. */
+  weights: Weights | { horizontal: Weights; vertical: Weights };
+  /** What the weights are rounded to. Default: `'r16float'`. */
+  format?: 'r16float' | 'r8unorm';
+  /** What the phases were laid out for. Default: `'specification'`. */
+  phaseRule?: PhaseRule;
+}
+
+/** The driver's own instructions, or SPIR-V that is rewritten to do the same. */
+export type ImageProcessingPath = 'qcom' | 'emulated';
+
+/** The features of `VK_QCOM_image_processing` and `VK_QCOM_image_processing2`. */
+export type ImageProcessingFeature =
+  'textureSampleWeighted' | 'textureBoxFilter' | 'textureBlockMatch' | 'textureBlockMatch2';
+
+/** The limits of both extensions, by Vulkan's names. */
+export interface ImageProcessingLimits {
+  readonly maxWeightFilterPhases: number;
+  readonly maxWeightFilterDimension: FilterExtent;
+  readonly maxBoxFilterBlockSize: FilterExtent;
+  readonly maxBlockMatchRegion: FilterExtent;
+  readonly maxBlockMatchWindow: FilterExtent;
+}
+
+/** How a device runs Qualcomm's image-processing instructions. */
+export interface ImageProcessing extends ImageProcessingLimits {
+  /** `'qcom'` if any feature is the driver's own. */
+  readonly path: ImageProcessingPath;
+  /** The path of each feature. */
+  readonly features: Readonly<Record<ImageProcessingFeature, ImageProcessingPath>>;
+  /** The rule in force: the one that emulation follows, or the one that a probe found the driver to follow. */
+  readonly phaseRule: PhaseRule | 'unknown';
+  /** Builders of what `createWeightView` takes. */
+  readonly kernels: Kernels;
+}
+
+/** What `openDevice` takes for image processing. */
+export interface ImageProcessingOptions {
+  /** Default: `'auto'`, the driver's own instructions wherever it has them. A path that the adapter lacks rejects. */
+  imageProcessing?: 'auto' | ImageProcessingPath;
+  /** Emulates weighted sampling, under this rule. Default: the driver's own, or `'specification'` in emulation. */
+  phaseRule?: PhaseRule;
+}
+
+declare module '../core/image-shape.js' {
+  interface ImageUsages {
+    'sample-weight': true;
+    'block-match': true;
+  }
+}
+
+declare module '../core/image-view.js' {
+  interface ViewOptions {
+    /** Makes a view of weights, for `textureWeightedQCOM`. The image needs the usage `'sample-weight'`. */
+    sampleWeight?: SampleWeight;
+  }
+}
+
+declare module '../core/sampler.js' {
+  interface SamplerOptions {
+    /** Makes a sampler for the image-processing instructions, and for nothing else. */
+    imageProcessing?: boolean;
+    /** The search of `textureBlockMatchWindowSADQCOM` and its SSD twin. */
+    blockMatchWindow?: BlockMatchWindow;
+  }
+}

@@ -1,0 +1,126 @@
+// Weight images, block-match images, and the rules of VkImageViewSampleWeightCreateInfoQCOM.
+import { alignUp } from '../base/bytes.js';
+import { checkInteger, checkOptions, childPath, expected } from '../base/check.js';
+import { ValidationError } from '../base/errors.js';
+import { vk } from '../binding/index.js';
+import type { Extension, ViewDraft } from '../core/extension.js';
+import type { ImageShape } from '../core/image-shape.js';
+import type { ImageView, ViewOptions } from '../core/image-view.js';
+import { checkExtent, isNative, type Support, takesFormat } from './support.js';
+import type { ImageProcessingLimits, SampleWeight } from './types.js';
+
+export const SAMPLE_WEIGHT_OPTIONS = ['filterSize', 'filterCenter', 'numPhases'];
+
+export interface WeightState extends SampleWeight {
+  readonly separable: boolean;
+  /** Whether every weight is 0 or 1; unknown for an image that the caller filled. */
+  binary?: boolean;
+}
+
+export const weightStates = new WeakMap<ImageView, WeightState>();
+
+const structRule = (rule: string): string => `VUID-VkImageViewSampleWeightCreateInfoQCOM-${rule}`;
+
+export function checkNumPhases(value: unknown, path: string, { maxWeightFilterPhases }: ImageProcessingLimits): number {
+  if (typeof value !== 'number' || value < 1 || value !== 4 ** Math.round(Math.log2(value) / 2) || value === Infinity) {
+    throw expected(path, 'a power of two, squared: 1, 4, 16, 64 and so on', value, structRule('numPhases-06962'));
+  }
+  return checkInteger(value, path, 1, maxWeightFilterPhases, structRule('numPhases-06963'));
+}
+
+export function checkSampleWeight(given: SampleWeight, path: string, limits: ImageProcessingLimits): SampleWeight {
+  const [sizePath, centerPath] = [childPath(path, 'filterSize'), childPath(path, 'filterCenter')];
+  const sizeRules = [structRule('filterSize-06958'), structRule('filterSize-06959')] as const;
+  const filterSize = checkExtent(given.filterSize, sizePath, limits.maxWeightFilterDimension, sizeRules);
+  const center = checkOptions(given.filterCenter, centerPath, ['x', 'y']);
+  function checkCenter(axis: 'x' | 'y', size: number, rule: string): number {
+    const value = center[axis];
+    return checkInteger(value, `${centerPath}.${axis}`, 0, size - 1, value >= size ? structRule(rule) : undefined);
+  }
+  return {
+    filterSize,
+    filterCenter: {
+      x: checkCenter('x', filterSize.width, 'filterCenter-06960'),
+      y: checkCenter('y', filterSize.height, 'filterCenter-06961'),
+    },
+    numPhases: checkNumPhases(given.numPhases, childPath(path, 'numPhases'), limits),
+  };
+}
+
+/** The width that Vulkan asks of a separable weight image, which is more than the weights fill. */
+export function separableWidth({ filterSize, numPhases }: SampleWeight): number {
+  return numPhases * Math.max(alignUp(filterSize.width, 4), filterSize.height);
+}
+
+function checkView({ image, range }: ViewDraft, options: ViewOptions, weight: SampleWeight): void {
+  function rule(holds: boolean, path: string, problem: string, number: string): void {
+    if (!holds) throw new ValidationError(path, problem, [`VUID-VkImageViewCreateInfo-pNext-${number}`]);
+  }
+  const { description, width, height, dimension } = image;
+  const { filterSize, numPhases } = weight;
+  const usable = image.usage.includes('sample-weight');
+  rule(usable, 'image', `${description} was created without the usage 'sample-weight'`, '06945');
+  rule(range.aspectMask === vk.IMAGE_ASPECT_COLOR_BIT, 'image', `weights cannot be ${range.format}`, '06947');
+  rule(range.mipLevels === 1, 'mipLevels', `a view of weights has one mip level, not ${range.mipLevels}`, '06948');
+  const arrayed = options.dimension === undefined ? /^[12]d/ : /^[12]d-array$/;
+  rule(arrayed.test(range.dimension), 'dimension', "a view of weights is a '1d-array' or a '2d-array'", '06949');
+  // Vulkan measures the image, but the weights must fit in the level that the view shows.
+  const [across, down] = [width, height].map((size) => Math.max(size >> range.mipLevel, 1));
+  const needs = (least: number, what: string, has: number): string =>
+    `these weights need ${what} of at least ${least}, and the view of ${description} has ${has}`;
+  if (dimension === '1d') {
+    rule(range.layers === 2, 'layers', 'separable weights have two layers: horizontal, then vertical', '06951');
+    rule(across >= separableWidth(weight), 'image', needs(separableWidth(weight), 'a width', across), '06952');
+  } else {
+    rule(range.layers >= numPhases, 'layers', needs(numPhases, 'a layer count', range.layers), '06954');
+    rule(across >= filterSize.width, 'image', needs(filterSize.width, 'a width', across), '06955');
+    rule(down >= filterSize.height, 'image', needs(filterSize.height, 'a height', down), '06956');
+  }
+}
+
+export function viewHooks(support: Support): Pick<Extension, 'imageUsages' | 'view'> {
+  // A driver is told only of formats that it takes; the others are refused when they are bound, as Vulkan has it.
+  const driverWeighs = (format: ImageShape['format']): boolean =>
+    isNative(support, 'textureSampleWeighted') && takesFormat(support, 'textureSampleWeighted', 'weights', format);
+  const driverMatches = (format: ImageShape['format']): boolean =>
+    (['textureBlockMatch', 'textureBlockMatch2'] as const).some(
+      (feature) => isNative(support, feature) && takesFormat(support, feature, 'block', format),
+    );
+  const formatsOf = ({ format, viewFormats }: ImageShape): ImageShape['format'][] => [format, ...viewFormats];
+
+  return {
+    imageUsages: {
+      'sample-weight'(shape) {
+        if (shape.samples > 1) throw expected('samples', "1 for the usage 'sample-weight'", shape.samples);
+        const own = formatsOf(shape).some(driverWeighs) ? vk.IMAGE_USAGE_SAMPLE_WEIGHT_BIT_QCOM : 0;
+        return vk.IMAGE_USAGE_SAMPLED_BIT | own;
+      },
+      'block-match'(shape) {
+        const required = { dimension: '2d', mipLevels: 1, layers: 1, samples: 1 } as const;
+        for (const [key, value] of Object.entries(required)) {
+          const given = shape[key as keyof typeof required];
+          if (given !== value) throw expected(key, `${value} for the usage 'block-match'`, given);
+        }
+        const own = formatsOf(shape).some(driverMatches) ? vk.IMAGE_USAGE_SAMPLE_BLOCK_MATCH_BIT_QCOM : 0;
+        return vk.IMAGE_USAGE_SAMPLED_BIT | own;
+      },
+    },
+
+    view(draft, options) {
+      if (options.sampleWeight === undefined) return;
+      const given = checkOptions(options.sampleWeight, 'sampleWeight', SAMPLE_WEIGHT_OPTIONS);
+      const weight = checkSampleWeight(given, 'sampleWeight', support.limits);
+      checkView(draft, options, weight);
+      const separable = draft.image.dimension === '1d';
+      if (!separable) {
+        // One layer would by default make a plain 2D view.
+        Object.assign(draft.range, { dimension: '2d-array' });
+        draft.info.viewType = vk.IMAGE_VIEW_TYPE_2D_ARRAY;
+      }
+      if (driverWeighs(draft.range.format)) {
+        draft.info.pNext.push({ sType: 'VkImageViewSampleWeightCreateInfoQCOM', ...weight });
+      }
+      draft.created.push((view) => weightStates.set(view, { ...weight, separable }));
+    },
+  };
+}
