@@ -7,7 +7,7 @@ import { addBarrier } from './barriers.js';
 
 // A batch leaves early once it is this large, so that the GPU works while the rest is prepared.
 const BATCH_WORDS = 1 << 15;
-const BATCH_BYTES = 4 * MIB;
+const BATCH_BYTES = 2 * MIB;
 // The high-water mark: past any of these, the caller blocks until the GPU catches up.
 const MAX_PENDING_BATCHES = 256;
 const MAX_PENDING_BYTES = 512 * MIB;
