@@ -30,6 +30,8 @@ async function run(words: string[], options: { list?: true; all?: true; out: str
     throw new Error(`${pictures[0]} is neither an example (see --list) nor a picture: ${(error as Error).message}`);
   });
   console.log(`adapter           ${gpu.adapter.name} (${gpu.adapter.driver})`);
+  console.log(`shading rate      ${gpu.shadingRate.path}`);
+  console.log(`image processing  ${gpu.imageProcessing.path}`);
   mkdirSync(options.out, { recursive: true });
   for (const name of named.length > 0 ? named : MAIN_JOB) {
     const example = await load(name);

@@ -1,6 +1,6 @@
 // Opens a device: picks the adapter and one path for each extension, and joins them to the core.
 import { join } from 'node:path';
-import { checkArray, checkBoolean, checkOptions, checkString, expected } from './base/check.js';
+import { checkArray, checkBoolean, checkInteger, checkOptions, checkString, expected } from './base/check.js';
 import { withCallerStack } from './base/errors.js';
 import type { FeatureName, ValidationMessage } from './binding/index.js';
 import { type AdapterSelector, chooseAdapter } from './core/adapter-choice.js';
@@ -11,6 +11,7 @@ import { Core, type CoreOptions } from './core/core.js';
 import { createLogicalDevice } from './core/device-features.js';
 import type { GraphicsPipelineOptions } from './core/graphics-state.js';
 import type { ImageOptions } from './core/image-shape.js';
+import type { ImageView } from './core/image-view.js';
 import { Image } from './core/image.js';
 import {
   type ComputePipeline,
@@ -22,14 +23,19 @@ import {
 import { type Labelled, labelOf } from './core/resource.js';
 import { Sampler, type SamplerOptions } from './core/sampler.js';
 import type { Recorder, SubmitResult } from './core/submitter.js';
+import { type AttachedImageProcessing, chooseImageProcessing } from './image-processing/index.js';
+import type { ImageProcessing, ImageProcessingOptions, WeightViewOptions } from './image-processing/types.js';
 import { cacheDirectory } from './runtime/index.js';
+import { chooseShadingRate, type ShadingRateInfo, type ShadingRatePath } from './shading-rate/index.js';
 
 /** The options of `openDevice`. */
-export interface DeviceOptions extends Labelled {
+export interface DeviceOptions extends Labelled, ImageProcessingOptions {
   /** Default: the variable `SCORIA_ADAPTER`, or else the best adapter. */
   adapter?: AdapterSelector;
   /** Loads Khronos' layer, with its synchronization checks, and rejects if that cannot be done. Default: false. */
   validation?: boolean;
+  /** Forces a path; one that the adapter lacks rejects. Default: `'auto'`, the best that it has. */
+  shadingRate?: ShadingRatePath | 'auto';
   /** Receives the layer's messages. Default: print them. */
   onValidationMessage?: (message: ValidationMessage) => void;
   /** Device extensions to enable beyond scoria's own. */
@@ -42,17 +48,27 @@ export interface DeviceOptions extends Labelled {
 
 const OPTIONS = [
   ...['label', 'adapter', 'validation', 'onValidationMessage', 'extensions', 'features', 'pipelineCache'],
-  ...['shadingRate', 'imageProcessing'],
+  ...['shadingRate', 'imageProcessing', 'phaseRule'],
 ];
 
 /** An open adapter. It makes every other object, and disposes them with itself. */
 export class Device {
   /** The label that it was opened with. */
   readonly label: string | undefined;
+  /** How it does shading rates: the path and the limits. */
+  readonly shadingRate: ShadingRateInfo;
   readonly #core: Core;
+  readonly #imageProcessing: AttachedImageProcessing;
 
   /** @internal */
-  constructor(core: Core, label: string | undefined) {
+  constructor(
+    core: Core,
+    label: string | undefined,
+    imageProcessing: AttachedImageProcessing,
+    shadingRate: ShadingRateInfo,
+  ) {
+    this.shadingRate = shadingRate;
+    this.#imageProcessing = imageProcessing;
     this.#core = core;
     this.label = label;
   }
@@ -60,6 +76,11 @@ export class Device {
   /** The GPU or software driver that it runs on. */
   get adapter(): Adapter {
     return this.#core.adapter;
+  }
+
+  /** How it runs Qualcomm's image-processing instructions: the path, the limits and the kernel builders. */
+  get imageProcessing(): ImageProcessing {
+    return this.#imageProcessing.info;
   }
 
   /** The features that are enabled. */
@@ -82,6 +103,15 @@ export class Device {
     return this.#core.lifetimes.describeLive();
   }
 
+  /**
+   * Memory that `read({ into })` fills fastest, whole or in parts. Like `Buffer.allocUnsafe`'s, it is not cleared. It
+   * is the caller's, and outlives the device.
+   */
+  allocateResult(byteLength: number): ArrayBuffer {
+    this.#core.checkOpen();
+    return this.#core.transfers.host.allocate(checkInteger(byteLength, 'byteLength', 1));
+  }
+
   /** Makes a buffer, which reads as zero beyond its `data`. */
   createBuffer(options: BufferOptions): Buffer {
     return new Buffer(this.#core, options);
@@ -95,6 +125,14 @@ export class Device {
   /** Makes a sampler. */
   createSampler(options: SamplerOptions = {}): Sampler {
     return new Sampler(this.#core, options);
+  }
+
+  /**
+   * Makes, packs and uploads an image of weights for `textureWeightedQCOM`, and returns its view.
+   * @example gpu.createWeightView(gpu.imageProcessing.kernels.lanczos({ numPhases: 256 }))
+   */
+  createWeightView(options: WeightViewOptions): ImageView {
+    return this.#imageProcessing.createWeightView(options);
   }
 
   /** Compiles a pipeline for drawing, off the JavaScript thread. */
@@ -174,9 +212,17 @@ export function openDevice(options: DeviceOptions = {}): Promise<Device> {
     };
     const chosen = await chooseAdapter(options.adapter, settings.onMessage !== undefined);
     try {
-      const core = new Core(await createLogicalDevice(chosen, [requested]), settings);
-      core.start([]);
-      return new Device(core, label);
+      const processing = chooseImageProcessing(chosen.adapter, options);
+      const rates = chooseShadingRate(chosen.adapter, options.shadingRate, requested.features);
+      const requirements = [requested, processing.requirements, rates.requirements];
+      const core = new Core(await createLogicalDevice(chosen, requirements), settings);
+      const imageProcessing = processing.attach(core);
+      const shadingRate = rates.attach(core);
+      // Shading rates come last, since they wrap the finished fragment shader.
+      core.start([imageProcessing.extension, shadingRate.extension]);
+      const device = new Device(core, label, imageProcessing, shadingRate.info);
+      await imageProcessing.start(device);
+      return device;
     } catch (error) {
       await chosen.vulkan.close();
       throw error;

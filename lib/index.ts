@@ -39,4 +39,6 @@ export type { Timings } from './core/timings.js';
 export type { VertexAttribute, VertexBufferLayout, VertexFormat } from './core/vertex-layout.js';
 export type { IndexFormat } from './core/vertex-state.js';
 export { Device, type DeviceOptions, openDevice } from './device.js';
+export * from './image-processing/public.js';
 export type { ShaderInput, ShaderOptions, ShaderSource } from './shader/index.js';
+export * from './shading-rate/public.js';

@@ -29,6 +29,9 @@ const DESCRIPTOR_TYPES = [
   vk.DESCRIPTOR_TYPE_STORAGE_BUFFER,
 ];
 
+// Older loaders provoke this themselves, as they build their dispatch tables.
+const LOADER_WARNING = 'WARNING-vkGetDeviceProcAddr-device';
+
 export class Core {
   readonly vulkan: Vulkan;
   readonly adapter: Adapter;
@@ -122,7 +125,9 @@ export class Core {
 
   // From a microtask, so that a listener that throws or calls back cannot upset the queue's bookkeeping.
   #deliver(messages: readonly ValidationMessage[]): void {
-    for (const message of messages) queueMicrotask(() => this.#onMessage?.(message));
+    for (const message of messages) {
+      if (message.id !== LOADER_WARNING) queueMicrotask(() => this.#onMessage?.(message));
+    }
   }
 
   dispose(): Promise<void> {

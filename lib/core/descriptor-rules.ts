@@ -50,7 +50,8 @@ function checkView(view: ImageView, slot: Slot, type: ImageType, path: string): 
   const info = view.range.aspectMask === vk.IMAGE_ASPECT_STENCIL_BIT ? FORMATS.stencil8 : FORMATS[format];
   const but = (declared: string, actual: string) => (): string =>
     `the shader declares ${declared}, but ${image.description} is ${actual}`;
-  drawRule(dimension === type.dimension, path, but(`a ${type.dimension} image`, dimension), 'viewType-07752');
+  const fits = slot.anyDimension || dimension === type.dimension;
+  drawRule(fits, path, but(`a ${type.dimension} image`, dimension), 'viewType-07752');
   drawRule(info.kind === type.sampledKind, path, but(`${type.sampledKind} texels`, format), 'format-07753');
   if (type.multisampled !== image.samples > 1) {
     const problem = but(`a ${type.multisampled ? 'multi' : 'single-'}sampled image`, 'not')();
@@ -111,7 +112,8 @@ export function toDescriptor(core: Core, bound: Bound, slot: Slot, path: string)
   if (!slot.image || !hasImage) return { view: undefined, sampler, buffer: undefined, bound };
   const image = resource instanceof Image ? resource : resource.image;
   if (slot.kind === 'storage-image') checkImageUsage(image, resource.format, 'storage', path);
-  else if (!image.sampleable) checkImageUsage(image, resource.format, 'sampled', path);
+  else if (!(image.usageFlags & vk.IMAGE_USAGE_SAMPLED_BIT) || !core.adapter.formats[resource.format]?.sampled)
+    checkImageUsage(image, resource.format, 'sampled', path);
   const view = resource instanceof Image ? viewFor(resource, slot, slot.image) : resource;
   checkView(view, slot, slot.image, path);
   return { view, sampler: needsSampler ? sampler : undefined, buffer: undefined, bound };

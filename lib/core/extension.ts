@@ -71,6 +71,8 @@ export interface PipelineDraft extends Draft<Pipeline> {
   readonly descriptorTypes: Map<string, number>;
   /** Rules for a draw or dispatch, run once for each new combination of resources. `nameOf` gives a slot's path. */
   readonly checks: ((bound: BoundDescriptors, nameOf: (slot: string) => string) => void)[];
+  /** By `'set.binding'`: the caller's bindings that only `derived` passes on, whose views may have any dimension. */
+  readonly anyDimension: Set<string>;
   /** Opcodes whose images and samplers `checks` covers, in place of the core's rules for ordinary sampling. */
   readonly ownSamplings: Set<number>;
 }

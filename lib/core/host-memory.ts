@@ -3,7 +3,7 @@
 import { MIB } from '../base/bytes.js';
 import { VulkanError } from '../base/errors.js';
 import type { Core } from './core.js';
-import { IdleTimer } from './idle-timer.js';
+import { IdleTimer } from '../base/idle-timer.js';
 import { PendingUse, type Tracked } from './queue.js';
 import { STAGING_USAGE } from './staging.js';
 

@@ -81,6 +81,13 @@ export function ordinaryUsageFlags(core: Core, format: Format, usage: string): n
   return isColor(FORMATS[format]) ? vk.IMAGE_USAGE_COLOR_ATTACHMENT_BIT : vk.IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT;
 }
 
+/** The usage flags that a view in `format` must do without. */
+export function unservedUsageFlags(core: Core, format: Format): number {
+  // The two transfer bits, sampled, storage, and the two attachment bits.
+  const ordinary = vk.IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT * 2 - 1;
+  return ORDINARY_USAGES.reduce((flags, usage) => flags & ~ordinaryUsageFlags(core, format, usage), ordinary);
+}
+
 function checkViewFormats(core: Core, { format: own, viewFormats = [] }: ImageOptions): Format[] {
   const info = FORMATS[own];
   return checkArray(viewFormats, 'viewFormats', 0, 16).map((format, i) => {

@@ -5,7 +5,7 @@ import type { ImageType } from '../shader/index.js';
 import type { Core } from './core.js';
 import type { ViewDraft } from './extension.js';
 import { type Format, FORMATS } from './formats.js';
-import { type ImageUsage, ordinaryUsageFlags } from './image-shape.js';
+import { type ImageUsage, ordinaryUsageFlags, unservedUsageFlags } from './image-shape.js';
 import type { Image } from './image.js';
 import { type Aspect, aspectOf } from './region.js';
 import { type Extensible, type Labelled, labelOf, Resource, uncheckedChain } from './resource.js';
@@ -123,8 +123,8 @@ export class ImageView extends Resource {
     };
     const draft: ViewDraft = { image, range, info, created: [] };
     for (const extension of core.extensions) extension.view?.(draft, options);
-    const usage = shape.usage.reduce((all, each) => all | ordinaryUsageFlags(core, range.format, each), 0);
-    if (shape.usage.length === 0 || (shape.viewFormats.length > 0 && usage === 0)) {
+    const usage = image.usageFlags & ~unservedUsageFlags(core, range.format);
+    if (usage === 0) {
       const vuids = ['VUID-VkImageViewCreateInfo-image-04441'];
       throw new ValidationError('image', `${image.description} has no usage that a view of it could serve`, vuids);
     }

@@ -36,8 +36,8 @@ export class Image extends Resource {
   static readonly noun = 'an image from createImage';
   /** @internal */
   readonly shape: ImageShape;
-  /** @internal Whether Vulkan's SAMPLED usage is set, as an extension's usage may also do. */
-  readonly sampleable: boolean;
+  /** @internal Its `VkImageUsageFlags`, extensions' included. */
+  readonly usageFlags: number;
   readonly #ownViews = new Map<string, ImageView>();
 
   /** @internal */
@@ -50,7 +50,7 @@ export class Image extends Resource {
     const handle = core.vulkan.createImage(info, vk.MEMORY_PROPERTY_DEVICE_LOCAL_BIT);
     super(core, 'image', label, { handles: [handle], bytes: byteSize(shape) });
     this.shape = shape;
-    this.sampleable = (Number(info.usage) & vk.IMAGE_USAGE_SAMPLED_BIT) !== 0;
+    this.usageFlags = Number(info.usage);
     this.fresh = true;
     try {
       if (data !== undefined) this.write(data);

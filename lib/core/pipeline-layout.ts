@@ -42,6 +42,7 @@ export interface Slot extends Omit<ShaderBinding, 'used'> {
   readonly path: string;
   readonly stages: number;
   readonly count: number;
+  readonly anyDimension?: boolean;
 }
 
 /** A slot that takes a value by name. */
@@ -181,6 +182,7 @@ export function createLayout(core: Core, original: readonly Shader[], draft: Pip
   let dynamicLeft = core.limits.maxDescriptorSetUniformBuffersDynamic;
   const inputs = [...own, ...hidden].map((slot) => ({
     ...slot,
+    anyDimension: draft.anyDimension.has(slot.key) && !final.some(({ key }) => key === slot.key),
     dynamic: slot.kind === 'uniform-buffer' && slot.count === 1 && !derived.has(slot.key) && dynamicLeft-- > 0,
   }));
   const inputByKey = new Map(inputs.map(({ key }, index) => [key, index]));

@@ -93,6 +93,7 @@ function emptyDraft(): PipelineDraft {
     derived: new Map(),
     descriptorTypes: new Map(),
     checks: [],
+    anyDimension: new Set(),
     ownSamplings: new Set(),
     created: [],
   };

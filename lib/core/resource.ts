@@ -84,7 +84,7 @@ export abstract class Resource {
     return this.#label === undefined ? `an unlabelled ${this.#kind}` : `the ${this.#kind} '${this.#label}'`;
   }
 
-  /** @internal Marks it as the library's own, and so no leak of the caller's. */
+  /** Leaves it out of `liveObjects()`: for what a library keeps for as long as the device, which is no leak. */
   hide(): this {
     this.claim.description = undefined;
     return this;

@@ -2,7 +2,7 @@
 import { alignUp, MIB } from '../base/bytes.js';
 import { vk } from '../binding/index.js';
 import type { Core } from './core.js';
-import { IdleTimer } from './idle-timer.js';
+import { IdleTimer } from '../base/idle-timer.js';
 
 export const CHUNK_BYTES = 4 * MIB;
 
