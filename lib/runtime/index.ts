@@ -2,4 +2,4 @@
 // Everything here is quick and synchronous. Downloads are in fetch/, which only set-up loads.
 export { cacheDirectory } from './cache.js';
 export { diagnoseDrivers, NO_DRIVER_REMEDY, NO_LAYER_REMEDY, NO_LOADER_REMEDY, type DriverFault } from './diagnose.js';
-export { loadAddon, locateRuntime, type Runtime } from './locate.js';
+export { loadAddon, locateRuntime, packageVersion, type Runtime } from './locate.js';

@@ -9,7 +9,6 @@ export const DRIVER_ENTRIES = { conda: 'lavapipe-26.2.3', debian: 'lavapipe-debi
 export const LAYER_ENTRIES = { conda: 'layer-1.4.341', debian: 'layer-debian' };
 
 export const LOADER_LIBRARY = 'libvulkan.so.1';
-export const DRIVER_LIBRARY = 'libvulkan_lvp.so';
 export const DRIVER_MANIFEST = 'manifests/lvp_icd.json';
 
 const SYSTEM_LOADERS: Partial<Record<NodeJS.Platform, string>> = { win32: 'vulkan-1.dll', darwin: 'libvulkan.1.dylib' };
@@ -18,16 +17,18 @@ const require = createRequire(import.meta.url);
 export interface Runtime {
   /** Vulkan loaders to try in order: the system's, the package's, the fetched one. */
   loaders: string[];
-  /** The fetched lavapipe's library. */
-  softwareDriver?: string;
-  /** Its manifest, for VK_ADD_DRIVER_FILES. */
+  /** The fetched lavapipe's manifest. */
   softwareManifest?: string;
   /** The folder of the fetched validation layer's manifest. */
   layerDirectory?: string;
 }
 
-export function packageRoot(): string {
+function packageRoot(): string {
   return dirname(require.resolve('scoria/package.json'));
+}
+
+export function packageVersion(): string {
+  return (require('scoria/package.json') as { version: string }).version;
 }
 
 /** Finds the parts of Vulkan that the package or `scoria setup` brought. Nothing is loaded. */
@@ -39,7 +40,6 @@ export function locateRuntime(): Runtime {
   const fallbacks = folders.map((folder) => join(folder, LOADER_LIBRARY)).filter((path) => existsSync(path));
   return {
     loaders: [SYSTEM_LOADERS[process.platform] ?? LOADER_LIBRARY, ...fallbacks],
-    softwareDriver: driver && join(driver, 'lib', DRIVER_LIBRARY),
     softwareManifest: driver && join(driver, DRIVER_MANIFEST),
     layerDirectory: layer && join(layer, 'manifests'),
   };

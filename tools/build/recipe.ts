@@ -19,12 +19,10 @@ export async function generateBindings({ vulkan }: Toolchain): Promise<void> {
   await whenStale({ name: 'generate-spirv', inputs: grammar, outputs: ['lib/binding/generated/spirv.ts'] }, async () =>
     generateSpirv(include),
   );
-  const generator = join(ROOT, 'tools/generate/index.ts');
-  if (!existsSync(generator)) return;
   const registry = join(vulkan, 'share/vulkan/registry/vk.xml');
-  const inputs = [registry, ...listFiles('tools/generate'), ...listFiles('lib/binding', /\/ops\.ts$/)];
+  const inputs = [registry, ...listFiles('tools/generate'), 'lib/binding/ops.ts'];
   await whenStale({ name: 'generate', inputs, outputs: ['lib/binding/generated', 'native/generated'] }, async () => {
-    const { generate } = (await import(generator)) as { generate: (registry: string, root: string) => void };
+    const { generate } = await import('../generate/index.js');
     generate(registry, ROOT);
   });
 }

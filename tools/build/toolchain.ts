@@ -1,5 +1,6 @@
 // Finds or fetches the Vulkan headers, the allocator and the shader compiler, by the first route that serves.
 import { existsSync, readFileSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { installConda } from '../../lib/runtime/fetch/conda.js';
 import { gatherLibraries, unpackDebian } from '../../lib/runtime/fetch/debian.js';
@@ -35,7 +36,11 @@ export const TOOLCHAIN: Fetchable = {
   entries: { conda: 'toolchain-1.4.341', debian: 'toolchain-debian' },
   installed: [...DEBIAN_HEADERS, ...DEBIAN_COMPILER].join(' '),
   fill: {
-    conda: (folder) => installConda(folder, CONDA_PACKAGES),
+    async conda(folder) {
+      await installConda(folder, CONDA_PACKAGES);
+      // The addon must link against the machine's C++ runtime, which is the one that Node loads.
+      await rm(join(folder, 'lib/libstdc++.so'), { force: true });
+    },
     debian: (folder) => unpackTrixie(folder, [...DEBIAN_HEADERS, ...DEBIAN_COMPILER]),
   },
 };

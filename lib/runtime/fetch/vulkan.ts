@@ -1,12 +1,13 @@
 // Lavapipe and Khronos' layer. Each entry has its libraries in lib/ and one movable manifest in manifests/.
 import { mkdir, readdir, readFile, rename, symlink, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { DRIVER_ENTRIES, DRIVER_LIBRARY, DRIVER_MANIFEST, LAYER_ENTRIES } from '../locate.js';
+import { DRIVER_ENTRIES, DRIVER_MANIFEST, LAYER_ENTRIES } from '../locate.js';
 import { installConda } from './conda.js';
 import { gatherLibraries, LIBRARIES_BUT_RUNTIME, unpackDebian } from './debian.js';
 import { capture } from './programs.js';
 import type { Fetchable } from './routes.js';
 
+const DRIVER_LIBRARY = 'libvulkan_lvp.so';
 const LAYER_LIBRARY = 'libVkLayer_khronos_validation.so';
 const LAYER_MANIFEST = 'manifests/layer.json';
 
