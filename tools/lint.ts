@@ -32,7 +32,7 @@ main(async () => {
   await generateBindings(toolchain);
   const { includes, compile } = describeAddon(toolchain);
   const flags = ['-Inative', ...includes.flatMap((folder) => ['-isystem', folder]), ...compile];
-  const cpp = [...listFiles('native', /^native\/[^/]+\.(cpp|h)$/), ...listFiles('bench', /^bench\/[^/]+\.cpp$/)];
+  const cpp = [...listFiles('native', /^native\/[^/]+\.(cpp|h)$/), ...listFiles('bench', /^bench\/peers\/.*\.cpp$/)];
   const tidied = cpp.filter((file) => /^native.*\.cpp$/.test(file));
   const statuses = await Promise.all([
     runAll([
