@@ -1,5 +1,6 @@
 #include "marshal.h"
 
+#include <array>
 #include <bit>
 #include <cmath>
 #include <cstring>
@@ -11,6 +12,7 @@ static_assert(std::endian::native == std::endian::little && sizeof(void*) == 8);
 
 // Stops an object that contains itself.
 constexpr unsigned maxDepth = 16;
+constexpr size_t maxNameLength = 128;
 constexpr uint32_t maxListLength = 1 << 20;
 
 template <typename T>
@@ -45,6 +47,14 @@ void forEachElement(Napi::Array array, uint32_t length, Body body) {
   for (uint32_t i = 0; i < length; i++) {
     within([i] { return "[" + std::to_string(i) + "]"; }, [&] { body(array.Get(i), i); });
   }
+}
+
+Napi::Array ownKeys(Napi::Object object) {
+  const auto filter = static_cast<napi_key_filter>(napi_key_enumerable | napi_key_skip_symbols);
+  napi_value keys = nullptr;
+  const napi_status status = napi_get_all_property_names(object.Env(), object, napi_key_own_only, filter, napi_key_numbers_to_strings, &keys);
+  if (status != napi_ok) throw Napi::Error::New(object.Env());
+  return {object.Env(), keys};
 }
 
 uint64_t constantNamed(Napi::Value name) {
@@ -108,15 +118,19 @@ void Marshaller::writeStruct(const Layout& layout, Napi::Value value, std::byte*
   require(++depth_ < maxDepth, "nested too deeply");
   if (layout.sType >= 0) store(target, layout.sType);
   const auto object = value.As<Napi::Object>();
-  const Napi::Array keys = object.GetPropertyNames();
+  const Napi::Array keys = ownKeys(object);
+  std::array<char, maxNameLength> buffer{};
   for (uint32_t i = 0, length = keys.Length(); i < length; i++) {
     const Napi::Value key = keys.Get(i);
-    const std::string name = key.As<Napi::String>();
+    size_t nameLength = 0;
+    napi_get_value_string_latin1(key.Env(), key, buffer.data(), buffer.size(), &nameLength);
+    const std::string_view name(buffer.data(), nameLength);
+    const auto path = [name] { return "." + std::string(name); };
     const Napi::Value member = object.Get(key);
     if (member.IsUndefined() || name == "sType") continue;
     const auto field = std::ranges::find_if(layout.fields, [&](const Field& each) { return name == each.name; });
-    if (field == layout.fields.end()) throw BadArgument{"." + name, std::string(layout.name) + " has no such field"};
-    within([&] { return "." + name; }, [&] { writeField(layout, *field, member, target); });
+    if (field == layout.fields.end()) throw BadArgument{path(), std::string(layout.name) + " has no such field"};
+    within(path, [&] { writeField(layout, *field, member, target); });
   }
   depth_--;
 }

@@ -34,13 +34,14 @@ class Replay {
 
   uint32_t word() { return *take(1); }
   VkBuffer buffer() { return context_.handles.get<VkBuffer>(word(), VK_OBJECT_TYPE_BUFFER); }
+  VkImage image() { return context_.handles.get<VkImage>(word(), VK_OBJECT_TYPE_IMAGE); }
   VkImageView view() { return context_.handles.get<VkImageView>(word(), VK_OBJECT_TYPE_IMAGE_VIEW); }
   Napi::Value nextCallValue() { return calls_.Get(callsTaken_++); }
 
   void step(Op op) {
     switch (op) {
-      case Op::Nop:
-        return;
+      case Op::EnterLayout:
+        return enterLayout();
       case Op::Call:
         return call();
       case Op::Barrier:
@@ -110,6 +111,10 @@ class Replay {
         const auto size = read<VkDeviceSize>();
         return RECORD(vkCmdFillBuffer, subject, offset, size, word());
       }
+      case Op::UpdateBuffer: {
+        const uint32_t count = word();
+        return RECORD(vkCmdUpdateBuffer, subject, offset, count * sizeof(uint32_t), take(count));
+      }
       case Op::CopyBuffer: {
         VkBuffer target = buffer();
         const VkBufferCopy region{offset, read<VkDeviceSize>(), read<VkDeviceSize>()};
@@ -117,11 +122,11 @@ class Replay {
       }
       case Op::CopyBufferToImage:
       case Op::CopyImageToBuffer: {
-        auto* image = context_.handles.get<VkImage>(word(), VK_OBJECT_TYPE_IMAGE);
+        VkImage other = image();
         const VkBufferImageCopy region{offset, 0, 0, read<VkImageSubresourceLayers>(), read<VkOffset3D>(),
                                        read<VkExtent3D>()};
-        if (op == Op::CopyBufferToImage) return RECORD(vkCmdCopyBufferToImage, subject, image, imageLayout, 1, &region);
-        return RECORD(vkCmdCopyImageToBuffer, image, imageLayout, subject, 1, &region);
+        if (op == Op::CopyBufferToImage) return RECORD(vkCmdCopyBufferToImage, subject, other, imageLayout, 1, &region);
+        return RECORD(vkCmdCopyImageToBuffer, other, imageLayout, subject, 1, &region);
       }
       default:
         throw BadArgument{"", "unknown operation in the command stream"};
@@ -137,12 +142,23 @@ class Replay {
   }
 
   void barrier() {
-    const uint32_t* stages = take(2);
-    const VkMemoryBarrier2 memory{VK_STRUCTURE_TYPE_MEMORY_BARRIER_2, nullptr, stages[0], VK_ACCESS_2_MEMORY_WRITE_BIT,
-                                  stages[1], VK_ACCESS_2_MEMORY_READ_BIT | VK_ACCESS_2_MEMORY_WRITE_BIT};
-    const VkDependencyInfo info{
-        .sType = VK_STRUCTURE_TYPE_DEPENDENCY_INFO, .memoryBarrierCount = 1, .pMemoryBarriers = &memory};
-    RECORD(vkCmdPipelineBarrier2, &info);
+    const auto [earlier, writes, later, accesses] = read<std::array<uint32_t, 4>>();
+    const VkMemoryBarrier memory{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, writes, accesses};
+    if (earlier != 0) RECORD(vkCmdPipelineBarrier, earlier, later, 0, 1, &memory, 0, nullptr, 0, nullptr);
+  }
+
+  // Readies new images for the transfer that first fills them.
+  void enterLayout() {
+    std::vector<VkImageMemoryBarrier> barriers(word());
+    for (auto& barrier : barriers) {
+      barrier = {.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
+                 .dstAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
+                 .newLayout = imageLayout,
+                 .image = image(),
+                 .subresourceRange = {word(), 0, VK_REMAINING_MIP_LEVELS, 0, VK_REMAINING_ARRAY_LAYERS}};
+    }
+    RECORD(vkCmdPipelineBarrier, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT, VK_PIPELINE_STAGE_TRANSFER_BIT, 0, 0, nullptr, 0,
+           nullptr, barriers.size(), barriers.data());
   }
 
   void beginRendering() {
@@ -180,12 +196,12 @@ class Replay {
     sets_[slot] = context_.queue->allocateSet(frame_, layout);
     descriptors_.resize(count);
     writes_.clear();
-    for (auto& [image, range] : descriptors_) {
+    for (auto& [texture, range] : descriptors_) {
       const uint32_t* place = take(3);
-      image = {context_.handles.get<VkSampler>(word(), VK_OBJECT_TYPE_SAMPLER), view(), imageLayout};
+      texture = {context_.handles.get<VkSampler>(word(), VK_OBJECT_TYPE_SAMPLER), view(), imageLayout};
       range = {buffer(), read<VkDeviceSize>(), read<VkDeviceSize>()};
       writes_.push_back({VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, nullptr, sets_[slot], place[0], place[1], 1,
-                         static_cast<VkDescriptorType>(place[2]), &image, &range, nullptr});
+                         static_cast<VkDescriptorType>(place[2]), &texture, &range, nullptr});
     }
     VK_FUNCTION(context_, vkUpdateDescriptorSets)(context_.device, count, writes_.data(), 0, nullptr);
   }

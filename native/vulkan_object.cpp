@@ -88,7 +88,7 @@ class Vulkan : public Napi::ObjectWrap<Vulkan> {
                         method<&Vulkan::createImage>("createImage"),
                         method<&Vulkan::createHostBuffer>("createHostBuffer"),
                         method<&Vulkan::lend>("lend"),
-                        method<&Vulkan::isLent>("isLent"),
+                        method<&Vulkan::takeReturns>("takeReturns"),
                         method<&Vulkan::copyIn>("copyIn"),
                         method<&Vulkan::copyOut>("copyOut"),
                         method<&Vulkan::setLabel>("setLabel"),
@@ -201,20 +201,32 @@ class Vulkan : public Napi::ObjectWrap<Vulkan> {
   }
 
   Napi::Value lend(Arguments args) {
-    using Pages = std::shared_ptr<std::byte>;
-    const size_t size = toSize(args[1]);
-    std::byte* data = mappedRange(args[0], 0, size);
-    auto share = std::make_unique<Pages>(context_->handles.at(toWord(args[0])).importedPages);
-    const auto release = [](napi_env, void*, void* hint) { delete static_cast<Pages*>(hint); };
+    struct Loan {
+      std::shared_ptr<std::byte> pages;
+      std::shared_ptr<std::vector<double>> returns;
+      double ticket;
+    };
+    const size_t size = toSize(args[2]);
+    std::byte* data = mappedRange(args[0], toSize(args[1]), size);
+    auto* loan = new Loan{context_->handles.at(toWord(args[0])).importedPages, returns_, args[3].As<Napi::Number>()};
+    const auto giveBack = [](napi_env /*env*/, void* /*data*/, void* hint) {
+      const std::unique_ptr<Loan> ended(static_cast<Loan*>(hint));
+      ended->returns->push_back(ended->ticket);
+    };
     napi_value buffer = nullptr;
-    if (napi_create_external_arraybuffer(args.Env(), data, size, release, share.get(), &buffer) != napi_ok) {
-      return args.Env().Undefined();
+    if (napi_create_external_arraybuffer(args.Env(), data, size, giveBack, loan, &buffer) == napi_ok) {
+      return {args.Env(), buffer};
     }
-    static_cast<void>(share.release());
-    return {args.Env(), buffer};
+    delete loan;
+    return args.Env().Undefined();
   }
 
-  bool isLent(Arguments args) { return context_->handles.at(toWord(args[0])).importedPages.use_count() > 1; }
+  Napi::Value takeReturns(Arguments args) {
+    auto array = Napi::Array::New(args.Env());
+    uint32_t length = 0;
+    for (const double ticket : std::exchange(*returns_, {})) array.Set(length++, ticket);
+    return array;
+  }
 
   void copyIn(Arguments args) {
     const auto source = bytesOf(args[2]);
@@ -262,6 +274,7 @@ class Vulkan : public Napi::ObjectWrap<Vulkan> {
   }
 
   std::shared_ptr<Context> context_;
+  std::shared_ptr<std::vector<double>> returns_ = std::make_shared<std::vector<double>>();
   int64_t reported_ = 0;
 };
 

@@ -45,8 +45,9 @@ export interface Vulkan {
   /** A buffer over imported host pages, which `lend` can share with JavaScript. */
   createHostBuffer(size: number, usage: number): number;
   /** The pages stay alive for as long as the result does. Undefined where external buffers are forbidden. */
-  lend(hostBuffer: number, size: number): ArrayBuffer | undefined;
-  isLent(hostBuffer: number): boolean;
+  lend(hostBuffer: number, offset: number, size: number, ticket: number): ArrayBuffer | undefined;
+  /** The tickets of the lent buffers that have been collected since the last call. */
+  takeReturns(): number[];
   copyIn(mappedBuffer: number, offset: number, source: Uint8Array): void;
   copyOut(mappedBuffer: number, offset: number, target: Uint8Array): void;
   setLabel(handle: number, label: string): void;

@@ -3,7 +3,7 @@
  * command is a `Call`, whose arguments wait in a list beside the words and go through the marshaller.
  */
 export const Op = {
-  Nop: 0,
+  EnterLayout: 0,
   Call: 1,
   Barrier: 2,
   BeginRendering: 3,
@@ -27,4 +27,5 @@ export const Op = {
   FillBuffer: 21,
   CopyBufferToImage: 22,
   CopyImageToBuffer: 23,
+  UpdateBuffer: 24,
 } as const;

@@ -10,18 +10,24 @@ const MAX_WORDS = 1 << 26;
 export class Stream {
   words = new Uint32Array(INITIAL_WORDS);
   floats = new Float32Array(this.words.buffer);
+  bytes = new Uint8Array(this.words.buffer);
   length = 0;
   /** The values that `Op.Call` and a chained `Op.BeginRendering` consume, in order. */
   readonly calls: unknown[] = [];
 
   /** Appends an operation and gives the index of its first operand. This may replace `words`. */
   op(op: number, operands: number): number {
-    const at = this.length;
-    const end = at + 1 + operands;
-    if (end > this.words.length) this.#grow(end);
-    this.length = end;
+    const at = this.extend(1 + operands);
     this.words[at] = op;
     return at + 1;
+  }
+
+  /** Appends words to the last operation and gives the index of the first. This may replace `words`. */
+  extend(count: number): number {
+    const at = this.length;
+    if (at + count > this.words.length) this.#grow(at + count);
+    this.length = at + count;
+    return at;
   }
 
   /** Appends an operation whose first operands are a buffer and an offset, and gives the index of the next. */
@@ -44,10 +50,8 @@ export class Stream {
   }
 
   append(other: Stream): void {
-    const end = this.length + other.length;
-    if (end > this.words.length) this.#grow(end);
-    this.words.set(other.words.subarray(0, other.length), this.length);
-    this.length = end;
+    const at = this.extend(other.length);
+    this.words.set(other.words.subarray(0, other.length), at);
     for (const value of other.calls) this.calls.push(value);
   }
 
@@ -69,5 +73,6 @@ export class Stream {
     words.set(this.words.subarray(0, this.length));
     this.words = words;
     this.floats = new Float32Array(words.buffer);
+    this.bytes = new Uint8Array(words.buffer);
   }
 }

@@ -1,24 +1,47 @@
-// Every image stays in the GENERAL layout, so a barrier names no resource: it orders all that came before it against
-// all that follows. What is left to decide is where one is needed; the queue and each recording track that.
+// Every image stays in the GENERAL layout, so a barrier names no resource: it orders the kinds of work that came
+// before it against the kinds that follow. The queue and each recording decide where one is needed.
 import { Op, type Stream, vk } from '../binding/index.js';
 
-const ALL_COMMANDS = vk.PIPELINE_STAGE_ALL_COMMANDS_BIT;
-const BARRIER_WORDS = 3;
+/** Kinds of work, as `VkPipelineStageFlags`. */
+export const Work = {
+  Any: vk.PIPELINE_STAGE_ALL_COMMANDS_BIT,
+  Draw: vk.PIPELINE_STAGE_ALL_GRAPHICS_BIT,
+  Compute: vk.PIPELINE_STAGE_COMPUTE_SHADER_BIT,
+  Indirect: vk.PIPELINE_STAGE_DRAW_INDIRECT_BIT,
+  Transfer: vk.PIPELINE_STAGE_TRANSFER_BIT,
+  Host: vk.PIPELINE_STAGE_HOST_BIT,
+} as const;
 
-export function fillBarrier(stream: Stream, slot: number, laterStages = ALL_COMMANDS): void {
-  stream.words[slot] = Op.Barrier;
-  stream.words[slot + 1] = ALL_COMMANDS;
-  stream.words[slot + 2] = laterStages;
+// Drivers flush caches by these masks, so one kind of work on its own gets an exact one.
+function writesOf(work: number): number {
+  if (work === Work.Compute) return vk.ACCESS_SHADER_WRITE_BIT;
+  return work === Work.Transfer ? vk.ACCESS_TRANSFER_WRITE_BIT : vk.ACCESS_MEMORY_WRITE_BIT;
 }
 
-/** Leaves room for a barrier that may turn out to be needed. */
+function readsOf(work: number): number {
+  if (work === Work.Compute) return vk.ACCESS_SHADER_READ_BIT | vk.ACCESS_UNIFORM_READ_BIT;
+  return work === Work.Transfer ? vk.ACCESS_TRANSFER_READ_BIT : vk.ACCESS_MEMORY_READ_BIT;
+}
+
+/** Leaves room for a barrier that may turn out to be needed. It does nothing until it has earlier work. */
 export function reserveBarrier(stream: Stream): number {
-  const at = stream.op(Op.Nop, BARRIER_WORDS - 1);
-  stream.words[at] = Op.Nop;
-  stream.words[at + 1] = Op.Nop;
-  return at - 1;
+  const slot = stream.op(Op.Barrier, 4);
+  stream.words[slot] = 0;
+  return slot;
 }
 
-export function addBarrier(stream: Stream, laterStages?: number): void {
-  fillBarrier(stream, reserveBarrier(stream), laterStages);
+export function setEarlierWork({ words }: Stream, slot: number, work: number): void {
+  words[slot] = work;
+  words[slot + 1] = writesOf(work);
+}
+
+export function setLaterWork({ words }: Stream, slot: number, work: number): void {
+  words[slot + 2] = work;
+  words[slot + 3] = readsOf(work) | writesOf(work);
+}
+
+export function addBarrier(stream: Stream, earlier: number, later: number): void {
+  const slot = reserveBarrier(stream);
+  setEarlierWork(stream, slot, earlier);
+  setLaterWork(stream, slot, later);
 }

@@ -1,6 +1,7 @@
 import { checkArray, checkInteger, checkOptions, expected, isRecord } from '../base/check.js';
 import { ValidationError } from '../base/errors.js';
 import { Op, vk } from '../binding/index.js';
+import { Work } from './barriers.js';
 import { Buffer, checkAligned, checkBuffer } from './buffer.js';
 import type { Core } from './core.js';
 import { type InputValues, unknownBinding } from './descriptor-sets.js';
@@ -67,7 +68,7 @@ export function recordDispatch(recording: Recording, pipeline: ComputePipeline, 
   push.check();
   const sets = recording.sets.resolve(layout, values);
 
-  recording.beginScope();
+  recording.beginScope(Array.isArray(size) ? Work.Compute : Work.Compute | Work.Indirect);
   for (const { resource, write } of sets.uses) recording.use(resource, write);
   recording.bindPipeline(pipeline, vk.PIPELINE_BIND_POINT_COMPUTE);
   recording.sets.bind(layout, sets, values);

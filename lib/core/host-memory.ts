@@ -1,27 +1,48 @@
-// Large results are pages that the GPU writes directly and the caller then owns, which saves a copy. The pages come
-// back to this pool when the caller's array is collected, and outlive the device if it is not.
-import { MIB } from '../base/bytes.js';
+// Larger results are pages that the GPU writes directly and the caller then owns. That saves a copy and, as pages come
+// back here when the caller's array is collected, the page faults of fresh memory. They may outlive the device.
+import { setImmediate } from 'node:timers';
+import { alignUp, MIB } from '../base/bytes.js';
 import { VulkanError } from '../base/errors.js';
-import type { Core } from './core.js';
 import { IdleTimer } from '../base/idle-timer.js';
+import type { Core } from './core.js';
 import { PendingUse, type Tracked } from './queue.js';
 import { STAGING_USAGE } from './staging.js';
 
-// Below this, a copy costs less than a block of pages.
-const MIN_BYTES = MIB;
-// Results that the caller keeps must not use up the driver's allocations, nor make the search long.
-const MAX_BLOCKS = 64;
+// Below this, a copy costs less than lending does.
+const MIN_BYTES = 64 << 10;
+const SLAB_BYTES = 2 * MIB;
+// Results that the caller keeps must not use up the driver's allocations.
+const MAX_SLABS = 256;
 
-export interface HostBlock extends Tracked {
+/** One import, cut into equal slots. */
+interface Slab extends Tracked {
   readonly handle: number;
-  readonly size: number;
+  readonly slotBytes: number;
+}
+
+export interface HostSlot {
+  readonly slab: Slab;
+  readonly offset: number;
+}
+
+/** Four sizes to each doubling. */
+function slotSizeFor(size: number): number {
+  return alignUp(size, 2 ** (Math.floor(Math.log2(size)) - 2));
+}
+
+// V8 weighs young array buffers only as it allocates one itself. Without this, dead results wait for a full collection.
+function promptCollection(): ArrayBuffer {
+  return new ArrayBuffer(256);
 }
 
 export class HostMemory {
-  /** Least recently lent first. */
-  readonly #blocks = new Set<HostBlock>();
-  readonly #blockOf = new WeakMap<ArrayBufferLike, HostBlock>();
+  /** Oldest first. */
+  readonly #slabs = new Set<Slab>();
+  readonly #freeBySize = new Map<number, HostSlot[]>();
+  readonly #lentByTicket = new Map<number, HostSlot>();
+  readonly #slotOf = new WeakMap<ArrayBufferLike, HostSlot>();
   readonly #trimmer = new IdleTimer(() => this.#trim());
+  #tickets = 0;
   #available: boolean;
 
   constructor(private readonly core: Core) {
@@ -31,54 +52,70 @@ export class HostMemory {
   /** Memory with unspecified contents. */
   allocate(size: number): ArrayBuffer {
     const lent = this.#available && size >= MIN_BYTES ? this.#lend(size) : undefined;
-    return lent ?? Buffer.allocUnsafeSlow(size).buffer;
+    return lent ?? new ArrayBuffer(size);
   }
 
-  /** The block under `buffer`, if the GPU can write there. */
-  blockOf(buffer: ArrayBufferLike): HostBlock | undefined {
-    const block = this.#blockOf.get(buffer);
-    return block && this.#blocks.has(block) ? block : undefined;
+  /** Where `buffer` lies, if the GPU can write there. */
+  slotOf(buffer: ArrayBufferLike): HostSlot | undefined {
+    const slot = this.#slotOf.get(buffer);
+    return slot && this.#slabs.has(slot.slab) ? slot : undefined;
   }
 
   #lend(size: number): ArrayBuffer | undefined {
-    const block = this.#findFree(size) ?? this.#create(size);
-    if (!block) return undefined;
-    this.#blocks.delete(block);
-    this.#blocks.add(block);
-    if (this.#blocks.size > MAX_BLOCKS) this.#drop(this.#blocks.values().next().value as HostBlock);
+    const slotBytes = slotSizeFor(size);
+    const free = this.#freeSlots(slotBytes);
+    if (free.length <= 1) this.#takeReturns();
+    if (free.length === 0) this.#addSlab(slotBytes);
+    const slot = free.pop();
+    if (!slot) return undefined;
+    if (free.length === 0) setImmediate(promptCollection).unref();
     this.#trimmer.touch();
-    const buffer = this.core.vulkan.lend(block.handle, size);
-    if (buffer) this.#blockOf.set(buffer, block);
-    else this.#available = false;
+    const buffer = this.core.vulkan.lend(slot.slab.handle, slot.offset, size, ++this.#tickets);
+    this.#available = buffer !== undefined;
+    this.#lentByTicket.set(this.#tickets, slot);
+    if (buffer) this.#slotOf.set(buffer, slot);
     return buffer;
   }
 
-  #findFree(size: number): HostBlock | undefined {
-    for (const block of this.#blocks) {
-      if (block.size >= size && block.size <= size * 2 && !this.core.vulkan.isLent(block.handle)) return block;
-    }
-    return undefined;
+  #freeSlots(slotBytes: number): HostSlot[] {
+    let free = this.#freeBySize.get(slotBytes);
+    if (!free) this.#freeBySize.set(slotBytes, (free = []));
+    return free;
   }
 
-  #create(size: number): HostBlock | undefined {
-    if (size > this.core.adapter.properties.maxBufferSize) return undefined;
+  #takeReturns(): void {
+    for (const ticket of this.core.vulkan.takeReturns()) {
+      const slot = this.#lentByTicket.get(ticket) as HostSlot;
+      this.#lentByTicket.delete(ticket);
+      if (this.#slabs.has(slot.slab)) this.#freeSlots(slot.slab.slotBytes).push(slot);
+    }
+  }
+
+  #addSlab(slotBytes: number): void {
+    const slots = Math.max(1, Math.floor(SLAB_BYTES / slotBytes));
+    if (slotBytes > this.core.adapter.properties.maxBufferSize) return;
+    if (this.#slabs.size === MAX_SLABS) this.#drop(this.#slabs.values().next().value as Slab);
     try {
-      return { handle: this.core.vulkan.createHostBuffer(size, STAGING_USAGE), size, pending: new PendingUse() };
+      const handle = this.core.vulkan.createHostBuffer(slots * slotBytes, STAGING_USAGE);
+      const slab = { handle, slotBytes, pending: new PendingUse() };
+      this.#slabs.add(slab);
+      for (let i = 0; i < slots; i++) this.#freeSlots(slotBytes).push({ slab, offset: i * slotBytes });
     } catch (error) {
       if (!(error instanceof VulkanError)) throw error;
       this.#available = error.result.includes('OUT_OF');
-      return undefined;
     }
   }
 
-  #drop(block: HostBlock): void {
-    this.#blocks.delete(block);
-    this.core.queue.retire([block.handle], 0);
+  // This ends only the import of pages that are still lent; they go when the caller's arrays do.
+  #drop(slab: Slab): void {
+    this.#slabs.delete(slab);
+    const free = this.#freeSlots(slab.slotBytes);
+    free.splice(0, free.length, ...free.filter((slot) => slot.slab !== slab));
+    this.core.queue.retire([slab.handle], 0);
   }
 
-  // Dropping a block that is still lent only ends its import: the pages go when the caller's array does.
   #trim(): boolean {
-    for (const block of this.#blocks) this.#drop(block);
+    for (const slab of this.#slabs) this.#drop(slab);
     return false;
   }
 }

@@ -177,22 +177,6 @@ export class Image extends Resource {
 
   #enterLayout(): void {
     this.fresh = false;
-    const { info, mipLevels: levelCount, layers: layerCount } = this.shape;
-    this.core.queue.stream.call('vkCmdPipelineBarrier', {
-      srcStageMask: vk.PIPELINE_STAGE_TOP_OF_PIPE_BIT,
-      dstStageMask: vk.PIPELINE_STAGE_TRANSFER_BIT,
-      pImageMemoryBarriers: [
-        {
-          dstAccessMask: vk.ACCESS_TRANSFER_WRITE_BIT,
-          newLayout: vk.IMAGE_LAYOUT_GENERAL,
-          image: this.handle,
-          subresourceRange: {
-            aspectMask: info.aspects,
-            levelCount,
-            layerCount: this.dimension === '3d' ? 0xffff_ffff : layerCount,
-          },
-        },
-      ],
-    });
+    this.core.queue.enterLayout(this.handle, this.shape.info.aspects);
   }
 }

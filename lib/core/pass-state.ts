@@ -2,6 +2,7 @@
 import { ValidationError } from '../base/errors.js';
 import { type ChainedStruct, Op, type RecordedCommands, vk } from '../binding/index.js';
 import { checkTargets, recordBeginRendering, type RenderOptions, type RenderTargets } from './attachments.js';
+import { Work } from './barriers.js';
 import type { Buffer } from './buffer.js';
 import type { ResourceUse, WrittenSets } from './descriptor-sets.js';
 import type { Bindings } from './descriptor.js';
@@ -62,7 +63,7 @@ export class PassState implements PassControl {
 
   #begin(): void {
     const { recording } = this;
-    recording.beginScope();
+    recording.beginScope(Work.Draw);
     for (const view of this.targets.views) recording.use(view.image, true);
     for (const resource of this.#extraReads) recording.use(resource, false);
     recordBeginRendering(recording.stream, this.targets, this.#begun, this.#pNext);

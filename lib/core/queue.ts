@@ -2,8 +2,8 @@
 import { performance } from 'node:perf_hooks';
 import { setImmediate } from 'node:timers';
 import { MIB } from '../base/bytes.js';
-import { Stream, vk, type Vulkan } from '../binding/index.js';
-import { addBarrier } from './barriers.js';
+import { Op, Stream, type Vulkan } from '../binding/index.js';
+import { addBarrier, Work } from './barriers.js';
 
 // A batch leaves early once it is this large, so that the GPU works while the rest is prepared.
 const BATCH_WORDS = 1 << 15;
@@ -51,6 +51,8 @@ class Batch {
 export class Queue {
   /** The open batch's commands. Declare each use first, and call `commit` afterwards. */
   readonly stream = new Stream();
+  /** Runs before `stream`: one barrier for all of the batch's new images. */
+  readonly #prologue = new Stream();
   completedSerial = 0;
   lost: Error | undefined;
   #open = new Batch(1);
@@ -93,7 +95,7 @@ export class Queue {
   }
 
   barrier(): void {
-    addBarrier(this.stream);
+    addBarrier(this.stream, Work.Any, Work.Any);
     this.#epoch++;
   }
 
@@ -102,6 +104,16 @@ export class Queue {
     if (resource.fresh) resource.initialize?.();
     if (this.conflicts(resource, write, start, end)) this.barrier();
     this.markUsed(resource, write, start, end);
+  }
+
+  /** Readies a new image for the transfer that first fills it. */
+  enterLayout(image: number, aspects: number): void {
+    const prologue = this.#prologue;
+    if (prologue.length === 0) prologue.words[prologue.op(Op.EnterLayout, 1)] = 0;
+    const at = prologue.extend(2);
+    prologue.words[at] = image;
+    prologue.words[at + 1] = aspects;
+    prologue.words[1]++;
   }
 
   /** Runs `reader` as soon as the open batch is done, with what the batch wrote visible to the host. */
@@ -147,7 +159,8 @@ export class Queue {
 
   flush(recorded?: Stream): void {
     const batch = this.#open;
-    const streams = recorded ? [this.stream, recorded] : [this.stream];
+    const streams = this.#prologue.length > 0 ? [this.#prologue, this.stream] : [this.stream];
+    if (recorded) streams.push(recorded);
     if (batch.readers.length > 0) streams.push(HOST_BARRIER);
     batch.bytes += (this.stream.length + (recorded?.length ?? 0)) * BYTES_PER_WORD;
     this.#open = new Batch(batch.serial + 1);
@@ -165,6 +178,7 @@ export class Queue {
       this.#lose(error);
     }
     this.stream.clear();
+    this.#prologue.clear();
     this.#pollUntil = performance.now() + POLL_MILLISECONDS;
     if (!this.#watching) this.#watchAgain();
   }
@@ -248,4 +262,4 @@ export class Queue {
 }
 
 const HOST_BARRIER = new Stream();
-addBarrier(HOST_BARRIER, vk.PIPELINE_STAGE_HOST_BIT);
+addBarrier(HOST_BARRIER, Work.Transfer, Work.Host);

@@ -5,7 +5,7 @@
 // meets a resource that was used since the last one. Nothing here touches the queue's own state, so a recording can
 // be thrown away, or submitted many times.
 import { Op, Stream } from '../binding/index.js';
-import { fillBarrier, reserveBarrier } from './barriers.js';
+import { reserveBarrier, setEarlierWork, setLaterWork, Work } from './barriers.js';
 import type { Core } from './core.js';
 import { DescriptorSets } from './descriptor-sets.js';
 import type { Pipeline } from './pipeline.js';
@@ -40,6 +40,10 @@ export class Recording {
   /** Every scope before this one is behind a barrier. */
   #fenced = 0;
   #slot = 0;
+  #scopeWork = 0;
+  /** The slot of the last barrier, and the kinds of work since then, this scope's apart. */
+  #lastBarrier = -1;
+  #earlierWork = 0;
   #touched: Resource[] = [];
   #kept: Resource[] = [];
   #staging: Staging | undefined;
@@ -56,9 +60,12 @@ export class Recording {
   begin(staging: Staging): void {
     this.#staging = staging;
     this.#firstScope = this.#fenced = ++this.scope;
+    this.#scopeWork = this.#earlierWork = 0;
+    this.#lastBarrier = -1;
   }
 
   finish(): Recorded {
+    this.#endScope();
     const isWritten = ({ lastWrite }: Resource): boolean => lastWrite >= this.#firstScope;
     const reads = this.#touched.filter((resource) => !isWritten(resource));
     return {
@@ -82,20 +89,30 @@ export class Recording {
     this.#pipeline = undefined;
   }
 
-  beginScope(): void {
+  #endScope(): void {
+    this.#earlierWork |= this.#scopeWork;
+    if (this.#lastBarrier >= 0) setLaterWork(this.stream, this.#lastBarrier, this.#earlierWork);
+  }
+
+  beginScope(work: number): void {
+    this.#endScope();
+    this.#scopeWork = work;
     this.scope++;
     this.#slot = reserveBarrier(this.stream);
   }
 
   beginTransfer(source: Resource | undefined, target: Resource): void {
-    this.beginScope();
+    this.beginScope(Work.Transfer);
     if (source) this.use(source, false);
     this.use(target, true);
   }
 
   /** Makes this scope wait for all before it. */
   fence(): void {
-    fillBarrier(this.stream, this.#slot);
+    if (this.#lastBarrier === this.#slot) return;
+    setEarlierWork(this.stream, this.#slot, this.#earlierWork || Work.Any);
+    this.#lastBarrier = this.#slot;
+    this.#earlierWork = 0;
     this.#fenced = this.scope;
   }
 
@@ -148,14 +165,20 @@ export class Recording {
   /** Runs `record`, and takes its commands back if it throws, in case the caller catches that and goes on. */
   atomically(record: () => void): void {
     const { stream, timers } = this;
-    const [words, calls, timerCount, fenced] = [stream.length, stream.calls.length, timers.length, this.#fenced];
+    const { length: words } = stream;
+    const { length: calls } = stream.calls;
+    const { length: timerCount } = timers;
     try {
       record();
     } catch (error) {
       stream.length = words;
       stream.calls.length = calls;
       timers.length = timerCount;
-      this.#fenced = fenced;
+      // The barriers that were taken back have been counted on, so one full barrier stands in for them.
+      this.#lastBarrier = -1;
+      this.beginScope(Work.Any);
+      this.#earlierWork = Work.Any;
+      this.fence();
       this.#pipeline = undefined;
       this.sets.forget();
       throw error;

@@ -1,6 +1,7 @@
 // Timestamps around part of a submit. One query pool serves every submit, as the queue runs them in order.
 import { UnsupportedError, ValidationError } from '../base/errors.js';
 import { vk } from '../binding/index.js';
+import { Work } from './barriers.js';
 import type { Core } from './core.js';
 import type { Recording } from './recording.js';
 
@@ -23,7 +24,7 @@ export function recordTimed(recording: Recording, label: string, record: () => v
   const queryPool = queryPoolOf(core);
   const firstQuery = (timers.push(label) - 1) * 2;
   const stamp = (query: number): void => {
-    recording.beginScope();
+    recording.beginScope(Work.Any);
     recording.fence();
     stream.call('vkCmdWriteTimestamp', { pipelineStage: vk.PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, queryPool, query });
   };

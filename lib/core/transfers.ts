@@ -10,6 +10,9 @@ import { CHUNK_BYTES, Staging } from './staging.js';
 
 // The largest texel block, which an offset must be a multiple of for any copy with an image.
 const IMAGE_ALIGNMENT = 16;
+// Small writes travel among the commands, and neighbours join; Vulkan allows 64 KiB in one.
+const INLINE_BYTES = 4096;
+const JOINED_WORDS = (65536 - INLINE_BYTES) / 4;
 
 export function recordBufferCopy(
   stream: Stream,
@@ -39,6 +42,8 @@ export class Transfers {
   readonly host: HostMemory;
   readonly #uploads: Staging;
   readonly #downloads: Staging;
+  /** `count` is the index of its word count in the stream. */
+  readonly #lastInline = { serial: 0, streamEnd: 0, count: 0, handle: 0, end: 0 };
 
   constructor(private readonly core: Core) {
     this.host = new HostMemory(core);
@@ -49,12 +54,36 @@ export class Transfers {
   writeBuffer(buffer: Buffer, offset: number, bytes: Uint8Array): void {
     const { queue } = this.core;
     queue.use(buffer, true, offset, offset + bytes.length);
+    if (bytes.length <= INLINE_BYTES && (offset | bytes.length) % 4 === 0) {
+      this.#writeInline(buffer, offset, bytes);
+      return;
+    }
     for (let start = 0; start < bytes.length; start += CHUNK_BYTES) {
       const size = Math.min(CHUNK_BYTES, bytes.length - start);
       const staged = this.#stageUpload(slice(bytes, start, size), 4);
       recordBufferCopy(queue.stream, staged, this.#uploads.offset, buffer.handle, offset + start, size);
       queue.commit(size);
     }
+  }
+
+  #writeInline({ handle }: Buffer, offset: number, bytes: Uint8Array): void {
+    const { queue } = this.core;
+    const { stream } = queue;
+    const last = this.#lastInline;
+    const follows = last.serial === queue.openSerial && last.streamEnd === stream.length;
+    const joins = follows && last.handle === handle && last.end === offset && stream.words[last.count] < JOINED_WORDS;
+    if (!joins) {
+      last.count = stream.opOnBuffer(Op.UpdateBuffer, handle, offset, 1);
+      stream.words[last.count] = 0;
+    }
+    const at = stream.extend(bytes.length / 4);
+    stream.bytes.set(bytes, at * 4);
+    stream.words[last.count] += bytes.length / 4;
+    last.serial = queue.openSerial;
+    last.streamEnd = stream.length;
+    last.handle = handle;
+    last.end = offset + bytes.length;
+    queue.commit();
   }
 
   /** With no bytes, it writes zeros. */
@@ -76,7 +105,7 @@ export class Transfers {
     queue.use(buffer, false, offset, offset + into.length);
     const direct = this.#directTarget(into, 1);
     if (direct !== undefined) {
-      recordBufferCopy(queue.stream, buffer.handle, offset, direct, into.byteOffset, into.length);
+      recordBufferCopy(queue.stream, buffer.handle, offset, direct.handle, direct.offset, into.length);
     }
     for (let start = 0; direct === undefined && start < into.length; start += CHUNK_BYTES) {
       if (start > 0) queue.commit(CHUNK_BYTES);
@@ -92,7 +121,7 @@ export class Transfers {
     queue.use(image, false, region.y, region.y + region.height);
     const direct = this.#directTarget(into, Math.max(region.block.blockBytes, 4));
     if (direct !== undefined)
-      recordImageCopy(queue.stream, Op.CopyImageToBuffer, direct, into.byteOffset, image, region);
+      recordImageCopy(queue.stream, Op.CopyImageToBuffer, direct.handle, direct.offset, image, region);
     let start = 0;
     for (const strip of direct === undefined ? stripsOf(region, CHUNK_BYTES) : []) {
       if (start > 0) queue.commit(strip.byteLength);
@@ -124,13 +153,14 @@ export class Transfers {
     return handle;
   }
 
-  #directTarget(into: Uint8Array, alignment: number): number | undefined {
-    const block = into.byteOffset % alignment === 0 ? this.host.blockOf(into.buffer) : undefined;
-    if (!block) return undefined;
-    this.core.queue.use(block, true, into.byteOffset, into.byteOffset + into.length);
+  #directTarget(into: Uint8Array, alignment: number): { handle: number; offset: number } | undefined {
+    const slot = into.byteOffset % alignment === 0 ? this.host.slotOf(into.buffer) : undefined;
+    if (!slot) return undefined;
+    const offset = slot.offset + into.byteOffset;
+    this.core.queue.use(slot.slab, true, offset, offset + into.length);
     // Holding the array keeps its pages from being lent again while the GPU writes them.
     this.core.queue.afterBatch(() => into);
-    return block.handle;
+    return { handle: slot.slab.handle, offset };
   }
 
   #finishRead(into: Uint8Array): Promise<void> {
