@@ -65,7 +65,12 @@ export class Buffer extends Resource {
     this.#size = size;
     this.#usage = usage;
     this.fresh = true;
-    if (data) this.write(data);
+    try {
+      if (data) this.write(data);
+    } catch (error) {
+      this.dispose();
+      throw error;
+    }
   }
 
   /** In bytes. */
@@ -78,8 +83,14 @@ export class Buffer extends Resource {
     const bytes = bytesOf(data, 'data');
     this.checkAlive('buffer');
     this.checkRange(offset, bytes.length, 'offset', 'data');
-    if (bytes.length === this.#size) this.fresh = false;
-    this.core.transfers.writeBuffer(this, offset, bytes);
+    const skipsClear = this.fresh && bytes.length === this.#size;
+    if (skipsClear) this.fresh = false;
+    try {
+      this.core.transfers.writeBuffer(this, offset, bytes);
+    } catch (error) {
+      if (skipsClear) this.initialize();
+      throw error;
+    }
   }
 
   /** The contents after everything submitted so far. The result is the caller's, and outlives the device. */

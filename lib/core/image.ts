@@ -122,8 +122,14 @@ export class Image extends Resource {
     const bytes = encodePixels(data, box, this.format);
     this.checkAlive('image');
     const coversAll = box.aspectMask === this.shape.info.aspects && box.byteLength === byteSize(this.shape);
-    if (this.fresh && coversAll) this.#enterLayout();
-    this.core.transfers.writeImage(this, box, bytes);
+    const skipsClear = this.fresh && coversAll;
+    if (skipsClear) this.#enterLayout();
+    try {
+      this.core.transfers.writeImage(this, box, bytes);
+    } catch (error) {
+      if (skipsClear) this.#clear();
+      throw error;
+    }
   }
 
   /** The texels after everything submitted so far. */
@@ -162,6 +168,10 @@ export class Image extends Resource {
   /** @internal */
   override initialize(): void {
     this.#enterLayout();
+    this.#clear();
+  }
+
+  #clear(): void {
     const { queue, transfers } = this.core;
     const { info, mipLevels: levelCount, layers: layerCount } = this.shape;
     if (isCompressed(info)) {

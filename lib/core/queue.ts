@@ -226,8 +226,8 @@ export class Queue {
 
   /** Settles once everything so far is done. */
   idle(): Promise<void> {
+    if (this.#hasOpenWork()) this.flush();
     if (this.lost) return Promise.reject(this.lost);
-    if (this.#hasOpenWork()) return this.#open.promise();
     return this.#inFlight.at(-1)?.promise() ?? Promise.resolve();
   }
 

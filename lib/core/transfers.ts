@@ -5,6 +5,7 @@ import type { Buffer } from './buffer.js';
 import type { Core } from './core.js';
 import { HostMemory } from './host-memory.js';
 import type { Image } from './image.js';
+import type { Tracked } from './queue.js';
 import { type ImageRegion, recordImageCopy, stripsOf } from './region.js';
 import { CHUNK_BYTES, Staging } from './staging.js';
 
@@ -102,8 +103,7 @@ export class Transfers {
 
   readBuffer(buffer: Buffer, offset: number, into: Uint8Array): Promise<void> {
     const { queue } = this.core;
-    queue.use(buffer, false, offset, offset + into.length);
-    const direct = this.#directTarget(into, 1);
+    const direct = this.#beginRead(buffer, offset, offset + into.length, into, 1);
     if (direct !== undefined) {
       recordBufferCopy(queue.stream, buffer.handle, offset, direct.handle, direct.offset, into.length);
     }
@@ -118,8 +118,13 @@ export class Transfers {
 
   readImage(image: Image, region: ImageRegion, into: Uint8Array): Promise<void> {
     const { queue } = this.core;
-    queue.use(image, false, region.y, region.y + region.height);
-    const direct = this.#directTarget(into, Math.max(region.block.blockBytes, 4));
+    const direct = this.#beginRead(
+      image,
+      region.y,
+      region.y + region.height,
+      into,
+      Math.max(region.block.blockBytes, 4),
+    );
     if (direct !== undefined)
       recordImageCopy(queue.stream, Op.CopyImageToBuffer, direct.handle, direct.offset, image, region);
     let start = 0;
@@ -153,13 +158,24 @@ export class Transfers {
     return handle;
   }
 
-  #directTarget(into: Uint8Array, alignment: number): { handle: number; offset: number } | undefined {
+  /** Declares a read of a span of `source`, and gives the place of `into` if the GPU can write there. */
+  #beginRead(
+    source: Tracked,
+    start: number,
+    end: number,
+    into: Uint8Array,
+    alignment: number,
+  ): { handle: number; offset: number } | undefined {
+    const { queue } = this.core;
+    queue.use(source, false, start, end);
     const slot = into.byteOffset % alignment === 0 ? this.host.slotOf(into.buffer) : undefined;
     if (!slot) return undefined;
     const offset = slot.offset + into.byteOffset;
-    this.core.queue.use(slot.slab, true, offset, offset + into.length);
+    queue.use(slot.slab, true, offset, offset + into.length);
+    // That may have added a barrier, and the read comes after it.
+    queue.markUsed(source, false, start, end);
     // Holding the array keeps its pages from being lent again while the GPU writes them.
-    this.core.queue.afterBatch(() => into);
+    queue.afterBatch(() => into);
     return { handle: slot.slab.handle, offset };
   }
 

@@ -8,7 +8,14 @@ import type { Toolchain } from './toolchain.js';
 
 export type Recipe = Record<'sources' | 'includes' | 'compile' | 'link' | 'rpath', string[]>;
 
-const DEFINES = ['NAPI_VERSION=8', 'NAPI_CPP_EXCEPTIONS', 'NODE_ADDON_API_CPP_EXCEPTIONS_ALL', 'VK_NO_PROTOTYPES'];
+const DEFINES = [
+  'NAPI_VERSION=8',
+  'NAPI_CPP_EXCEPTIONS',
+  'NODE_ADDON_API_CPP_EXCEPTIONS_ALL',
+  'VK_NO_PROTOTYPES',
+  // A worker that is being terminated can no longer be thrown at; without this, trying aborts the process.
+  'NODE_API_SWALLOW_UNTHROWABLE_EXCEPTIONS',
+];
 
 const COMPILER_LIBRARIES = ['glslang', 'SPIRV', 'glslang-default-resource-limits', 'SPIRV-Tools-opt', 'SPIRV-Tools'];
 
