@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { toJson } from './json.js';
 import { type AdapterReport, makeReport, type Problem, type Report } from './report.js';
 
 function describeAdapter({ limits, ...adapter }: AdapterReport): string[] {
@@ -31,11 +32,6 @@ function describeReport(report: Report): string {
   ].join('\n');
 }
 
-/** Vulkan's 64-bit limits are bigints, which JSON lacks. */
-function jsonValue(_key: string, value: unknown): unknown {
-  return typeof value === 'bigint' ? Number(value) : value;
-}
-
 export function addDoctorCommand(program: Command): void {
   program
     .command('doctor')
@@ -43,7 +39,7 @@ export function addDoctorCommand(program: Command): void {
     .option('--json', 'print the report as JSON, with every limit')
     .action(async ({ json }: { json?: boolean }) => {
       const report = await makeReport();
-      console.log(json ? JSON.stringify(report, jsonValue, 2) : describeReport(report));
+      console.log(json ? toJson(report) : describeReport(report));
       process.exitCode = report.ok ? 0 : 1;
     });
 }

@@ -2,6 +2,7 @@
 // The `scoria` command. It exits with 0 on success, 1 when the work failed and 2 when the command line is wrong.
 import { Command, CommanderError } from 'commander';
 import { packageVersion } from '../runtime/index.js';
+import { addConformanceCommand } from './conformance.js';
 import { addDoctorCommand } from './doctor.js';
 import { addSetupCommand } from './setup.js';
 
@@ -15,6 +16,7 @@ const program = new Command('scoria')
 
 addDoctorCommand(program);
 addSetupCommand(program);
+addConformanceCommand(program);
 
 // A reader that has had enough, such as `head`, is no fault.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {

@@ -13,11 +13,12 @@ export const SANITIZED_ROOT = join(ROOT, 'build/sanitized');
 /** With these, several checkouts share ccache's hits. */
 const CCACHE_ENV = { CCACHE_BASEDIR: ROOT, CCACHE_NOHASHDIR: '1' };
 
-export function gypEnvironment(): NodeJS.ProcessEnv {
+export function gypEnvironment(compiler = process.env.CXX ?? 'c++'): NodeJS.ProcessEnv {
   const node = dirname(dirname(process.execPath));
   // Node's own copy of its headers saves a download.
   const headers = existsSync(join(node, 'include/node/common.gypi')) && { npm_config_nodedir: node };
-  return { ...CCACHE_ENV, ...headers, JOBS: 'max', npm_config_loglevel: 'error' };
+  const CXX = findProgram('ccache') ? `ccache ${compiler}` : compiler;
+  return { ...CCACHE_ENV, ...headers, CXX, JOBS: 'max', npm_config_loglevel: 'error' };
 }
 
 export function requireCompiler(): void {

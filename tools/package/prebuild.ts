@@ -8,7 +8,7 @@ import {
   unpackDebian,
 } from '../../lib/runtime/fetch/debian.js';
 import { ensureEntry } from '../../lib/runtime/fetch/entry.js';
-import { capture, findProgram } from '../../lib/runtime/fetch/programs.js';
+import { capture } from '../../lib/runtime/fetch/programs.js';
 import { LOADER_LIBRARY } from '../../lib/runtime/locate.js';
 import { gypEnvironment, requireCompiler } from '../build/addon.js';
 import { ensureToolchain } from '../build/toolchain.js';
@@ -32,8 +32,7 @@ async function prebuildify(arch: string, env: NodeJS.ProcessEnv = {}): Promise<s
 
 /** Debian 12's compiler for `arch`, whose glibc is the floor. */
 async function compilerEnvironment(arch: string): Promise<NodeJS.ProcessEnv> {
-  const ccache = findProgram('ccache') ? 'ccache ' : '';
-  if (arch === process.arch) return { CXX: `${ccache}${process.env.CXX ?? 'g++'}` };
+  if (arch === process.arch) return {};
   const { triplet } = DEBIAN_ARCHITECTURES[arch];
   const root = await ensureEntry(`cross-compiler-${arch}`, async (folder) => {
     const target = triplet.replace('_', '-');
@@ -43,7 +42,7 @@ async function compilerEnvironment(arch: string): Promise<NodeJS.ProcessEnv> {
   });
   const tool = (name: string): string => join(root, 'usr/bin', `${triplet}-${name}`);
   return {
-    CXX: `${ccache}${tool('g++')} --sysroot=${root} -idirafter /usr/include`,
+    ...gypEnvironment(`${tool('g++')} --sysroot=${root} -idirafter /usr/include`),
     PREBUILD_STRIP_BIN: tool('strip'),
     LD_LIBRARY_PATH: join(root, 'lib'),
   };

@@ -7,6 +7,7 @@ import { fetchByAnyRoute, fetchByRoute } from '../../lib/runtime/fetch/routes.js
 import { SOFTWARE_DRIVER } from '../../lib/runtime/fetch/vulkan.js';
 import { DRIVER_MANIFEST } from '../../lib/runtime/locate.js';
 import { SANITIZED_ROOT } from '../build/addon.js';
+import { forPackage } from './package.js';
 import { onTurnip } from './turnip.js';
 
 export interface Launch {
@@ -23,7 +24,7 @@ interface Tier {
 }
 
 const SUITE = /\.test\.js$/;
-const NEEDS_APT = "its driver is fetched with Debian's apt, which this machine lacks";
+const NEEDS_APT = "what it needs is fetched with Debian's apt, which this machine lacks";
 
 function onDriver(manifests: string): Launch {
   return { node: [process.execPath], env: { VK_DRIVER_FILES: manifests, SCORIA_ADAPTER: undefined } };
@@ -69,6 +70,11 @@ export const TIERS: Record<string, Tier> = {
   'adreno-740': adreno(740),
   'adreno-830': adreno(830),
   'adreno-730': adreno(730),
+  package: {
+    title: 'the tarball and a git URL, installed as users do',
+    files: /\.package\.js$/,
+    prepare: async () => (hasDebianClient() ? forPackage() : NEEDS_APT),
+  },
 };
 
 async function sanitizerEnvironment(): Promise<NodeJS.ProcessEnv> {

@@ -9,7 +9,7 @@ const MANIFEST = 'manifests/freedreno_icd.json';
 const DYNAMIC_LINKERS: Record<string, string> = { x64: 'ld-linux-x86-64.so.2', arm64: 'ld-linux-aarch64.so.1' };
 
 /** For another architecture, Debian's Node comes along, and the caller supplies the emulator. */
-export async function onTurnip(model: number, arch: string = process.arch): Promise<Launch> {
+export async function onTurnip(model: number, arch: string = process.arch): Promise<Launch & { root: string }> {
   const foreign = arch !== process.arch;
   const root = await ensureEntry(`turnip-${arch}`, async (folder) => {
     const packages = ['mesa-vulkan-drivers', 'mesa-drm-shim', 'libvulkan1', ...(foreign ? ['nodejs'] : [])];
@@ -22,6 +22,7 @@ export async function onTurnip(model: number, arch: string = process.arch): Prom
   const linker = [join(lib, DYNAMIC_LINKERS[arch]), '--library-path', lib];
   const node = foreign ? join(root, 'usr/bin/node') : process.execPath;
   return {
+    root,
     node: [...linker, '--preload', 'libfreedreno_noop_drm_shim.so', node],
     env: { FD_GPU_ID: String(model), VK_DRIVER_FILES: join(root, MANIFEST), SCORIA_ADAPTER: undefined },
   };
