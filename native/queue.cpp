@@ -86,12 +86,15 @@ void Queue::submit(Napi::Array streams) {
 uint64_t Queue::completed() {
   uint64_t value = 0;
   VK_CHECKED(context_, vkGetSemaphoreCounterValue, context_.device, timeline_, &value);
-  return value;
+  return std::max(value, waited_.load());
 }
 
 bool Queue::wait(uint64_t serial, uint64_t nanoseconds) {
   const VkSemaphoreWaitInfo info{VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO, nullptr, 0, 1, &timeline_, &serial};
-  return VK_CHECKED(context_, vkWaitSemaphores, context_.device, &info, nanoseconds) == VK_SUCCESS;
+  if (VK_CHECKED(context_, vkWaitSemaphores, context_.device, &info, nanoseconds) != VK_SUCCESS) return false;
+  for (uint64_t known = waited_; known < serial && !waited_.compare_exchange_weak(known, serial);) {
+  }
+  return true;
 }
 
 bool Queue::idleBy(std::chrono::steady_clock::time_point deadline) {

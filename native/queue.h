@@ -38,6 +38,8 @@ class Queue {
   VkQueue queue_ = nullptr;
   VkSemaphore timeline_ = VK_NULL_HANDLE;
   uint64_t submitted_ = 0;
+  // Some drivers' counters lag behind a wait that has already succeeded.
+  std::atomic<uint64_t> waited_ = 0;
   std::deque<Frame> frames_;
 };
 

@@ -16,8 +16,10 @@ export class Stream {
   readonly calls: unknown[] = [];
 
   /** Appends an operation and gives the index of its first operand. This may replace `words`. */
-  op(op: number, operands: number): number {
-    const at = this.extend(1 + operands);
+  op(op: Op, operands: number): number {
+    const at = this.length;
+    if (at + operands >= this.words.length) this.#grow(at + operands + 1);
+    this.length = at + operands + 1;
     this.words[at] = op;
     return at + 1;
   }
@@ -31,7 +33,7 @@ export class Stream {
   }
 
   /** Appends an operation whose first operands are a buffer and an offset, and gives the index of the next. */
-  opOnBuffer(op: number, buffer: number, offset: number, moreOperands: number): number {
+  opOnBuffer(op: Op, buffer: number, offset: number, moreOperands: number): number {
     const at = this.op(op, 3 + moreOperands);
     this.words[at] = buffer;
     this.setSize(at + 1, offset);

@@ -59,7 +59,7 @@ export function fillBuffer(recording: Recording, buffer: Buffer, word: number, o
 
 export function copyWithImage(
   recording: Recording,
-  op: number,
+  op: Op,
   buffer: Buffer,
   image: Image,
   options: BufferImageRegion,

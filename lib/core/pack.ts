@@ -62,29 +62,22 @@ function packScalar(view: DataView, at: number, type: NumericType, value: unknow
 
 function packFlat(view: DataView, at: number, type: NumericType, values: ArrayLike<unknown>, first: number): void {
   const { rows, columns, rowStride, columnStride } = type;
+  const isFloat32 = type.kind === 'float' && type.bits === 32;
   for (let column = 0, next = first; column < columns; column++) {
-    for (let row = 0; row < rows; row++)
-      packScalar(view, at + column * columnStride + row * rowStride, type, values[next++]);
+    for (let row = 0, place = at + column * columnStride; row < rows; row++, place += rowStride) {
+      const value = values[next++];
+      // Nearly every value takes this branch, on which it is never boxed.
+      if (isFloat32 && typeof value === 'number') view.setFloat32(place, value, true);
+      else packScalar(view, place, type, value);
+    }
   }
 }
 
-function packNumeric(view: DataView, at: number, type: NumericType, value: unknown): void {
-  const { rows, columns } = type;
-  if (rows * columns === 1) {
-    packScalar(view, at, type, value);
-  } else if (isList(value) && value.length === rows * columns) {
-    packFlat(view, at, type, value, 0);
-  } else if (Array.isArray(value) && value.length === columns && value.every((c) => isList(c) && c.length === rows)) {
-    packFlat(
-      view,
-      at,
-      type,
-      value.flatMap((column: ArrayLike<unknown>) => Array.from(column)),
-      0,
-    );
-  } else {
-    throw mismatch(`${rows * columns} numbers${columns > 1 ? `, or ${columns} columns of ${rows}` : ''}`, value);
+function flatten({ rows, columns }: NumericType, value: unknown): unknown[] {
+  if (Array.isArray(value) && value.length === columns && value.every((c) => isList(c) && c.length === rows)) {
+    return value.flatMap((column: ArrayLike<unknown>) => Array.from(column));
   }
+  throw mismatch(`${rows * columns} numbers${columns > 1 ? `, or ${columns} columns of ${rows}` : ''}`, value);
 }
 
 /** How many of the list's entries make one element: more than one where it is flat. */
@@ -114,7 +107,7 @@ export function unknownMember(members: readonly StructMember[], name: string): u
   return within(`.${name}`, new Mismatch(`the shader has no such member; it has ${names}`));
 }
 
-export function packMember(view: DataView, at: number, member: StructMember, value: unknown): void {
+function packMember(view: DataView, at: number, member: StructMember, value: unknown): void {
   try {
     packValue(view, at + member.offset, member.type, value);
   } catch (error) {
@@ -130,10 +123,18 @@ function packStruct(view: DataView, at: number, { members }: StructType, value: 
   }
 }
 
-function packValue(view: DataView, at: number, type: DataType, value: unknown): void {
+export function packValue(view: DataView, at: number, type: DataType, value: unknown): void {
   if (type.kind === 'struct') packStruct(view, at, type, value);
   else if (type.kind === 'array') packArray(view, at, type, value);
-  else packNumeric(view, at, type, value);
+  else if (type.rows * type.columns === 1) packScalar(view, at, type, value);
+  else
+    packFlat(
+      view,
+      at,
+      type,
+      isList(value) && value.length === type.rows * type.columns ? value : flatten(type, value),
+      0,
+    );
 }
 
 function runtimeArrayBytes({ members }: StructType, values: BlockValues): number {

@@ -1,10 +1,10 @@
 // Push constants: one block for all of a pipeline's stages, and the values that a pass or a dispatch has given it.
-import { type Bytes, bytesOf, isBytes } from '../base/bytes.js';
+import { type Bytes, bytesOf } from '../base/bytes.js';
 import { expected } from '../base/check.js';
 import { ValidationError } from '../base/errors.js';
 import { Op, type Stream } from '../binding/index.js';
 import type { StructMember, StructType } from '../shader/index.js';
-import { type BlockValues, packingError, packMember, unknownMember } from './pack.js';
+import { type BlockValues, packingError, packValue, unknownMember } from './pack.js';
 
 /** Members by name, or the block's raw bytes from offset 0. */
 export type PushValues = BlockValues | Bytes;
@@ -14,9 +14,7 @@ const RAW = 1;
 // Members with the same name, place and type have the same tag, whatever their pipeline, and so keep their values.
 const tags = new Map<string, number>();
 
-interface PushMember {
-  readonly name: string;
-  readonly member: StructMember;
+interface PushMember extends StructMember {
   readonly tag: number;
   readonly firstWord: number;
   readonly endWord: number;
@@ -27,7 +25,9 @@ interface PushMember {
 
 export class PushBlock {
   readonly members: PushMember[] = [];
-  readonly byName = new Map<string, PushMember>();
+  readonly #byName = new Map<string, PushMember>();
+  /** What was found at each position last time: callers tend to repeat the shape of their object. */
+  readonly #recent: { name: string; member: PushMember }[] = [];
   readonly wordCount: number;
 
   constructor(blocks: readonly StructType[]) {
@@ -44,11 +44,31 @@ export class PushBlock {
       }
       // A word that small members share belongs to the first of them.
       const [firstWord, endWord] = [Math.ceil(offset / 4), Math.ceil((offset + size) / 4)];
-      const added = { name, member, tag, firstWord, endWord, used, twin: this.byName.get(name) };
+      const added = { name, offset, size, type, tag, firstWord, endWord, used, twin: this.#byName.get(name) };
       this.members.push(added);
-      this.byName.set(name, added);
+      this.#byName.set(name, added);
     }
   }
+
+  find(name: string, position: number): PushMember {
+    const recent = this.#recent;
+    return position < recent.length && recent[position].name === name
+      ? recent[position].member
+      : this.#look(name, position);
+  }
+
+  #look(name: string, position: number): PushMember {
+    const member = this.#byName.get(name);
+    if (!member) throw packingError('push', unknownMember(this.members, name));
+    this.#recent[position] = { name, member };
+    return member;
+  }
+}
+
+function refusal(block: PushBlock | undefined, values: unknown): ValidationError {
+  if (!block) return new ValidationError('push', 'set a pipeline first');
+  if (block.wordCount === 0) return new ValidationError('push', "the pipeline's shaders use no push constants");
+  return expected('push', 'an object or raw bytes', values);
 }
 
 export class PushState {
@@ -59,12 +79,14 @@ export class PushState {
   #unchecked = true;
   readonly #words: Uint32Array;
   readonly #bytes: Uint8Array;
+  readonly #floats: Float32Array;
   readonly #view: DataView;
   readonly #tagOfWord: Int32Array;
 
   constructor(maxBytes: number) {
     this.#words = new Uint32Array(maxBytes / 4);
     this.#bytes = new Uint8Array(this.#words.buffer);
+    this.#floats = new Float32Array(this.#words.buffer);
     this.#view = new DataView(this.#words.buffer);
     this.#tagOfWord = new Int32Array(maxBytes / 4);
   }
@@ -82,45 +104,44 @@ export class PushState {
 
   set(values: PushValues): void {
     const block = this.#block;
-    if (!block) throw new ValidationError('push', 'set a pipeline first');
-    if (block.wordCount === 0) throw new ValidationError('push', "the pipeline's shaders use no push constants");
+    if (block === undefined || block.wordCount === 0 || typeof values !== 'object' || (values as unknown) === null) {
+      throw refusal(block, values);
+    }
     this.dirty = true;
-    if (typeof values !== 'object' || (values as unknown) === null)
-      throw expected('push', 'an object or raw bytes', values);
-    if ((values as Partial<Bytes>).byteLength !== undefined && isBytes(values)) this.#setRaw(block, values);
+    if (ArrayBuffer.isView(values) || values instanceof ArrayBuffer) this.#setRaw(block, values);
     else this.#setMembers(block, values as BlockValues);
   }
 
-  #setMembers({ members, byName }: PushBlock, values: BlockValues): void {
+  #setMembers(block: PushBlock, values: BlockValues): void {
     let position = 0;
-    let target: PushMember | undefined;
-    try {
-      for (const name in values) {
-        const guess = position < members.length ? members[position++] : undefined;
-        target = guess?.name === name && members.length === byName.size ? guess : byName.get(name);
-        if (!target)
-          throw unknownMember(
-            members.map(({ member }) => member),
-            name,
-          );
-        for (; target; target = target.twin) {
-          packMember(this.#view, 0, target.member, values[name]);
-          this.#tag(target.firstWord, target.endWord, target.tag);
+    for (const name in values) {
+      for (let target: PushMember | undefined = block.find(name, position++); target; target = target.twin) {
+        try {
+          packValue(this.#view, target.offset, target.type, values[name]);
+        } catch (error) {
+          throw this.#fail(target, error);
         }
+        this.#tag(target.firstWord, target.endWord, target.tag);
       }
-    } catch (error) {
-      if (target) this.#tag(target.firstWord, target.endWord, UNSET);
-      this.#unchecked = true;
-      throw packingError('push', error);
     }
   }
 
+  // Part of the member may have been overwritten.
+  #fail({ name, firstWord, endWord }: PushMember, error: unknown): unknown {
+    this.#tag(firstWord, endWord, UNSET);
+    this.#unchecked = true;
+    return packingError(`push.${name}`, error);
+  }
+
   #setRaw({ wordCount }: PushBlock, values: Bytes): void {
-    const size = values.byteLength;
+    const size = values instanceof Float32Array ? values.length * 4 : values.byteLength;
     if (size === 0 || size % 4 !== 0 || size > wordCount * 4) {
       throw expected('push', `whole 32-bit words, at most the block's ${wordCount * 4} bytes`, values);
     }
-    this.#bytes.set(bytesOf(values, 'push'));
+    // A view of the same type spares making one of the caller's.
+    if (values instanceof Float32Array) this.#floats.set(values);
+    else if (values instanceof Uint32Array) this.#words.set(values);
+    else this.#bytes.set(bytesOf(values, 'push'));
     this.#tag(0, size / 4, RAW);
   }
 
@@ -131,7 +152,6 @@ export class PushState {
 
   /** Throws unless every member that the shaders read has a value. */
   check(): void {
-    if (!this.#unchecked) return;
     const { members } = this.#block as PushBlock;
     for (const { name, used, tag, firstWord, endWord } of members) {
       for (let word = firstWord; used && word < endWord; word++) {
@@ -148,7 +168,7 @@ export class PushState {
   }
 
   record(stream: Stream): void {
-    this.check();
+    if (this.#unchecked) this.check();
     const { wordCount } = this.#block as PushBlock;
     const at = stream.op(Op.Push, 1 + wordCount);
     const target = stream.words;

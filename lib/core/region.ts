@@ -1,7 +1,7 @@
 // A box of texels in one mip level of an image: its checks, its size in bytes, and its strips.
 import { checkInteger, childPath, expected, lookUp } from '../base/check.js';
 import { ValidationError } from '../base/errors.js';
-import { type Stream, vk, type VkImageSubresourceLayers } from '../binding/index.js';
+import { type Op, type Stream, vk, type VkImageSubresourceLayers } from '../binding/index.js';
 import { type FormatInfo, FORMATS } from './formats.js';
 import type { Image } from './image.js';
 
@@ -112,7 +112,7 @@ export function subresourceOf({ aspectMask, mipLevel, layer, layers }: ImageRegi
 /** Records `Op.CopyBufferToImage` or `Op.CopyImageToBuffer`, with tight rows. */
 export function recordImageCopy(
   stream: Stream,
-  op: number,
+  op: Op,
   buffer: number,
   offset: number,
   image: Image,

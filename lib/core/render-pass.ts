@@ -1,4 +1,4 @@
-import { checkInteger, MAX_UINT32 } from '../base/check.js';
+import { checkInteger } from '../base/check.js';
 import { ValidationError } from '../base/errors.js';
 import { Op } from '../binding/index.js';
 import { type Buffer, checkAligned, checkBuffer } from './buffer.js';
@@ -12,13 +12,26 @@ import type { IndexFormat } from './vertex-state.js';
 
 const DRAW_BYTES = 16;
 const DRAW_INDEXED_BYTES = 20;
+const PLURALS = { vertex: 'vertices', index: 'indices', instance: 'instances' };
 
-function checkReach(path: string, first: number, count: number, limit: number, what: string): void {
-  if (first + count <= Math.min(limit, MAX_UINT32) || count === 0) return;
-  throw new ValidationError(
-    path,
-    `the draw reads ${what} ${first} to ${first + count - 1}, but the bound buffers hold ${limit}`,
-  );
+// A draw's checks come down to comparisons; its errors are built apart, so that all of it can be inlined.
+function isCount(value: unknown): value is number {
+  return typeof value === 'number' && value >>> 0 === value;
+}
+
+function fits(first: unknown, count: unknown, limit: number): boolean {
+  return isCount(first) && isCount(count) && (first + count <= limit || count === 0);
+}
+
+function misfit(what: keyof typeof PLURALS, first: number, count: number, limit: number): ValidationError {
+  checkInteger(count, `${what}Count`);
+  checkInteger(first, `first${what[0].toUpperCase()}${what.slice(1)}`);
+  const problem = `the draw reads ${PLURALS[what]} ${first} to ${first + count - 1}, but the bound buffers hold ${limit}`;
+  return new ValidationError(`${what}Count`, problem);
+}
+
+function ended(): never {
+  throw new ValidationError('pass', 'the pass has ended; use it only inside its callback');
 }
 
 /** Records draws, inside the callback of `cmd.render`. State lasts until the pass ends. */
@@ -32,8 +45,7 @@ export class RenderPass {
 
   /** @internal */
   get state(): PassState {
-    if (this.#open) return this.#open;
-    throw new ValidationError('pass', 'the pass has ended; use it only inside its callback');
+    return this.#open ?? ended();
   }
 
   /** @internal */
@@ -110,10 +122,9 @@ export class RenderPass {
 
   /** Draws vertices in order. */
   draw(vertexCount: number, instanceCount = 1, firstVertex = 0, firstInstance = 0): void {
-    checkInteger(vertexCount, 'vertexCount');
-    checkInteger(firstVertex, 'firstVertex');
     const { vertices, recording } = this.#prepare(instanceCount, firstInstance);
-    checkReach('vertexCount', firstVertex, vertexCount, vertices.vertexLimit, 'vertices');
+    const limit = vertices.vertexLimit;
+    if (!fits(firstVertex, vertexCount, limit)) throw misfit('vertex', firstVertex, vertexCount, limit);
     const at = recording.stream.op(Op.Draw, 4);
     const { words } = recording.stream;
     words[at] = vertexCount;
@@ -124,12 +135,11 @@ export class RenderPass {
 
   /** Draws the vertices that the index buffer names. */
   drawIndexed(indexCount: number, instanceCount = 1, firstIndex = 0, baseVertex = 0, firstInstance = 0): void {
-    checkInteger(indexCount, 'indexCount');
-    checkInteger(firstIndex, 'firstIndex');
     checkInteger(baseVertex, 'baseVertex', -0x8000_0000, 0x7fff_ffff);
     this.#checkIndexed();
     const { vertices, recording } = this.#prepare(instanceCount, firstInstance);
-    checkReach('indexCount', firstIndex, indexCount, vertices.indexLimit, 'indices');
+    const limit = vertices.indexLimit;
+    if (!fits(firstIndex, indexCount, limit)) throw misfit('index', firstIndex, indexCount, limit);
     const at = recording.stream.op(Op.DrawIndexed, 5);
     const { words } = recording.stream;
     words[at] = indexCount;
@@ -156,17 +166,16 @@ export class RenderPass {
   }
 
   #prepare(instanceCount: number, firstInstance: number, indirect?: Buffer): PassState {
-    checkInteger(instanceCount, 'instanceCount');
-    checkInteger(firstInstance, 'firstInstance');
     const { state } = this;
     if (state.changed !== 0 || indirect) state.prepare(indirect);
-    checkReach('instanceCount', firstInstance, instanceCount, state.vertices.instanceLimit, 'instances');
+    const limit = state.vertices.instanceLimit;
+    if (!fits(firstInstance, instanceCount, limit)) throw misfit('instance', firstInstance, instanceCount, limit);
     const { passPush, stream } = state.recording;
     if (passPush.dirty) passPush.record(stream);
     return state;
   }
 
-  #drawIndirect(op: number, stride: number, buffer: Buffer, offset: number, count: number): void {
+  #drawIndirect(op: Op, stride: number, buffer: Buffer, offset: number, count: number): void {
     const { core, stream } = this.state.recording;
     checkBuffer(buffer, core, 'indirect', 'buffer');
     checkInteger(count, 'count', 1, core.limits.maxDrawIndirectCount);

@@ -1,5 +1,5 @@
 // The vertex and index buffers of a pass, and how far a draw may reach into them.
-import { checkInteger, lookUp } from '../base/check.js';
+import { checkInteger, lookUp, MAX_UINT32 } from '../base/check.js';
 import { ValidationError } from '../base/errors.js';
 import { Op, vk } from '../binding/index.js';
 import { type Buffer, checkAligned, checkBuffer } from './buffer.js';
@@ -22,8 +22,8 @@ interface BoundRange {
 
 export class VertexState {
   /** How many of each the bound buffers hold. */
-  vertexLimit = Infinity;
-  instanceLimit = Infinity;
+  vertexLimit = MAX_UINT32;
+  instanceLimit = MAX_UINT32;
   indexLimit = 0;
   indexBuffer: Buffer | undefined;
   readonly #bound: (BoundRange | undefined)[] = [];
@@ -46,7 +46,7 @@ export class VertexState {
     const { type, bytes } = lookUp(format, 'format', INDEX_FORMATS);
     const available = buffer.checkRange(offset, size, 'offset', 'size');
     checkAligned(offset, bytes, 'offset', 'VUID-vkCmdBindIndexBuffer-offset-08783');
-    this.indexLimit = Math.floor(available / bytes);
+    this.indexLimit = Math.min(Math.floor(available / bytes), MAX_UINT32);
     this.indexBuffer = buffer;
     const at = stream.opOnBuffer(Op.IndexBuffer, buffer.handle, offset, 1);
     stream.words[at] = type;
@@ -55,7 +55,7 @@ export class VertexState {
 
   /** Checks the buffers against a pipeline's slots. */
   fit(slots: readonly VertexSlot[]): void {
-    this.vertexLimit = this.instanceLimit = Infinity;
+    this.vertexLimit = this.instanceLimit = MAX_UINT32;
     for (const { index, stride, extent, alignment, perInstance } of slots) {
       const bound = this.#bound[index];
       if (!bound) {

@@ -9,7 +9,7 @@ function sortedByName<T extends { name: string }>(items: Iterable<T>): T[] {
 
 export function emitNativeHeader(registry: Registry): string {
   const commands = sortedByName(registry.commands.values()).map(({ name }) => name);
-  const ops = Object.entries(Op).map(([name, value]) => `${name} = ${value}`);
+  const ops = Object.values(Op).filter((name) => typeof name === 'string');
   return `#pragma once
 #include <cstdint>
 namespace scoria {
