@@ -3,7 +3,7 @@ import { delimiter } from 'node:path';
 import { UnsupportedError, VulkanError } from '../base/errors.js';
 import { locateRuntime, NO_LAYER_REMEDY, NO_LOADER_REMEDY } from '../runtime/index.js';
 import { addon, type Vulkan } from './addon.js';
-import * as vk from './generated/constants.js';
+import * as vk from './vk.js';
 import type { ChainedStruct, OpaquePointer } from './generated/types.js';
 
 export const VULKAN_1_3 = (1 << 22) | (3 << 12);

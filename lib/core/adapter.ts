@@ -6,7 +6,6 @@ import {
   type ExtensionProperties,
   type FeatureName,
   type Returned,
-  vk,
   type VkFormatProperties3,
   type VkPhysicalDeviceLimits,
   type VkPhysicalDeviceProperties,
@@ -15,6 +14,7 @@ import {
   type VkPhysicalDeviceVulkan13Properties,
   type Vulkan,
 } from '../binding/index.js';
+import * as vk from '../binding/vk.js';
 import { type Format, FORMATS } from './formats.js';
 
 /** Vulkan's limits, by their own names. */

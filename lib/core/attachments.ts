@@ -1,7 +1,8 @@
 // What a render pass draws into.
 import { checkArray, checkInteger, checkOptions, expected } from '../base/check.js';
 import { ValidationError } from '../base/errors.js';
-import { type ChainedStruct, Op, type Stream, vk } from '../binding/index.js';
+import { type ChainedStruct, Op, type Stream } from '../binding/index.js';
+import * as vk from '../binding/vk.js';
 import { checkColor, checkDepth, checkStencil, type Color } from './clear-value.js';
 import type { Core } from './core.js';
 import { checkImageOrView } from './descriptor.js';

@@ -1,6 +1,7 @@
 // Every image stays in the GENERAL layout, so a barrier names no resource: it orders the kinds of work that came
 // before it against the kinds that follow. The queue and each recording decide where one is needed.
-import { Op, type Stream, vk } from '../binding/index.js';
+import { Op, type Stream } from '../binding/index.js';
+import * as vk from '../binding/vk.js';
 
 /** Kinds of work, as `VkPipelineStageFlags`. */
 export const Work = {

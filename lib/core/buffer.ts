@@ -1,7 +1,7 @@
 import { alignUp, type Bytes, bytesOf } from '../base/bytes.js';
 import { checkArray, checkInteger, checkOneOf, checkOptions, expected } from '../base/check.js';
 import { ValidationError, VulkanError } from '../base/errors.js';
-import { vk } from '../binding/index.js';
+import * as vk from '../binding/vk.js';
 import type { Core } from './core.js';
 import { checkResource, type Labelled, labelOf, Resource } from './resource.js';
 import { STAGING_USAGE } from './staging.js';

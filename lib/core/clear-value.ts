@@ -1,6 +1,7 @@
 // Clear values, checked against the format that they are for.
 import { checkInteger, checkNumber, expected } from '../base/check.js';
-import { type Stream, vk, type VkClearColorValue, type VkImageSubresourceRange } from '../binding/index.js';
+import type { Stream, VkClearColorValue, VkImageSubresourceRange } from '../binding/index.js';
+import * as vk from '../binding/vk.js';
 import { type FormatInfo, isColor } from './formats.js';
 
 /** Red, green, blue and alpha: in linear light for `-srgb` formats, and whole numbers for integer formats. */

@@ -1,7 +1,8 @@
 // The state that a device's objects share. Each holds it, so it lives until the last of them is dropped.
 import { checkOptions } from '../base/check.js';
 import { UnsupportedError, ValidationError } from '../base/errors.js';
-import { type FeatureName, type ValidationMessage, vk, type Vulkan } from '../binding/index.js';
+import type { FeatureName, ValidationMessage, Vulkan } from '../binding/index.js';
+import * as vk from '../binding/vk.js';
 import type { Adapter, Limits } from './adapter.js';
 import type { LogicalDevice } from './device-features.js';
 import type { Extension } from './extension.js';
@@ -57,7 +58,7 @@ export class Core {
     this.limits = device.adapter.limits;
     this.validation = options.onMessage !== undefined;
     this.#onMessage = options.onMessage;
-    this.queue = new Queue(this.vulkan, () => {
+    this.queue = new Queue(this.vulkan, this.adapter.type === 'software' ? 'software' : 'hardware', () => {
       this.reportMessages();
     });
     this.lifetimes = new Lifetimes(this.queue);

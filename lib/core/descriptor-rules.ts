@@ -1,7 +1,7 @@
 // Whether what was bound suits what the shader declares, and the way that it samples.
 import { expected } from '../base/check.js';
 import { ValidationError } from '../base/errors.js';
-import { vk } from '../binding/index.js';
+import * as vk from '../binding/vk.js';
 import type { BindingKind, ImageType, Sampling } from '../shader/index.js';
 import { Buffer, checkAligned } from './buffer.js';
 import type { Core } from './core.js';

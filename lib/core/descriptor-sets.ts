@@ -2,7 +2,8 @@
 // of resources once; using it again costs one look-up for each resource.
 import { quoteAll } from '../base/check.js';
 import { ValidationError } from '../base/errors.js';
-import { Op, vk } from '../binding/index.js';
+import { Op } from '../binding/index.js';
+import * as vk from '../binding/vk.js';
 import type { BindingUse, StructType } from '../shader/index.js';
 import { checkBufferRange, checkSampling, toDescriptor, wrongKind } from './descriptor-rules.js';
 import { type Bound, type Descriptor, toBoundList } from './descriptor.js';

@@ -6,8 +6,8 @@ import {
   DEVICE_EXTENSIONS,
   FEATURE_STRUCTS,
   type FeatureName,
-  vk,
 } from '../binding/index.js';
+import * as vk from '../binding/vk.js';
 import type { ChosenAdapter } from './adapter-choice.js';
 import type { Adapter } from './adapter.js';
 import type { DeviceRequirements } from './extension.js';

@@ -1,6 +1,7 @@
 import { checkArray, checkInteger, checkOptions, expected, isRecord } from '../base/check.js';
 import { ValidationError } from '../base/errors.js';
-import { Op, vk } from '../binding/index.js';
+import { Op } from '../binding/index.js';
+import * as vk from '../binding/vk.js';
 import { Work } from './barriers.js';
 import { Buffer, checkAligned, checkBuffer } from './buffer.js';
 import type { Core } from './core.js';

@@ -1,5 +1,5 @@
 // WebGPU's image formats, with what Vulkan and a reader need to know of each.
-import { vk } from '../binding/index.js';
+import * as vk from '../binding/vk.js';
 import type { NumericKind } from '../shader/index.js';
 
 /** The arrays that hold pixels. */

@@ -9,7 +9,8 @@ import {
   lookUp,
 } from '../base/check.js';
 import { ValidationError } from '../base/errors.js';
-import { vk, type VkGraphicsPipelineCreateInfo, type VkPipelineMultisampleStateCreateInfo } from '../binding/index.js';
+import type { VkGraphicsPipelineCreateInfo, VkPipelineMultisampleStateCreateInfo } from '../binding/index.js';
+import * as vk from '../binding/vk.js';
 import type { ShaderInput } from '../shader/index.js';
 import { SAMPLE_COUNTS } from './adapter.js';
 import type { Core } from './core.js';

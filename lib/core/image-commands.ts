@@ -1,7 +1,8 @@
 // Commands that copy, scale and clear images.
 import { checkOptions, expected, lookUp } from '../base/check.js';
 import { UnsupportedError, ValidationError } from '../base/errors.js';
-import { vk, type VkImageCopy, type VkOffset3D } from '../binding/index.js';
+import type { VkImageCopy, VkOffset3D } from '../binding/index.js';
+import * as vk from '../binding/vk.js';
 import {
   checkColor,
   checkDepth,

@@ -2,7 +2,8 @@
 import type { Bytes } from '../base/bytes.js';
 import { checkArray, checkInteger, checkOneOf, expected, lookUp } from '../base/check.js';
 import { UnsupportedError, ValidationError, VulkanError } from '../base/errors.js';
-import { type Returned, vk, type VkImageCreateInfo, type VkImageFormatProperties } from '../binding/index.js';
+import type { Returned, VkImageCreateInfo, VkImageFormatProperties } from '../binding/index.js';
+import * as vk from '../binding/vk.js';
 import { type FormatSupport, SAMPLE_COUNTS } from './adapter.js';
 import type { Core } from './core.js';
 import { type Format, type FormatInfo, FORMATS, isColor, isCompressed } from './formats.js';

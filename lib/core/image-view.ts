@@ -1,6 +1,6 @@
 import { checkInteger, checkOneOf, expected } from '../base/check.js';
 import { ValidationError } from '../base/errors.js';
-import { vk } from '../binding/index.js';
+import * as vk from '../binding/vk.js';
 import type { ImageType } from '../shader/index.js';
 import type { Core } from './core.js';
 import type { ViewDraft } from './extension.js';

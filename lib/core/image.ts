@@ -2,7 +2,7 @@ import type { Bytes } from '../base/bytes.js';
 import { checkOptions } from '../base/check.js';
 import { ValidationError } from '../base/errors.js';
 import { fromHalves } from '../base/half.js';
-import { vk } from '../binding/index.js';
+import * as vk from '../binding/vk.js';
 import { recordClear } from './clear-value.js';
 import type { Core } from './core.js';
 import { type Format, isCompressed, type PixelArray } from './formats.js';

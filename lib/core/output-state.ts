@@ -1,13 +1,13 @@
 // WebGPU's blending and depth-stencil state.
 import { checkBoolean, checkInteger, checkNumber, checkOptions, expected, lookUp } from '../base/check.js';
 import { ValidationError } from '../base/errors.js';
-import {
-  vk,
-  type VkPipelineColorBlendAttachmentState,
-  type VkPipelineDepthStencilStateCreateInfo,
-  type VkPipelineRasterizationStateCreateInfo,
-  type VkStencilOpState,
+import type {
+  VkPipelineColorBlendAttachmentState,
+  VkPipelineDepthStencilStateCreateInfo,
+  VkPipelineRasterizationStateCreateInfo,
+  VkStencilOpState,
 } from '../binding/index.js';
+import * as vk from '../binding/vk.js';
 import type { Core } from './core.js';
 import { type Format, FORMATS, isColor } from './formats.js';
 import { checkSampleCount, supportOf } from './image-shape.js';

@@ -1,6 +1,7 @@
 // A render pass in progress. Setters only note what changed; the next draw checks and records it.
 import { ValidationError } from '../base/errors.js';
-import { type ChainedStruct, Op, type RecordedCommands, vk } from '../binding/index.js';
+import { type ChainedStruct, Op, type RecordedCommands } from '../binding/index.js';
+import * as vk from '../binding/vk.js';
 import { checkTargets, recordBeginRendering, type RenderOptions, type RenderTargets } from './attachments.js';
 import { Work } from './barriers.js';
 import type { Buffer } from './buffer.js';

@@ -1,6 +1,6 @@
 // Joins the bindings and push constants of a pipeline's stages into its layout.
 import { ValidationError } from '../base/errors.js';
-import { vk } from '../binding/index.js';
+import * as vk from '../binding/vk.js';
 import type { BindingKind, BindingUse, Sampling, Shader, ShaderBinding } from '../shader/index.js';
 import type { Limits } from './adapter.js';
 import type { Core } from './core.js';

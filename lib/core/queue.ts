@@ -14,7 +14,8 @@ const MAX_PENDING_BYTES = 512 * MIB;
 // What the driver keeps for one recorded word, roughly.
 const BYTES_PER_WORD = 32;
 // Waking a thread and then the event loop takes longer than a small batch does, so the loop polls at first.
-const POLL_MILLISECONDS = 2;
+// A software driver needs that core itself.
+const POLL_MILLISECONDS = { hardware: 2, software: 0.2 };
 
 /** The use of some memory since the barrier numbered `epoch`. */
 export class PendingUse {
@@ -68,6 +69,7 @@ export class Queue {
 
   constructor(
     private readonly vulkan: Vulkan,
+    private readonly driver: keyof typeof POLL_MILLISECONDS,
     private readonly afterDriverCalls: () => void,
   ) {}
 
@@ -179,7 +181,7 @@ export class Queue {
     }
     this.stream.clear();
     this.#prologue.clear();
-    this.#pollUntil = performance.now() + POLL_MILLISECONDS;
+    this.#pollUntil = performance.now() + POLL_MILLISECONDS[this.driver];
     if (!this.#watching) this.#watchAgain();
   }
 

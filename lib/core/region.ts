@@ -1,7 +1,8 @@
 // A box of texels in one mip level of an image: its checks, its size in bytes, and its strips.
 import { checkInteger, childPath, expected, lookUp } from '../base/check.js';
 import { ValidationError } from '../base/errors.js';
-import { type Op, type Stream, vk, type VkImageSubresourceLayers } from '../binding/index.js';
+import type { Op, Stream, VkImageSubresourceLayers } from '../binding/index.js';
+import * as vk from '../binding/vk.js';
 import { type FormatInfo, FORMATS } from './formats.js';
 import type { Image } from './image.js';
 

@@ -1,6 +1,7 @@
 import { checkBoolean, checkNumber, lookUp } from '../base/check.js';
 import { ValidationError } from '../base/errors.js';
-import { vk, type VkSamplerCreateInfo } from '../binding/index.js';
+import type { VkSamplerCreateInfo } from '../binding/index.js';
+import * as vk from '../binding/vk.js';
 import type { Core } from './core.js';
 import type { SamplerDraft } from './extension.js';
 import { type Extensible, type Labelled, labelOf, Resource, uncheckedChain } from './resource.js';

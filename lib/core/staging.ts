@@ -1,6 +1,6 @@
 // Host-visible memory for data on its way to or from the GPU, handed out in order from reusable chunks.
 import { alignUp, MIB } from '../base/bytes.js';
-import { vk } from '../binding/index.js';
+import * as vk from '../binding/vk.js';
 import type { Core } from './core.js';
 import { IdleTimer } from '../base/idle-timer.js';
 

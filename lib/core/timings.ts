@@ -1,6 +1,6 @@
 // Timestamps around part of a submit. One query pool serves every submit, as the queue runs them in order.
 import { UnsupportedError, ValidationError } from '../base/errors.js';
-import { vk } from '../binding/index.js';
+import * as vk from '../binding/vk.js';
 import { Work } from './barriers.js';
 import type { Core } from './core.js';
 import type { Recording } from './recording.js';

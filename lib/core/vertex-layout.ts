@@ -1,7 +1,8 @@
 // WebGPU's vertex buffer layouts.
 import { checkArray, checkInteger, checkOptions, expected, lookUp } from '../base/check.js';
 import { ValidationError } from '../base/errors.js';
-import { vk, type VkPipelineVertexInputStateCreateInfo } from '../binding/index.js';
+import type { VkPipelineVertexInputStateCreateInfo } from '../binding/index.js';
+import * as vk from '../binding/vk.js';
 import type { NumericKind } from '../shader/index.js';
 import type { Limits } from './adapter.js';
 import { checkAligned } from './buffer.js';

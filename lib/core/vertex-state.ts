@@ -1,7 +1,8 @@
 // The vertex and index buffers of a pass, and how far a draw may reach into them.
 import { checkInteger, lookUp, MAX_UINT32 } from '../base/check.js';
 import { ValidationError } from '../base/errors.js';
-import { Op, vk } from '../binding/index.js';
+import { Op } from '../binding/index.js';
+import * as vk from '../binding/vk.js';
 import { type Buffer, checkAligned, checkBuffer } from './buffer.js';
 import type { Recording } from './recording.js';
 import type { VertexSlot } from './vertex-layout.js';
