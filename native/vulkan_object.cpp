@@ -192,8 +192,13 @@ class Vulkan : public Napi::ObjectWrap<Vulkan> {
 
   uint32_t createImage(Arguments args) {
     Marshaller marshaller(context_->handles);
-    const auto& info = marshaller.build<VkImageCreateInfo>("VkImageCreateInfo", args[0]);
-    return keep(args.Env(), scoria::createImage(*context_, info, {toWord(args[1]), 0}));
+    VkImageCreateInfo info{VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO};
+    if (args[1].IsObject()) info.pNext = marshaller.build<VkImageCreateInfo>("VkImageCreateInfo", args[1]).pNext;
+    constexpr size_t first = offsetof(VkImageCreateInfo, flags);
+    const auto fields = bytesOf(args[0]);
+    if (fields.size() != offsetof(VkImageCreateInfo, sharingMode) - first) throw BadArgument{".fields", "wrong length"};
+    std::ranges::copy(fields, reinterpret_cast<std::byte*>(&info) + first);
+    return keep(args.Env(), scoria::createImage(*context_, info, {toWord(args[2]), 0}));
   }
 
   uint32_t createHostBuffer(Arguments args) {

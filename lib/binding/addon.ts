@@ -41,7 +41,8 @@ export interface Vulkan {
     descriptorPool: VkDescriptorPoolCreateInfo;
   }): void;
   createBuffer(size: number, usage: number, requiredMemory: number, preferredMemory: number): number;
-  createImage(info: VkImageCreateInfo, requiredMemory: number): number;
+  /** `fields` are those of `VkImageCreateInfo` from `flags` to `usage`; `chain` gives its `pNext`. */
+  createImage(fields: Uint32Array, chain: VkImageCreateInfo | undefined, requiredMemory: number): number;
   /** A buffer over imported host pages, which `lend` can share with JavaScript. */
   createHostBuffer(size: number, usage: number): number;
   /** The pages stay alive for as long as the result does. Undefined where external buffers are forbidden. */

@@ -85,10 +85,10 @@ function targetView(core: Core, value: unknown, path: string, { mipLevel, layer 
     const dimension = range.layers > 1 ? (`${base}-array` as const) : base;
     return image.ownView({ ...range, dimension, aspectMask, mipLevels: 1 });
   }
-  const owner = path.replace(/\.\w+$/, '');
-  const level = mipLevel === undefined ? 0 : checkInteger(mipLevel, `${owner}.mipLevel`, 0, image.mipLevels - 1);
+  const beside = (option: string): string => path.replace(/\w+$/, option);
+  const level = mipLevel === undefined ? 0 : checkInteger(mipLevel, beside('mipLevel'), 0, image.mipLevels - 1);
   const layers = is3d ? mipSize(image.depth, level) : image.layers;
-  const first = layer === undefined ? 0 : checkInteger(layer, `${owner}.layer`, 0, layers - 1);
+  const first = layer === undefined ? 0 : checkInteger(layer, beside('layer'), 0, layers - 1);
   return image.ownView({ dimension: base, format, aspectMask, mipLevel: level, mipLevels: 1, layer: first, layers: 1 });
 }
 

@@ -168,7 +168,11 @@ function limitsFor(core: Core, shape: ImageShape, usage: number, flags: number):
   }
 }
 
-export function imageCreateInfo(core: Core, shape: ImageShape, options: Extensible): VkImageCreateInfo {
+export function imageCreateInfo(
+  core: Core,
+  shape: ImageShape,
+  options: Extensible,
+): { fields: Uint32Array; chain?: VkImageCreateInfo; usage: number } {
   const { width, height, depth, dimension, layers, mipLevels, samples, viewFormats, info } = shape;
   const usage = shape.usage.reduce(
     (all, each, index) => all | usageFlags(core, shape, each, index),
@@ -193,16 +197,10 @@ export function imageCreateInfo(core: Core, shape: ImageShape, options: Extensib
   if (byteSize(shape) > Math.min(limits.maxResourceSize, core.adapter.memoryBytes)) {
     throw new VulkanError(`creating an image of ${byteSize(shape)} bytes`, 'VK_ERROR_OUT_OF_DEVICE_MEMORY');
   }
-  const extent = { width, height, depth };
+  const fields = [flags, TYPES[dimension], info.vkFormat, width, height, depth, mipLevels, layers, samples];
   return {
-    pNext,
-    flags,
-    imageType: TYPES[dimension],
-    format: info.vkFormat,
-    extent,
-    mipLevels,
-    arrayLayers: layers,
-    samples,
+    fields: Uint32Array.of(...fields, vk.IMAGE_TILING_OPTIMAL, usage),
+    chain: pNext.length > 0 ? { pNext } : undefined,
     usage,
   };
 }

@@ -45,6 +45,12 @@ export interface ViewRange {
   readonly layers: number;
 }
 
+export function isSameRange(a: ViewRange, b: ViewRange): boolean {
+  const sameTexels =
+    a.mipLevel === b.mipLevel && a.mipLevels === b.mipLevels && a.layer === b.layer && a.layers === b.layers;
+  return sameTexels && a.dimension === b.dimension && a.format === b.format && a.aspectMask === b.aspectMask;
+}
+
 const VIEW_TYPES = {
   '1d': vk.IMAGE_VIEW_TYPE_1D,
   '1d-array': vk.IMAGE_VIEW_TYPE_1D_ARRAY,

@@ -15,7 +15,14 @@ import {
   type ImageShape,
   type ImageUsage,
 } from './image-shape.js';
-import { checkViewRange, ImageView, VIEW_OPTIONS, type ViewOptions, type ViewRange } from './image-view.js';
+import {
+  checkViewRange,
+  ImageView,
+  isSameRange,
+  VIEW_OPTIONS,
+  type ViewOptions,
+  type ViewRange,
+} from './image-view.js';
 import { checkInto, elementCount, encodePixels, type Pixels } from './pixels.js';
 import { type Region, REGION_OPTIONS, resolveRegion } from './region.js';
 import { labelOf, Resource } from './resource.js';
@@ -38,7 +45,8 @@ export class Image extends Resource {
   readonly shape: ImageShape;
   /** @internal Its `VkImageUsageFlags`, extensions' included. */
   readonly usageFlags: number;
-  readonly #ownViews = new Map<string, ImageView>();
+  /** By first layer, which keeps each list short. */
+  readonly #ownViews: (ImageView[] | undefined)[] = [];
 
   /** @internal */
   constructor(core: Core, options: ImageOptions) {
@@ -47,10 +55,10 @@ export class Image extends Resource {
     const shape = checkShape(core, options);
     const info = imageCreateInfo(core, shape, options);
     core.checkOpen();
-    const handle = core.vulkan.createImage(info, vk.MEMORY_PROPERTY_DEVICE_LOCAL_BIT);
+    const handle = core.vulkan.createImage(info.fields, info.chain, vk.MEMORY_PROPERTY_DEVICE_LOCAL_BIT);
     super(core, 'image', label, { handles: [handle], bytes: byteSize(shape) });
     this.shape = shape;
-    this.usageFlags = Number(info.usage);
+    this.usageFlags = info.usage;
     this.fresh = true;
     try {
       if (data !== undefined) this.write(data);
@@ -153,9 +161,9 @@ export class Image extends Resource {
 
   /** @internal A view that the library keeps for as long as the image. */
   ownView(range: ViewRange): ImageView {
-    const key = `${range.dimension} ${range.format} ${range.aspectMask} ${range.mipLevel} ${range.mipLevels} ${range.layer} ${range.layers}`;
-    let view = this.#ownViews.get(key);
-    if (!view) this.#ownViews.set(key, (view = new ImageView(this, range, { label: this.label }).hide()));
+    const alike = (this.#ownViews[range.layer] ??= []);
+    let view = alike.find((each) => isSameRange(each.range, range));
+    if (!view) alike.push((view = new ImageView(this, range, { label: this.label }).hide()));
     return view;
   }
 
