@@ -13,6 +13,8 @@ const DEFINES = [
   'NAPI_CPP_EXCEPTIONS',
   'NODE_ADDON_API_CPP_EXCEPTIONS_ALL',
   'VK_NO_PROTOTYPES',
+  // Some releases of the headers hide the structure types of ordinary structs behind this.
+  'VK_ENABLE_BETA_EXTENSIONS',
   // A worker that is being terminated can no longer be thrown at; without this, trying aborts the process.
   'NODE_API_SWALLOW_UNTHROWABLE_EXCEPTIONS',
 ];
