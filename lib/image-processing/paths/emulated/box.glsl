@@ -3,9 +3,14 @@ vec2 snap(const vec2 edge) {
   return mix(edge, round(edge), lessThanEqual(abs(edge - round(edge)), slack()));
 }
 
+float cover(const ivec2 texel, const vec2 start, const vec2 end) {
+  const vec2 covered = min(end, vec2(texel + 1)) - max(start, vec2(texel));
+  return covered.x * covered.y;
+}
+
 vec4 run(const vec2 at, const vec2 size) {
   if (!(all(greaterThanEqual(size, vec2(1))) && all(lessThanEqual(size, vec2(MAX_SIZE))))) return UNDEFINED;
-  extent = textureSize(FIRST_IMAGE, 0);
+  begin();
   const vec2 u = toTexels(at);
   // Measured from a texel close by, the edges keep their precision in a large image.
   const vec2 origin = floor(u);
@@ -15,13 +20,7 @@ vec4 run(const vec2 at, const vec2 size) {
   const ivec2 count = clamp(ivec2(ceil(end)) - first, ivec2(1), MAX_SIZE + 1);
 
   vec4 total = startTotal();
-  for (int j = 0; j < count.y; j++) {
-    for (int i = 0; i < count.x; i++) {
-      const ivec2 texel = first + ivec2(i, j);
-      const vec2 covered = min(end, vec2(texel + 1)) - max(start, vec2(texel));
-      total = addTo(total, tap(ivec2(origin) + texel), covered.x * covered.y);
-    }
-  }
+  FOR_EACH(cell, count, ONCE, total = addTo(total, tap(ivec2(origin) + first + cell), cover(first + cell, start, end)))
   const vec2 sides = end - start;
-  return FIRST_SAMPLER_FACTS.reduction == 0 ? total / (sides.x * sides.y) : finishTotal(total);
+  return unlessCutShort(FIRST_SAMPLER_FACTS.reduction == 0 ? total / (sides.x * sides.y) : finishTotal(total));
 }

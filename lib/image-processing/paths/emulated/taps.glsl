@@ -6,6 +6,35 @@ const float HUGE = 3e38;
 
 ivec2 extent;
 
+// lavapipe silently ends all of an invocation's loops after 65,535 turns in total. So the routines that callers put
+// in loops of their own take many steps in each turn, and all of them notice when they were cut short.
+bool cutShort;
+
+#define ONCE(step) step
+#define FOUR_TIMES(step) step step step step
+#define SIXTEEN_TIMES(step) FOUR_TIMES(step) FOUR_TIMES(step) FOUR_TIMES(step) FOUR_TIMES(step)
+#define FOR_EACH(cell, size, TIMES, visit) { \
+  ivec2 cell = ivec2(0); \
+  int left = size.x * size.y; \
+  while (left > 0) { \
+    TIMES(if (left > 0) { visit; left--; cell = advance(cell, size.x); }) \
+  } \
+  cutShort = cutShort || cell.y < size.y; \
+}
+
+ivec2 advance(const ivec2 cell, const int width) {
+  return mix(cell + ivec2(1, 0), ivec2(0, cell.y + 1), bvec2(cell.x + 1 == width));
+}
+
+void begin() {
+  extent = textureSize(FIRST_IMAGE, 0);
+  cutShort = false;
+}
+
+vec4 unlessCutShort(const vec4 result) {
+  return mix(result, UNDEFINED, bvec4(cutShort));
+}
+
 // Even at a texel's exact centre, a normalised coordinate is off by a few roundings. Hardware snaps those away.
 vec2 slack() {
   return FIRST_SAMPLER_FACTS.unnormalized ? vec2(0) : vec2(extent) * exp2(-22.0);
