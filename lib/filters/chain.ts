@@ -1,0 +1,117 @@
+// A chain whose input is ready, and the two places that its result can go.
+import { expected, isRecord, lookUp } from '../base/check.js';
+import { ValidationError } from '../base/errors.js';
+import { type Format, Image, type ImageView } from '../index.js';
+import { type Picture, type Size, whole } from './graph.js';
+import { copyImage, createResultImage, writableAs } from './images.js';
+import { ARRAY_OF, bitsOf, type ChannelArray, type Opened } from './input.js';
+import { FORMAT_LAYOUTS, hasAlpha, type Layout, type Meaning, pixelBytes } from './layout.js';
+import type { Settings } from './options.js';
+import { run } from './run.js';
+import { Schedule } from './schedule.js';
+import type { Step } from './steps/step.js';
+
+/** The options of `toImage`. */
+export interface ToImageOptions {
+  /** An image of the result's size to fill, instead of a new one. It may be the input. */
+  into?: Image;
+  /** Default: that of `into` or of the input; for plain pixels and files, the RGBA format that holds them. */
+  format?: Format;
+  /** Of a new image. */
+  label?: string;
+}
+
+const IMAGE_FORMATS = { 8: 'rgba8unorm-srgb', 16: 'rgba16float', 32: 'rgba32float' } as const;
+
+function checkInto(into: unknown, layout: Layout, { width, height }: Size): ChannelArray {
+  const array = (isRecord(into) ? into.data : into) as ChannelArray;
+  const length = width * height * layout.order.length;
+  if (bitsOf(array) === layout.bits && array.length === length) return array;
+  throw expected('into', `an earlier result, or a ${ARRAY_OF[layout.bits].name} of ${length} elements`, array);
+}
+
+export class Chain {
+  /** The input's, with any channels that the steps add. */
+  readonly layout: Layout;
+
+  constructor(
+    private readonly settings: Settings,
+    private readonly input: Opened,
+    private readonly steps: readonly Step[],
+  ) {
+    this.layout = steps.reduce((layout, step) => step.widen?.(layout) ?? layout, input.layout);
+  }
+
+  async toMemory(layout: Layout, into?: unknown): Promise<Size & { data: ChannelArray }> {
+    const { gpu } = this.settings;
+    const { picture, schedule } = this.#build(layout);
+    const { width, height } = picture;
+    const data =
+      into === undefined
+        ? new ARRAY_OF[layout.bits](gpu.allocateResult(width * height * pixelBytes(layout)))
+        : checkInto(into, layout, picture);
+    const { source } = this.input;
+    // An early strip of the result could otherwise overwrite rows that a later one has yet to read.
+    if (source.data instanceof Uint8Array && source.data.buffer === data.buffer) source.keep?.();
+    schedule.toMemory(picture, layout);
+    await run(gpu, schedule.operations, new Uint8Array(data.buffer, data.byteOffset, data.byteLength));
+    return { width, height, data };
+  }
+
+  async toImage({ into, label, ...options }: ToImageOptions): Promise<Image> {
+    const { gpu } = this.settings;
+    const { format = into?.format ?? this.layout.format ?? IMAGE_FORMATS[this.layout.bits] } = options;
+    const stored = lookUp(format, 'format', FORMAT_LAYOUTS) as Layout;
+    const layout = { ...stored, premultiplied: this.layout.premultiplied };
+    const { picture, schedule } = this.#build(layout);
+    this.#checkImage(picture, format, into);
+    schedule.toImage(picture, layout);
+    const direct = into && into !== this.input.source.data && writableAs(into);
+    if (direct) return run(gpu, schedule.operations, direct).then(() => into);
+
+    const image = createResultImage(gpu, picture, format, label);
+    try {
+      await run(
+        gpu,
+        schedule.operations,
+        writableAs(image) as Image | ImageView,
+        into && (() => copyImage(gpu, image, into)),
+      );
+    } catch (error) {
+      image.dispose();
+      throw error;
+    }
+    if (into) image.dispose();
+    return into ?? image;
+  }
+
+  #checkImage({ width, height }: Size, format: Format, into: Image | undefined): void {
+    const most = this.settings.gpu.adapter.limits.maxImageDimension2D;
+    if (Math.max(width, height) > most) {
+      const problem = `the result is ${width}x${height}, and this device's images end at ${most} a side; use toPixels`;
+      throw new ValidationError('toImage', problem);
+    }
+    if (!into) return;
+    const flat = into.dimension === '2d' && into.layers === 1 && into.samples === 1;
+    if (flat && into.width === width && into.height === height && into.format === format) return;
+    throw expected('into', `a 2D ${format} image of ${width}x${height}, with one layer and one sample`, into);
+  }
+
+  #working(target: Layout): Meaning {
+    const { layout } = this;
+    const dropsAlpha = hasAlpha(layout) && !hasAlpha(target);
+    const mixes = dropsAlpha || this.steps.some((step) => step.mixes);
+    if (!mixes && !layout.premultiplied) return layout;
+    const wanted = this.settings.space === 'gamma' ? 'srgb' : 'linear';
+    return { transfer: layout.transfer === 'none' ? 'none' : wanted, premultiplied: true };
+  }
+
+  #build(target: Layout): { picture: Picture; schedule: Schedule } {
+    const { gpu, maxPixels, budget } = this.settings;
+    const { source } = this.input;
+    const working = this.#working(target);
+    const context = { gpu, maxPixels, working, bits: target.bits };
+    const picture = this.steps.reduce((input, step) => step.apply(input, context), whole(source, source));
+    return { picture, schedule: new Schedule(working, budget) };
+  }
+}

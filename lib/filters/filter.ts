@@ -1,0 +1,202 @@
+import { types } from 'node:util';
+import { checkOptions, expected, isRecord } from '../base/check.js';
+import { ValidationError, withCallerStack } from '../base/errors.js';
+import { type Device, Image, type Pixels } from '../index.js';
+import { Chain, type ToImageOptions } from './chain.js';
+import {
+  checkEncoding,
+  encode,
+  type EncodeOptions,
+  type Encoding,
+  type FileFormat,
+  fileLayout,
+  replaceFile,
+} from './encode.js';
+import type { Size } from './graph.js';
+import { type ChannelArray, checkPath, type FilterInput, type Opened, type PlainPixels } from './input.js';
+import { FILTER_LIMITS } from './limits.js';
+import { withInputs } from './open.js';
+import { checkSettings, type FilterOptions, type Settings } from './options.js';
+import { crop, type CropOptions, resize, type ResizeOptions } from './steps/geometry.js';
+import { glsl, type GlslOptions } from './steps/glsl.js';
+import {
+  blur,
+  type BlurOptions,
+  boxBlur,
+  convolve,
+  type ConvolveOptions,
+  morphology,
+  type RadiusOptions,
+  sharpen,
+  type SharpenOptions,
+} from './steps/neighborhood.js';
+import type { Step } from './steps/step.js';
+
+/** The options of `toPixels`. */
+export interface ToPixelsOptions {
+  /** An earlier result of the same size and type, or its array, whose memory is filled again. */
+  into?: Pixels | PlainPixels | ChannelArray;
+}
+
+/** What `toFile` wrote. */
+export interface FileInfo {
+  width: number;
+  height: number;
+  format: FileFormat;
+  /** In bytes. */
+  size: number;
+}
+
+/** What `toPixels` gives for an input: `Pixels` for one that has a format, and else plain pixels. */
+export type FilteredPixels<Input> = Input extends Image
+  ? Pixels
+  : Input extends Pixels<infer Data>
+    ? Pixels<Data>
+    : Required<Input extends PlainPixels<infer Data> ? PlainPixels<Data> : PlainPixels<Uint8Array | Uint16Array>>;
+
+/** The same memory in the class of the input's array, so that `ImageData` gives back what `ImageData` takes. */
+function inClassOf(input: unknown, data: ChannelArray): ChannelArray {
+  const given = isRecord(input) ? input.data : undefined;
+  if (Buffer.isBuffer(given)) return Buffer.from(data.buffer);
+  return types.isUint8ClampedArray(given) ? new Uint8ClampedArray(data.buffer) : data;
+}
+
+/**
+ * An input and a list of steps. Each step returns a new filter, so one can be the start of several. Nothing runs, and
+ * the input is not read, until `toPixels`, `toImage`, `toFile` or `toBuffer`.
+ */
+export class Filter<Result = Pixels | Required<PlainPixels>> {
+  readonly #settings: Settings;
+  readonly #input: FilterInput;
+  readonly #steps: readonly Step[];
+
+  /** @internal */
+  constructor(settings: Settings, input: FilterInput, steps: readonly Step[]) {
+    this.#settings = settings;
+    this.#input = input;
+    this.#steps = steps;
+  }
+
+  /** Scales up or down by any factor, without aliasing. */
+  resize(options: ResizeOptions): Filter<Result> {
+    return this.#with(resize(options));
+  }
+
+  /** Keeps a rectangle. Later steps see nothing outside it. */
+  crop(options: CropOptions): Filter<Result> {
+    return this.#with(crop(options));
+  }
+
+  /** A Gaussian blur. */
+  blur(options: BlurOptions): Filter<Result> {
+    return this.#with(blur(options));
+  }
+
+  /** The mean of a box around each pixel. */
+  boxBlur(options: RadiusOptions): Filter<Result> {
+    return this.#with(boxBlur(options));
+  }
+
+  /** An unsharp mask: it adds `amount` times the difference between the picture and its blur. */
+  sharpen(options: SharpenOptions = {}): Filter<Result> {
+    return this.#with(sharpen(options));
+  }
+
+  /** Applies a 2D or a separable kernel, neither mirrored nor normalised. What was opaque stays so. */
+  convolve(options: ConvolveOptions): Filter<Result> {
+    return this.#with(convolve(options));
+  }
+
+  /** Each channel's greatest value in a box around each pixel, which grows what is bright or opaque. */
+  dilate(options: RadiusOptions): Filter<Result> {
+    return this.#with(morphology(options, 'max'));
+  }
+
+  /** Each channel's least value in a box around each pixel, which grows what is dark or transparent. */
+  erode(options: RadiusOptions): Filter<Result> {
+    return this.#with(morphology(options, 'min'));
+  }
+
+  /**
+   * A step of your own.
+   * @example picture.glsl({ code: 'vec4 apply(ivec2 p) { return source(p).bgra; }', radius: 0 })
+   */
+  glsl(options: GlslOptions): Filter<Result> {
+    return this.#with(glsl(options));
+  }
+
+  /** Runs the steps, and gives pixels in the input's layout. They are the caller's, and outlive the device. */
+  toPixels(options: ToPixelsOptions = {}): Promise<Result> {
+    return withCallerStack(() => {
+      const { into } = checkOptions(options, '', ['into']);
+      return this.#run(async (chain) => {
+        const { format, order } = chain.layout;
+        const { width, height, data } = await chain.toMemory(chain.layout, into);
+        const kind = format ? { format } : { channels: order.length };
+        return { width, height, ...kind, data: into ? data : inClassOf(this.#input, data) } as Result;
+      });
+    });
+  }
+
+  /** Runs the steps, and leaves the result on the GPU, in an image that is the caller's to dispose. */
+  toImage(options: ToImageOptions = {}): Promise<Image> {
+    return withCallerStack(() => {
+      const { into, format, label } = checkOptions(options, '', ['into', 'format', 'label']);
+      if (into !== undefined && !(into instanceof Image)) throw expected('into', 'an image', into);
+      return this.#run((chain) => chain.toImage({ into, format, label }));
+    });
+  }
+
+  /** Runs the steps, and gives the bytes of an image file. */
+  toBuffer(options: EncodeOptions = {}): Promise<Buffer> {
+    return withCallerStack(() => this.#encode(checkEncoding(options), async (bytes) => bytes));
+  }
+
+  /** Runs the steps, and writes an image file. If that fails, a file that was there is left as it was. */
+  toFile(path: string | URL, options: EncodeOptions = {}): Promise<FileInfo> {
+    return withCallerStack(() => {
+      const file = checkPath(path, 'path');
+      const encoding = checkEncoding(options, file);
+      return this.#encode(encoding, async (bytes, { width, height }) => {
+        await replaceFile(file, bytes);
+        return { width, height, format: encoding.format, size: bytes.length };
+      });
+    });
+  }
+
+  #with(step: Step): Filter<Result> {
+    if (this.#steps.length < FILTER_LIMITS.steps)
+      return new Filter(this.#settings, this.#input, [...this.#steps, step]);
+    throw new ValidationError('filter', `a chain has at most ${FILTER_LIMITS.steps} steps`);
+  }
+
+  #encode<T>(encoding: Encoding, use: (bytes: Buffer, size: Size) => Promise<T>): Promise<T> {
+    return this.#run(async (chain) => {
+      const layout = fileLayout(chain.layout, encoding);
+      const pixels = await chain.toMemory(layout);
+      return use(await encode({ ...pixels, channels: layout.order.length }, encoding), pixels);
+    });
+  }
+
+  #run<T>(finish: (chain: Chain) => Promise<T>): Promise<T> {
+    const settings = this.#settings;
+    const settle = settings.shrinkOnLoad ? this.#steps.at(0)?.settle : undefined;
+    const start = ([input]: Opened[]): Promise<T> => {
+      const steps = settle ? this.#steps.with(0, settle(input.size).step) : this.#steps;
+      return finish(new Chain(settings, input, steps));
+    };
+    return withInputs(settings, { input: this.#input }, start, settle && ((size) => settle(size).scaled));
+  }
+}
+
+/**
+ * Starts a chain of filters. They work in linear light on premultiplied alpha, and clamp at the edges.
+ * @example await filter(gpu, 'photo.jpg').resize({ width: 1600 }).sharpen().toFile('small.jpg');
+ */
+export function filter<Input extends FilterInput>(
+  gpu: Device,
+  input: Input,
+  options: FilterOptions = {},
+): Filter<FilteredPixels<Input>> {
+  return new Filter(checkSettings(gpu, options), input, []);
+}

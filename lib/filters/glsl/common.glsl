@@ -1,0 +1,33 @@
+// What every kernel starts with. A kernel computes `job.region` of its picture from `source()`, and `store()`s it.
+#extension GL_EXT_control_flow_attributes : require
+#extension GL_EXT_samplerless_texture_functions : require
+#extension GL_EXT_shader_8bit_storage : enable
+#extension GL_EXT_shader_16bit_storage : enable
+
+layout(push_constant) uniform Job {
+  // The first pixel and the last.
+  ivec4 region;
+  ivec4 sourceBounds;
+  ivec4 otherBounds;
+  // What to add to a pixel's position to find it in memory, and the pixels in a row there.
+  ivec3 sourcePlace;
+  ivec3 otherPlace;
+  ivec3 targetPlace;
+  // Each kernel gives these their meaning.
+  ivec4 integers;
+  vec4 reals;
+} job;
+
+bool inRegion(ivec2 position) {
+  return all(greaterThanEqual(position, job.region.xy)) && all(lessThanEqual(position, job.region.zw));
+}
+
+vec3 srgbToLinear(vec3 value) {
+  vec3 curved = pow(value * (1.0 / 1.055) + 0.055 / 1.055, vec3(2.4));
+  return mix(curved, value * (1.0 / 12.92), lessThanEqual(value, vec3(0.04045)));
+}
+
+vec3 linearToSrgb(vec3 value) {
+  vec3 curved = 1.055 * pow(value, vec3(1.0 / 2.4)) - 0.055;
+  return mix(curved, value * 12.92, lessThanEqual(value, vec3(0.0031308)));
+}

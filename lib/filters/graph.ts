@@ -1,0 +1,93 @@
+// A chain becomes a graph of passes, each of which can compute any rectangle of its picture on request.
+import type { Bindings, Device, Image } from '../index.js';
+import type { DeviceCache } from './device-cache.js';
+import type { Layout, Meaning } from './layout.js';
+
+export interface Size {
+  readonly width: number;
+  readonly height: number;
+}
+
+export interface Rect extends Size {
+  readonly x: number;
+  readonly y: number;
+}
+
+/** Pixels that exist already. */
+export interface Source extends Size {
+  readonly layout: Layout;
+  data: Uint8Array | Image;
+  /** Present while `data` is the caller's. Work that cannot start at once calls it, to swap that for a copy. */
+  keep?: () => void;
+}
+
+/** A window on a source or on a pass's result, which is how cropping costs nothing. Reads clamp to its edges. */
+export interface Picture extends Rect {
+  readonly node: Source | Pass;
+}
+
+export interface Kernel {
+  /** Tells apart all that differ in `code`. */
+  readonly name: string;
+  readonly code: string;
+  readonly defines?: Readonly<Record<string, string | number | boolean>>;
+  /** Whether its indices need clamping, as those of a caller's code do. */
+  readonly untrusted?: boolean;
+}
+
+export interface Pass {
+  /** The kernel reads the first as `source()` and the second as `other()`. */
+  readonly inputs: readonly Picture[];
+  readonly kernel: Kernel;
+  /** The kernel's own push constants, four of each. */
+  readonly integers?: readonly number[];
+  readonly reals?: readonly number[];
+  /** The pixels of an input that `region` depends on. They may reach past its edges. */
+  needs(region: Rect, input: number): Rect;
+  groups(region: Rect): number[];
+  bind?(cache: DeviceCache): Bindings;
+}
+
+/** What a step may depend on. */
+export interface Context {
+  readonly gpu: Device;
+  readonly working: Meaning;
+  /** Of a channel of the result. */
+  readonly bits: number;
+  readonly maxPixels: number;
+}
+
+export function whole({ width, height }: Size, node: Source | Pass): Picture {
+  return { x: 0, y: 0, width, height, node };
+}
+
+export function isSource(node: Source | Pass): node is Source {
+  return 'layout' in node;
+}
+
+export function windowOn(picture: Picture, { x, y, width, height }: Rect): Picture {
+  return { x: picture.x + x, y: picture.y + y, width, height, node: picture.node };
+}
+
+/** What is left of `rect` once each of its pixels is clamped to a picture. */
+export function clampRect(rect: Rect, { width, height }: Size): Rect {
+  const clamp = (value: number, size: number): number => Math.max(0, Math.min(value, size - 1));
+  const x = clamp(rect.x, width);
+  const y = clamp(rect.y, height);
+  return {
+    x,
+    y,
+    width: clamp(rect.x + rect.width - 1, width) - x + 1,
+    height: clamp(rect.y + rect.height - 1, height) - y + 1,
+  };
+}
+
+/** The pixels under a kernel of that size, centred on each pixel of `region` in turn. */
+export function underKernel(region: Rect, { width, height }: Size): Rect {
+  return {
+    x: region.x - (width >> 1),
+    y: region.y - (height >> 1),
+    width: region.width + width - 1,
+    height: region.height + height - 1,
+  };
+}

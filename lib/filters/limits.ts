@@ -1,0 +1,22 @@
+import { ValidationError } from '../base/errors.js';
+import type { Size } from './graph.js';
+
+/** What filters refuse to go past. Only `pixels` can be raised, by the option `maxPixels`. */
+export const FILTER_LIMITS = Object.freeze({
+  pixels: 2 ** 28,
+  side: 2 ** 17,
+  sigma: 1000,
+  radius: 4096,
+  /** Along each side of a 2D kernel. */
+  kernelSide: 255,
+  steps: 256,
+});
+
+/** `what` names the picture, for the message. */
+export function checkSize({ width, height }: Size, maxPixels: number, path: string, what: string): void {
+  const limit =
+    Math.max(width, height) > FILTER_LIMITS.side
+      ? `${FILTER_LIMITS.side} pixels a side`
+      : width * height > maxPixels && `${maxPixels} pixels; the option maxPixels raises it`;
+  if (limit) throw new ValidationError(path, `${what} is ${width}x${height}, past the limit of ${limit}`);
+}

@@ -1,0 +1,48 @@
+import { MIB } from '../base/bytes.js';
+import { checkBoolean, checkInteger, checkOneOf, checkOptions, expected } from '../base/check.js';
+import { Device } from '../index.js';
+import { FILTER_LIMITS } from './limits.js';
+import type { Budget } from './schedule.js';
+
+/** The options of `filter`. */
+export interface FilterOptions {
+  /** `'gamma'` filters the sRGB values themselves, as sharp and browsers do. Default: `'linear'`. */
+  space?: 'linear' | 'gamma';
+  /** Whether an image or pixels hold premultiplied alpha, as blending leaves it. The result then does too. Default: false. */
+  premultiplied?: boolean;
+  /** Lets a JPEG or WebP decoder do most of a first `resize`. It is much faster, but not in linear light. Default: false. */
+  shrinkOnLoad?: boolean;
+  /** The most pixels in the input or in any result. Default: 268,435,456. */
+  maxPixels?: number;
+  /** The size of the pieces in which a large picture goes through the GPU. Default: up to 256 MiB. */
+  stripBytes?: number;
+}
+
+export interface Settings extends Required<Omit<FilterOptions, 'stripBytes'>> {
+  readonly gpu: Device;
+  readonly budget: Budget;
+}
+
+const OPTIONS = ['space', 'premultiplied', 'shrinkOnLoad', 'maxPixels', 'stripBytes'];
+
+export function checkSettings(gpu: Device, options: FilterOptions): Settings {
+  if (!(gpu instanceof Device)) throw expected('gpu', 'a device from `await openDevice()`', gpu);
+  const { limits, memoryBytes } = gpu.adapter;
+  const {
+    space = 'linear',
+    premultiplied = false,
+    shrinkOnLoad = false,
+    maxPixels = FILTER_LIMITS.pixels,
+    stripBytes = Math.min(256 * MIB, Math.floor(memoryBytes / 16)),
+  } = checkOptions(options, '', OPTIONS);
+  // Kernels index with signed 32-bit integers.
+  const most = Math.min(limits.maxStorageBufferRange, 2 ** 31 - 4) & -4;
+  return {
+    gpu,
+    space: checkOneOf(space, 'space', ['linear', 'gamma']),
+    premultiplied: checkBoolean(premultiplied, 'premultiplied'),
+    shrinkOnLoad: checkBoolean(shrinkOnLoad, 'shrinkOnLoad'),
+    maxPixels: checkInteger(maxPixels, 'maxPixels', 1, Number.MAX_SAFE_INTEGER),
+    budget: { most, wanted: Math.min(most, checkInteger(stripBytes, 'stripBytes', 4096, Number.MAX_SAFE_INTEGER)) },
+  };
+}

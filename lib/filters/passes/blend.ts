@@ -1,0 +1,18 @@
+// How a filtered pixel is scaled, and how much of the unfiltered one is added to it.
+
+/** Each as [colour, alpha]. */
+export interface Blend {
+  readonly filtered: readonly [number, number];
+  readonly unfiltered: readonly [number, number];
+}
+
+export const FILTERED: Blend = { filtered: [1, 1], unfiltered: [0, 0] };
+
+export function blends({ unfiltered }: Blend): boolean {
+  return unfiltered[0] !== 0 || unfiltered[1] !== 0;
+}
+
+/** As blend.glsl reads it. */
+export function blendFactors({ filtered, unfiltered }: Blend): number[] {
+  return [...filtered, ...unfiltered];
+}

@@ -1,0 +1,133 @@
+// Carries out a schedule on the device.
+import { alignUp } from '../base/bytes.js';
+import type { Buffer, BindingValue, CommandEncoder, ComputePipeline, Device, Image, ImageView } from '../index.js';
+import { DeviceCache } from './device-cache.js';
+import { isSource, type Rect, type Source } from './graph.js';
+import { pixelBytes } from './layout.js';
+import { type Dispatch, type Operation, type Surface, surfaceBytes } from './schedule.js';
+import { INPUT_NAMES } from './shaders.js';
+
+/** Where the result goes. */
+export type Destination = Uint8Array | Image | ImageView;
+
+// Where the members of common.glsl's `Job` start, in words.
+const JOB = { region: 0, bounds: 4, places: 12, targetPlace: 20, integers: 24, reals: 28, words: 32 };
+const jobWords = new Int32Array(JOB.words);
+const jobReals = new Float32Array(jobWords.buffer);
+const NONE = [0, 0, 0, 0];
+
+function corners({ x, y, width, height }: Rect): number[] {
+  return [x, y, x + width - 1, y + height - 1];
+}
+
+function packJob({ pass, region, inputs, needs, target }: Dispatch): Int32Array {
+  jobWords.set(corners(region), JOB.region);
+  inputs.forEach((surface, i) => {
+    const { x, y } = pass.inputs[i];
+    jobWords.set(corners(needs[i]), JOB.bounds + i * 4);
+    jobWords.set([x - surface.x, y - surface.y, surface.width], JOB.places + i * 4);
+  });
+  jobWords.set([-target.x, -target.y, target.width], JOB.targetPlace);
+  jobWords.set(pass.integers ?? NONE, JOB.integers);
+  jobReals.set(pass.reals ?? NONE, JOB.reals);
+  return jobWords;
+}
+
+function bytesUnder({ x, y, width, height, layout }: Surface, source: Source): Uint8Array {
+  const data = source.data as Uint8Array;
+  const [stride, left, rowBytes] = [source.width, x, width].map((pixels) => pixels * pixelBytes(layout));
+  if (width === source.width) return data.subarray(y * stride, (y + height) * stride);
+  const bytes = new Uint8Array(rowBytes * height);
+  for (let row = 0, at = y * stride + left; row < height; row++, at += stride) {
+    bytes.set(data.subarray(at, at + rowBytes), row * rowBytes);
+  }
+  return bytes;
+}
+
+class Run {
+  readonly #buffers = new Map<Surface, Buffer>();
+  readonly #pending: Promise<unknown>[] = [];
+
+  constructor(
+    private readonly gpu: Device,
+    private readonly cache: DeviceCache,
+    private readonly pipelines: ReadonlyMap<Dispatch, ComputePipeline | undefined>,
+    private readonly destination: Destination,
+  ) {}
+
+  /** Everything has been recorded when this returns. */
+  async start(operations: readonly Operation[]): Promise<void> {
+    try {
+      const dispatches: Dispatch[] = [];
+      for (const operation of operations) {
+        if (operation.kind === 'dispatch') {
+          dispatches.push(operation);
+          continue;
+        }
+        this.#submit(dispatches.splice(0));
+        const { surface } = operation;
+        if (operation.kind === 'upload') this.#bufferOf(surface).write(bytesUnder(surface, operation.source));
+        else this.#read(surface, operation.offset);
+      }
+      this.#submit(dispatches);
+    } finally {
+      for (const surface of this.#buffers.keys()) this.#release(surface);
+      this.cache.trim();
+      await Promise.all(this.#pending);
+    }
+  }
+
+  #submit(dispatches: readonly Dispatch[]): void {
+    if (dispatches.length === 0) return;
+    this.#pending.push(this.gpu.submit((cmd) => dispatches.forEach((each) => this.#dispatch(cmd, each))));
+  }
+
+  #dispatch(cmd: CommandEncoder, dispatch: Dispatch): void {
+    const { pass, region, inputs, target } = dispatch;
+    const bind: Record<string, BindingValue> = { ...pass.bind?.(this.cache), targetData: this.#binding(target) };
+    inputs.forEach((surface, i) => (bind[`${INPUT_NAMES[i]}Data`] = this.#binding(surface)));
+    const pipeline = this.pipelines.get(dispatch) as ComputePipeline;
+    cmd.dispatch(pipeline, { groups: pass.groups(region), bind, push: packJob(dispatch) });
+    for (const surface of inputs) this.#release(surface);
+  }
+
+  #read(surface: Surface, offset: number): void {
+    const into = (this.destination as Uint8Array).subarray(offset, offset + surfaceBytes(surface));
+    this.#pending.push(this.#bufferOf(surface).read({ into }));
+    this.#release(surface);
+  }
+
+  #binding(surface: Surface): BindingValue {
+    if (surface.isImage) return surface.source?.data ?? this.destination;
+    return { buffer: this.#bufferOf(surface), size: alignUp(surfaceBytes(surface), 4) };
+  }
+
+  #bufferOf(surface: Surface): Buffer {
+    let buffer = this.#buffers.get(surface);
+    if (!buffer) this.#buffers.set(surface, (buffer = this.cache.borrow(surfaceBytes(surface))));
+    return buffer;
+  }
+
+  #release(surface: Surface): void {
+    const buffer = this.#buffers.get(surface);
+    if (buffer && this.#buffers.delete(surface)) this.cache.giveBack(buffer);
+  }
+}
+
+/** The sources have been read, or copied, when this returns. `then` adds work of its own straight after the rest. */
+export async function run(
+  gpu: Device,
+  operations: readonly Operation[],
+  destination: Destination,
+  then?: () => Promise<unknown>,
+): Promise<unknown> {
+  const cache = DeviceCache.of(gpu);
+  const dispatches = operations.filter((operation) => operation.kind === 'dispatch');
+  const pipelines = new Map(dispatches.map((each) => [each, cache.pipeline(each)]));
+  const missing = dispatches.filter((each) => !pipelines.get(each));
+  if (missing.length === 0)
+    return Promise.all([new Run(gpu, cache, pipelines, destination).start(operations), then?.()]);
+  for (const { node } of dispatches.flatMap(({ pass }) => pass.inputs)) if (isSource(node)) node.keep?.();
+  await Promise.all(missing.map((each) => cache.compile(each)));
+  return run(gpu, operations, destination, then);
+}

@@ -1,0 +1,142 @@
+// Turns a picture into a list of uploads, dispatches and reads, cut into tiles small enough for the device.
+//
+// It works backwards from the result. To make a rectangle, a pass asks its inputs for the pixels that it depends on;
+// where those would take too much memory, it makes each half in turn instead. Nothing here touches the device.
+import { UnsupportedError } from '../base/errors.js';
+import { clampRect, isSource, type Pass, type Picture, type Rect, type Source, windowOn } from './graph.js';
+import { floatLayout, type Layout, type Meaning, pixelBytes } from './layout.js';
+import { copy } from './passes/per-pixel.js';
+import type { Access, Variant } from './shaders.js';
+
+/** Memory that holds a rectangle of a node's pixels, in tight rows if it is a buffer. */
+export interface Surface extends Access, Rect {
+  /** The source whose image this is. Any other image is the result. */
+  readonly source?: Source;
+}
+
+export interface Dispatch extends Variant {
+  readonly kind: 'dispatch';
+  readonly pass: Pass;
+  readonly region: Rect;
+  /** Nothing else reads these surfaces. */
+  readonly inputs: readonly Surface[];
+  /** For each input, what the kernel may read, in the coordinates of its picture. */
+  readonly needs: readonly Rect[];
+  readonly target: Surface;
+}
+
+export type Operation =
+  | Dispatch
+  | { readonly kind: 'upload'; readonly source: Source; readonly surface: Surface }
+  | { readonly kind: 'read'; readonly surface: Surface; readonly offset: number };
+
+export interface Budget {
+  /** The size, in bytes, that a surface should keep to. */
+  readonly wanted: number;
+  /** The size that it must keep to. */
+  readonly most: number;
+}
+
+// Halving a tile has to save this much to be worth its overlap, unless the device leaves no choice.
+const WORTHWHILE = 0.8;
+
+export function surfaceBytes({ width, height, layout }: Surface): number {
+  return width * height * pixelBytes(layout);
+}
+
+function halves(region: Rect, start: 'x' | 'y', side: 'width' | 'height'): Rect[] {
+  const half = Math.ceil(region[side] / 2);
+  const second = { ...region, [start]: region[start] + half, [side]: region[side] - half };
+  return [{ ...region, [side]: half }, second];
+}
+
+export class Schedule {
+  readonly operations: Operation[] = [];
+  readonly #between: Layout;
+
+  constructor(
+    private readonly working: Meaning,
+    private readonly budget: Budget,
+  ) {
+    this.#between = floatLayout(working);
+  }
+
+  toImage(picture: Picture, layout: Layout): void {
+    const { x, y, width, height, node } = computed(picture);
+    const region = { x, y, width, height };
+    this.#make(node as Pass, region, { layout, isImage: true, ...region });
+  }
+
+  /** Each strip of rows is read as soon as it is made. */
+  toMemory(picture: Picture, layout: Layout): void {
+    const { x, y, width, height, node } = computed(picture);
+    const rowBytes = width * pixelBytes(layout);
+    const strips = Math.ceil(height / Math.max(1, Math.floor(this.budget.wanted / rowBytes)));
+    const rows = Math.ceil(height / strips);
+    for (let top = 0; top < height; top += rows) {
+      const region = { x, y: y + top, width, height: Math.min(rows, height - top) };
+      const surface = { layout, isImage: false, ...region };
+      this.#make(node as Pass, region, surface);
+      this.operations.push({ kind: 'read', surface, offset: top * rowBytes });
+    }
+  }
+
+  #make(pass: Pass, region: Rect, target: Surface): void {
+    const parts = this.#split(pass, region);
+    if (parts) return parts.forEach((part) => this.#make(pass, part, target));
+    const needs = needsOf(pass, region);
+    const inputs = pass.inputs.map((input, i) => this.#fetch(windowOn(input, needs[i])));
+    const { working } = this;
+    this.operations.push({ kind: 'dispatch', pass, kernel: pass.kernel, working, region, inputs, needs, target });
+  }
+
+  #fetch({ node, ...rect }: Picture): Surface {
+    if (!isSource(node)) {
+      const surface = { layout: this.#between, isImage: false, ...rect };
+      this.#make(node, rect, surface);
+      return surface;
+    }
+    const { layout, data, width, height } = node;
+    if (!(data instanceof Uint8Array)) return { layout, isImage: true, x: 0, y: 0, width, height, source: node };
+    // Whole rows are one copy, which is worth some pixels that nothing reads.
+    const rows = { layout, isImage: false, ...rect, x: 0, width };
+    const surface = width <= 2 * rect.width && surfaceBytes(rows) <= this.budget.most ? rows : { ...rows, ...rect };
+    this.operations.push({ kind: 'upload', source: node, surface });
+    return surface;
+  }
+
+  /** The size of the largest surface that making `region` in one dispatch needs. */
+  #bytesFor(pass: Pass, region: Rect): number {
+    const sizes = needsOf(pass, region).map(({ width, height }, i) => {
+      const { node } = pass.inputs[i];
+      if (!isSource(node)) return width * height * pixelBytes(this.#between);
+      return node.data instanceof Uint8Array ? width * height * pixelBytes(node.layout) : 0;
+    });
+    return Math.max(...sizes);
+  }
+
+  #split(pass: Pass, region: Rect): Rect[] | undefined {
+    const { wanted, most } = this.budget;
+    const bytes = this.#bytesFor(pass, region);
+    if (bytes <= wanted) return undefined;
+    const middle = { x: region.x + (region.width >> 1), y: region.y + (region.height >> 1), width: 1, height: 1 };
+    const least = this.#bytesFor(pass, middle);
+    if (least > most) {
+      const missing = `One pixel of this filter reads ${least} bytes, and the device reaches ${most} at once.`;
+      throw new UnsupportedError(missing, 'Give the step a smaller `radius`.');
+    }
+    const choices = [halves(region, 'y', 'height'), halves(region, 'x', 'width')]
+      .filter(([, second]) => second.width > 0 && second.height > 0)
+      .map((parts) => ({ parts, bytes: Math.max(...parts.map((part) => this.#bytesFor(pass, part))) }));
+    const choice = choices.find((each) => each.bytes <= bytes * 0.6) ?? choices.sort((a, b) => a.bytes - b.bytes).at(0);
+    return choice && (bytes > most || choice.bytes <= bytes * WORTHWHILE) ? choice.parts : undefined;
+  }
+}
+
+function computed(picture: Picture): Picture {
+  return isSource(picture.node) ? copy(picture) : picture;
+}
+
+function needsOf(pass: Pass, region: Rect): Rect[] {
+  return pass.inputs.map((input, i) => clampRect(pass.needs(region, i), input));
+}

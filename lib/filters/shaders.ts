@@ -1,0 +1,79 @@
+// Joins a kernel to the code that loads its inputs and stores its result, so that no conversion is a pass of its own.
+import type { Device, Format, ShaderOptions } from '../index.js';
+import commonCode from './glsl/common.glsl';
+import loadCode from './glsl/load.glsl';
+import storeCode from './glsl/store.glsl';
+import type { Kernel } from './graph.js';
+import { hasAlpha, type Layout, type Meaning, ORDERS, storageFormat, type Transfer } from './layout.js';
+
+/** How a kernel reaches some pixels. */
+export interface Access {
+  readonly layout: Layout;
+  readonly isImage: boolean;
+}
+
+/** All that decides a pipeline. */
+export interface Variant {
+  readonly kernel: Kernel;
+  readonly working: Meaning;
+  readonly inputs: readonly Access[];
+  readonly target: Access;
+}
+
+type Defines = Record<string, string | number | boolean>;
+
+export const INPUT_NAMES = ['source', 'other'];
+
+function accessKey({ layout, isImage }: Access): string {
+  return `${layout.order} ${layout.bits} ${layout.transfer} ${layout.premultiplied} ${isImage && layout.format}`;
+}
+
+export function variantKey({ kernel, working, inputs, target }: Variant): string {
+  const accesses = [...inputs, target].map(accessKey).join();
+  return `${working.transfer} ${working.premultiplied} ${accesses} ${JSON.stringify(kernel.defines)} ${kernel.name}`;
+}
+
+function conversion(from: Transfer, to: Transfer): string {
+  if (from === to || from === 'none' || to === 'none') return 'vec3';
+  return from === 'srgb' ? 'srgbToLinear' : 'linearToSrgb';
+}
+
+function sharedDefines({ layout, isImage }: Access, working: Meaning): Defines {
+  const STRAIGHT = hasAlpha(layout) && working.premultiplied && !layout.premultiplied;
+  return { IMAGE: isImage, BITS: layout.bits, CHANNELS: layout.order.length, STRAIGHT };
+}
+
+function inputDefines({ adapter }: Device, input: Access, working: Meaning, index: number): Defines {
+  const { transfer, order } = input.layout;
+  // Fetching from an sRGB image decodes it. Software drivers do that only roughly, so there it is undone and done again.
+  const decoded = input.isImage && transfer === 'srgb';
+  const UNDO_DECODE = decoded && (adapter.type === 'software' || working.transfer === 'srgb');
+  const TRANSFER = conversion(decoded && !UNDO_DECODE ? 'linear' : transfer, working.transfer);
+  return { ...sharedDefines(input, working), BINDING: index + 1, TO_RGBA: ORDERS[order][0], UNDO_DECODE, TRANSFER };
+}
+
+function targetDefines({ features }: Device, target: Access, working: Meaning): Defines {
+  const { bits, order, transfer, format } = target.layout;
+  const defines: Defines = sharedDefines(target, working);
+  defines.TRANSFER = conversion(working.transfer, transfer);
+  defines.FROM_RGBA = ORDERS[order][1];
+  if (target.isImage) defines.QUALIFIER = storageFormat(format as Format).replace(/unorm|loat/, '');
+  else if (bits === 32) defines.ELEMENT = 'float';
+  else if (features.has(`storageBuffer${bits}BitAccess`)) defines.ELEMENT = `uint${bits}_t`;
+  return defines;
+}
+
+function prefixed(name: string, defines: Defines): Defines {
+  return Object.fromEntries(Object.entries(defines).map(([key, value]) => [`${name.toUpperCase()}_${key}`, value]));
+}
+
+export function shaderFor(gpu: Device, { kernel, working, inputs, target }: Variant): ShaderOptions {
+  const defines = { ...kernel.defines, ...prefixed('target', targetDefines(gpu, target, working)) };
+  const loaders = inputs.map((input, index) => {
+    const name = INPUT_NAMES[index];
+    Object.assign(defines, prefixed(name, inputDefines(gpu, input, working, index)));
+    return loadCode.replaceAll('source', name).replaceAll('SOURCE', name.toUpperCase());
+  });
+  const source = ['#version 450', commonCode, ...loaders, storeCode, kernel.code].join('\n');
+  return { source, defines, uncheckedIndices: !kernel.untrusted };
+}
