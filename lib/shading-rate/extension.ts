@@ -6,7 +6,9 @@ import type { GraphicsPipeline } from '../core/pipeline.js';
 import { definePassCommand } from '../core/render-pass.js';
 import { PassRates, ratedPipelines } from './pass.js';
 import type { OpenPath, RateSettings } from './path.js';
+import { adaptFragment } from './rewrite/adapt.js';
 import { checkRateImageShape, checkState } from './rules.js';
+import { checkNoPrimitiveRate } from './unsupported.js';
 
 definePassCommand('setSampleOrder');
 definePassCommand('setShadingRatePalette');
@@ -26,8 +28,13 @@ export function createExtension(core: Core, path: OpenPath): Extension {
       path.prepareAny?.(draft);
     },
     async shaders(draft): Promise<void> {
+      if (!('info' in draft)) return;
+      checkNoPrimitiveRate(draft);
       const settings = settingsOf.get(draft);
-      if (!settings) return;
+      if (!settings) {
+        await adaptFragment(draft as GraphicsDraft, 'full-rate');
+        return;
+      }
       const beforeDraw = await path.prepare(draft as GraphicsDraft, settings);
       draft.created.push((pipeline) => ratedPipelines.set(pipeline as GraphicsPipeline, { settings, beforeDraw }));
     },

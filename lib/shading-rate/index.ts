@@ -11,6 +11,7 @@ import type { Core } from '../core/core.js';
 import type { DeviceRequirements, Extension } from '../core/extension.js';
 import { emulated } from './emulated/index.js';
 import { createExtension } from './extension.js';
+import { khr } from './khr/index.js';
 import { nv } from './nv.js';
 import type { Path } from './path.js';
 import { MAX_COARSE_SAMPLES, PALETTE_SIZE, TEXEL_SIZE } from './rates.js';
@@ -36,7 +37,7 @@ export interface ChosenShadingRate {
 }
 
 /** The best first. */
-const PATHS = { nv, emulated } as Readonly<Record<ShadingRatePath, Path>>;
+const PATHS: Readonly<Record<ShadingRatePath, Path>> = { nv, khr, emulated };
 const NAMES = Object.keys(PATHS) as ShadingRatePath[];
 
 function has(adapter: Adapter, path: Path): boolean {

@@ -4,6 +4,7 @@ import type { GraphicsDraft } from '../core/extension.js';
 import type { Palette, SampleOrder } from './options.js';
 import type { BeforeDraw, Path, RatePass, RateSettings } from './path.js';
 import { MAX_COARSE_SAMPLES, PALETTE_SIZE, RATES, TEXEL_SIZE } from './rates.js';
+import { adaptFragment } from './rewrite/adapt.js';
 
 const ORDER_TYPES = {
   default: vk.COARSE_SAMPLE_ORDER_TYPE_DEFAULT_NV,
@@ -57,9 +58,10 @@ function bindImage(pass: RatePass): void {
   control.call('vkCmdBindShadingRateImageNV', { imageView: view?.handle ?? 0, imageLayout: vk.IMAGE_LAYOUT_GENERAL });
 }
 
-function prepare(draft: GraphicsDraft, settings: RateSettings): Promise<BeforeDraw> {
+async function prepare(draft: GraphicsDraft, settings: RateSettings): Promise<BeforeDraw> {
   chainState(draft, settings);
-  return Promise.resolve((pass, palettes, order) => {
+  await adaptFragment(draft, 'nv');
+  return (pass, palettes, order) => {
     const { control } = pass;
     bindImage(pass);
     if (!settings.palettes) {
@@ -67,7 +69,7 @@ function prepare(draft: GraphicsDraft, settings: RateSettings): Promise<BeforeDr
     }
     if (!settings.order) control.call('vkCmdSetCoarseSampleOrderNV', orderFields(order));
     return undefined;
-  });
+  };
 }
 
 export const nv: Path = {

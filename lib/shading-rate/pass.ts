@@ -59,14 +59,15 @@ export class PassRates implements PassHooks, RatePass {
 
   beforeDraw(pipeline: GraphicsPipeline): readonly Window[] | undefined {
     const rated = ratedPipelines.get(pipeline);
+    let windows: readonly Window[] | undefined;
     if (rated) {
       const { viewports, palettes = requirePalettes(this.#palettes ?? [], viewports), order } = rated.settings;
-      return rated.beforeDraw(this, palettes, order ?? requireOrder(this.#order));
+      windows = rated.beforeDraw(this, palettes, order ?? requireOrder(this.#order));
     }
-    if (this.#depth && !this.#hasPlainDepth && pipeline.state.info.pDepthStencilState?.depthWriteEnable) {
+    if (this.#depth && !this.#hasPlainDepth && !windows && pipeline.state.info.pDepthStencilState?.depthWriteEnable) {
       plainDepths.add(this.#depth);
       this.#hasPlainDepth = true;
     }
-    return undefined;
+    return windows;
   }
 }

@@ -5,6 +5,7 @@ import type { Window } from '../core/dynamic-state.js';
 import type { DeviceRequirements, GraphicsDraft, PassControl } from '../core/extension.js';
 import type { ImageView } from '../core/image-view.js';
 import type { Palette, SampleOrder } from './options.js';
+import { ALL_RATES, finalRate, type ShadingRate } from './rates.js';
 
 /** A pipeline's `shadingRate`. What is undefined is dynamic. */
 export interface RateSettings {
@@ -15,12 +16,17 @@ export interface RateSettings {
   readonly samples: number;
 }
 
+/** The rates that can take effect in a pipeline's draws. */
+export function possibleRates({ palettes, samples }: RateSettings): ShadingRate[] {
+  return [...new Set((palettes?.flat() ?? ALL_RATES).map((rate) => finalRate(rate, samples)))];
+}
+
 /** One object for the length of a pass, so that a path can key its own state on it. */
 export interface RatePass {
   readonly control: PassControl;
   /** A 2D array with one level. */
   readonly rates: ImageView | undefined;
-  /** Whether a pipeline with no shading rate has written the depth that is there. */
+  /** Whether some of the depth that is there was drawn through the caller's own viewports. */
   readonly hasPlainDepth: boolean;
 }
 

@@ -1,0 +1,122 @@
+// Has the stages before the rasterizer hand every fragment the corners of its primitive, since few drivers give
+// barycentric coordinates.
+import type { Core } from '../../core/core.js';
+import type { GraphicsDraft } from '../../core/extension.js';
+import { vk } from '../../binding/index.js';
+import {
+  Decoration,
+  ExecutionMode,
+  loadRoutines,
+  loadShader,
+  Op,
+  replaceInstructions,
+  type Shader,
+  SpirvModule,
+  StorageClass,
+} from '../../shader/index.js';
+import { PARAMETERS_GLSL } from '../rewrite/parameters.js';
+import { loadWord, makePrivate, scalarsOf } from '../rewrite/scalars.js';
+import { type Defines, macros, once, Wrapper } from '../rewrite/wrapper.js';
+import { cannotEmulate } from '../unsupported.js';
+import geometry from './geometry.glsl';
+import record from './record.glsl';
+import type { VertexRecord } from './record.js';
+import vertex from './vertex.glsl';
+
+const GEOMETRY_GLSL = PARAMETERS_GLSL + record + geometry;
+/** Room for the built-ins that a geometry stage may write. */
+const BUILT_IN_COMPONENTS = 8;
+
+/** By topology: the corners of a primitive, and the vertices that a geometry stage receives for it. */
+const SHAPES: Partial<Record<number, readonly [number, number]>> = {
+  [vk.PRIMITIVE_TOPOLOGY_POINT_LIST]: [1, 1],
+  [vk.PRIMITIVE_TOPOLOGY_LINE_LIST]: [2, 2],
+  [vk.PRIMITIVE_TOPOLOGY_LINE_STRIP]: [2, 2],
+  [vk.PRIMITIVE_TOPOLOGY_LINE_LIST_WITH_ADJACENCY]: [2, 4],
+  [vk.PRIMITIVE_TOPOLOGY_LINE_STRIP_WITH_ADJACENCY]: [2, 4],
+  [vk.PRIMITIVE_TOPOLOGY_TRIANGLE_LIST_WITH_ADJACENCY]: [3, 6],
+  [vk.PRIMITIVE_TOPOLOGY_TRIANGLE_STRIP_WITH_ADJACENCY]: [3, 6],
+};
+
+/** The corners of what is rasterized, and the input vertices of the geometry stage to add; 0 if there is one already. */
+export function shapeOf({ shaders, info }: GraphicsDraft): readonly [corners: number, inputVertices: number] {
+  const has = (mode: string): boolean => shaders.some(({ reflection }) => reflection.executionModes.has(mode));
+  if (shaders.some(({ stage }) => stage === 'geometry'))
+    return [has('OutputPoints') ? 1 : has('OutputLineStrip') ? 2 : 3, 0];
+  if (has('PointMode')) return [1, 1];
+  return has('Isolines') ? [2, 2] : (SHAPES[Number(info.pInputAssemblyState?.topology)] ?? [3, 3]);
+}
+
+/** Each primitive of a strip leaves on its own. */
+function emittedVertices({ stage, reflection }: Shader, corners: number): number {
+  const declared = stage === 'geometry' ? reflection.executionModes.get('OutputVertices')?.[0] : undefined;
+  return corners * Math.max(1, (declared ?? corners) - corners + 1);
+}
+
+export function checkRoom(core: Core, last: Shader, plan: VertexRecord, corners: number): void {
+  const { limits } = core;
+  core.requireFeature('geometryShader', 'Emulating a shading rate');
+  if (corners === 1)
+    core.requireFeature('shaderTessellationAndGeometryPointSize', 'Emulating a shading rate for points');
+  const components = 4 * (corners * plan.cornerVectors + plan.flatVectors) + BUILT_IN_COMPONENTS;
+  const vertices = emittedVertices(last, corners);
+  const room = Math.min(limits.maxGeometryOutputComponents, limits.maxFragmentInputComponents);
+  if (components > room || plan.keys.length + BUILT_IN_COMPONENTS > limits.maxGeometryInputComponents) {
+    throw cannotEmulate(`A fragment shader with this many inputs (they take ${components} components of ${room})`);
+  }
+  if (vertices > limits.maxGeometryOutputVertices || vertices * components > limits.maxGeometryTotalOutputComponents) {
+    throw cannotEmulate('A geometry shader with this large a max_vertices');
+  }
+  if (last.reflection.capabilities.some(([name]) => name === 'GeometryStreams'))
+    throw cannotEmulate('A geometry shader with streams');
+}
+
+async function wrapLastStage(last: Shader, { keys }: VertexRecord, defines: Defines): Promise<Shader> {
+  const module = new SpirvModule(last.code);
+  const outputs = scalarsOf(module, StorageClass.Output).declared;
+  makePrivate(module, outputs);
+  const isGeometry = last.stage === 'geometry';
+  const routines = isGeometry
+    ? loadRoutines(GEOMETRY_GLSL, 'geometry', macros(defines))
+    : loadRoutines(`#version 450\n${record}${vertex}`, 'vertex', macros(defines));
+  const own = [...module.functions];
+  const wrapper = new Wrapper(module, await routines, ['gather']);
+  wrapper.fill('gather', (code) => {
+    keys.forEach((key, word) => {
+      const output = outputs.find((each) => each.key === key);
+      wrapper.call(code, 'putWord', [word], output ? loadWord(code, output) : module.constant('uint', 0));
+    });
+  });
+  const routineOf: Partial<Record<number, string>> = {
+    [Op.EmitVertex]: 'emitVertex',
+    [Op.EndPrimitive]: 'endPrimitive',
+  };
+  replaceInstructions(
+    module,
+    ({ op }, code) => {
+      if (!routineOf[op]) return undefined;
+      wrapper.call(code, routineOf[op]);
+      return null;
+    },
+    own,
+  );
+  for (const { operands } of module.executionModes) {
+    if (isGeometry && operands[1] === ExecutionMode.OutputVertices)
+      operands[2] = emittedVertices(last, Number(defines.CORNERS));
+  }
+  wrapper.linker.get('main');
+  if (outputs.some(({ qualifiers }) => qualifiers.includes(Decoration.Invariant))) {
+    for (const { id } of module.variables(StorageClass.Output)) module.annotations.set(id, Decoration.Invariant);
+  }
+  return wrapper.finish(last);
+}
+
+/** The stages to put in place of `last`. */
+export function passCorners(last: Shader, plan: VertexRecord, defines: Defines): Promise<Shader[]> {
+  const wrapped = once(last, [plan.keys, defines], () => wrapLastStage(last, plan, defines));
+  if (last.stage === 'geometry') return Promise.all([wrapped]);
+  return Promise.all([
+    wrapped,
+    loadShader({ source: GEOMETRY_GLSL, defines: macros(defines) }, 'geometry', 'shadingRate'),
+  ]);
+}

@@ -1,0 +1,112 @@
+// The primitive that a fragment belongs to: what it covers, and the weight of each corner at any point.
+// A point is an ivec2 in 256ths of a pixel, the grid that GPUs snap corners to.
+layout(location = 0) flat in uvec4 primitive[CORNERS * CORNER_VECTORS + FLAT_VECTORS];
+
+const float SUBPIXELS = 256.0;
+// In pixels. Farther corners are not snapped, and would overflow an int.
+const float GUARD_BAND = 32768.0;
+
+// A point or a line repeats its last corner.
+float cornerValue(const int corner, const int word) {
+  return uintBitsToFloat(primitive[min(corner, CORNERS - 1) * CORNER_VECTORS + (word >> 2)][word & 3]);
+}
+vec3 cornerValues(const int word) { return vec3(cornerValue(0, word), cornerValue(1, word), cornerValue(2, word)); }
+uint flatWord(const int word) { return primitive[(CORNERS - 1) * CORNER_VECTORS + (word >> 2)][word & 3]; }
+
+// Each component is a corner's. Positions are in 256ths of a pixel, times w.
+vec3 cornerX, cornerY, cornerZ, cornerW;
+ivec3 snappedX, snappedY;
+bool isSnapped;
+
+vec3 project(const vec3 clip, const float scale, const float offset) {
+  precise vec3 pixels = clip * (1.0 / cornerW) * scale + offset;
+  return pixels;
+}
+
+void setUpPrimitive() {
+  vec4 transform = windows[viewportIndex()].transform;
+  cornerZ = cornerValues(2);
+  cornerW = cornerValues(3);
+  vec3 x = project(cornerValues(0), transform.x, transform.z);
+  vec3 y = project(cornerValues(1), transform.y, transform.w);
+  isSnapped = all(greaterThan(cornerW, vec3(0.0))) && all(lessThan(max(abs(x), abs(y)), vec3(GUARD_BAND)));
+  snappedX = ivec3(roundEven(x * SUBPIXELS));
+  snappedY = ivec3(roundEven(y * SUBPIXELS));
+  cornerX = isSnapped ? vec3(snappedX) * cornerW : (cornerValues(0) * transform.x + cornerW * transform.z) * SUBPIXELS;
+  cornerY = isSnapped ? vec3(snappedY) * cornerW : (cornerValues(1) * transform.y + cornerW * transform.w) * SUBPIXELS;
+}
+
+// a * b - c * d with no rounding until the end, so that its sign is right and thin triangles lose no precision.
+vec3 exactCross(const ivec3 a, const ivec3 b, const ivec3 c, const ivec3 d) {
+  ivec3 high, low, otherHigh, otherLow;
+  imulExtended(a, b, high, low);
+  imulExtended(c, d, otherHigh, otherLow);
+  uvec3 borrow;
+  ivec3 rest = ivec3(usubBorrow(uvec3(low), uvec3(otherLow), borrow));
+  return vec3(high - otherHigh - ivec3(borrow) - (rest >> 31)) * 4294967296.0 + vec3(rest);
+}
+
+// In proportion to the corners' weights in perspective. For a triangle, each is zero along the opposite edge.
+vec3 edges(const ivec2 point) {
+#if CORNERS == 1
+  return vec3(1.0, 0.0, 0.0);
+#else
+  vec3 x = cornerX - float(point.x) * cornerW;
+  vec3 y = cornerY - float(point.y) * cornerW;
+#if CORNERS == 2
+  vec2 along = vec2(cornerX[1], cornerY[1]) * cornerW[0] - vec2(cornerX[0], cornerY[0]) * cornerW[1];
+  return vec3(dot(vec2(x[1], y[1]), along), -dot(vec2(x[0], y[0]), along), 0.0);
+#else
+  ivec3 dx = snappedX - point.x;
+  ivec3 dy = snappedY - point.y;
+  return isSnapped ? exactCross(dx.yzx, dy.zxy, dy.yzx, dx.zxy) * cornerW.yzx * cornerW.zxy : cross(x, y);
+#endif
+#endif
+}
+
+struct Weights {
+  vec3 perspective;
+  vec3 linear;
+};
+
+Weights weightsAt(const ivec2 point) {
+  vec3 edge = edges(point);
+  vec3 onScreen = edge * cornerW;
+  return Weights(edge / (edge.x + edge.y + edge.z), onScreen / (onScreen.x + onScreen.y + onScreen.z));
+}
+
+// From the first corner, so that a value that all corners share comes out exactly.
+float blend(const vec3 values, const vec3 weights) { return values.x + dot(values.yz - values.x, weights.yz); }
+
+// The normalized depth, and 1 / w.
+vec2 depthAt(const ivec2 point) {
+  vec3 edge = edges(point);
+  float w = dot(edge, cornerW);
+  if (!isSnapped) return vec2(dot(edge, cornerZ), edge.x + edge.y + edge.z) / w;
+  vec3 weights = edge * cornerW / w;
+  return vec2(blend(cornerZ / cornerW, weights), blend(1.0 / cornerW, weights));
+}
+
+bool isInside(const ivec2 point) {
+#if CORNERS == 1
+  vec2 offset = vec2(point - ivec2(snappedX[0], snappedY[0]));
+  float reach = uintBitsToFloat(flatWord(POINT_SIZE_WORD)) * SUBPIXELS / 2.0;
+  return all(greaterThanEqual(offset, vec2(-reach))) && all(lessThan(offset, vec2(reach)));
+#else
+  // Turned so that the inside is positive, whichever way the triangle winds.
+  float turn = sign(isSnapped ? dot(edges(ivec2(snappedX[0], snappedY[0])), vec3(1.0)) : dot(cross(cornerX, cornerY), cornerW));
+  vec3 edge = edges(point) * turn;
+  vec3 slopeX = (isSnapped ? vec3(snappedY.yzx - snappedY.zxy) : cross(cornerY, cornerW)) * turn;
+  vec3 slopeY = (isSnapped ? vec3(snappedX.zxy - snappedX.yzx) : cross(cornerW, cornerX)) * turn;
+  bool inside = true;
+  for (int i = 0; i < 3; i++) {
+    bool isTopOrLeft = slopeX[i] > 0.0 || (slopeX[i] == 0.0 && slopeY[i] > 0.0);
+    inside = inside && (edge[i] > 0.0 || (edge[i] == 0.0 && isTopOrLeft));
+  }
+#if CLIPS_DEPTH
+  inside = inside && dot(edge, cornerZ) >= 0.0 && dot(edge, cornerW - cornerZ) >= 0.0;
+#endif
+  for (int i = 0; i < CLIP_DISTANCES; i++) inside = inside && dot(edge, cornerValues(4 + i)) >= 0.0;
+  return inside;
+#endif
+}

@@ -1,0 +1,42 @@
+// The wrapper for fragments that the driver makes itself. SOURCE says which built-ins it has for their size.
+#define FULL_RATE 0
+#define NV 1
+#define KHR 2
+#if SOURCE == NV
+#extension GL_NV_shading_rate_image : require
+#elif SOURCE == KHR
+#extension GL_EXT_fragment_shading_rate : require
+#endif
+
+// VK_KHR_fragment_shading_rate counts pixels from the last.
+int khrShift(const int pixel) { return (pixelCount() - 1 - pixel) * SAMPLES; }
+
+void main() {
+#if SKIPS
+  lookUpRate(ivec2(gl_FragCoord.xy));
+  if (invocations == 0) discard;
+#endif
+  sizeCode = 0;
+  invocations = INVOCATIONS;
+#if SOURCE == NV
+  sizeCode = findLSB(gl_FragmentSizeNV.x) << 2 | findLSB(gl_FragmentSizeNV.y);
+  invocations = gl_InvocationsPerPixelNV;
+#elif SOURCE == KHR
+  sizeCode = gl_ShadingRateEXT;
+#endif
+
+#if READS_MASK
+  coverage = 0u;
+  for (int pixel = 0; pixel < pixelCount(); pixel++) {
+    coverage |= uint((gl_SampleMaskIn[0] >> khrShift(pixel)) & PIXEL_SAMPLES) << (pixel * SAMPLES);
+  }
+#endif
+  loadBuiltIns();
+  run();
+#if WRITES_MASK
+  fetchMask();
+  uint mask = 0u;
+  for (int pixel = 0; pixel < pixelCount(); pixel++) mask |= samplesOfPixel(writtenMask, pixel) << khrShift(pixel);
+  gl_SampleMask[0] = int(mask);
+#endif
+}

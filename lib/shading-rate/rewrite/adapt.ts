@@ -1,0 +1,64 @@
+// The light rewrite, for fragments that the driver makes itself: the built-ins that it lacks, the order of mask bits,
+// and 'none'. A shader that needs none of these is left as it is.
+import type { GraphicsDraft } from '../../core/extension.js';
+import { BuiltIn, ExecutionMode, type Shader, SpirvModule } from '../../shader/index.js';
+import { cannotEmulate } from '../unsupported.js';
+import adapt from './adapt.glsl';
+import { factsOf, fragmentOf } from './fragment-shader.js';
+import { FRAGMENT_GLSL, parameterDefines } from './parameters.js';
+import { once, RATE_READERS, wrapFragment } from './wrapper.js';
+
+/** Where a fragment's size comes from, with the built-ins that the driver then lacks. In the order of adapt.glsl. */
+const SOURCES = {
+  'full-rate': ['ShadingRateKHR', 'FragmentSizeNV', 'InvocationsPerPixelNV'],
+  nv: ['ShadingRateKHR'],
+  khr: ['FragmentSizeNV', 'InvocationsPerPixelNV'],
+};
+
+/** Early tests would write depth and stencil where 'none' is to leave them. Says whether to put them off. */
+export function mustTestLate({ info }: GraphicsDraft, fragment: Shader): boolean {
+  const { depthWriteEnable, stencilTestEnable } = info.pDepthStencilState ?? {};
+  if (!fragment.reflection.executionModes.has('EarlyFragmentTests') || !(depthWriteEnable || stencilTestEnable))
+    return false;
+  const { discards, writesMask, writesDepthOrStencil, stores } = factsOf(fragment);
+  if (!(discards || writesMask || writesDepthOrStencil || stores || info.pMultisampleState?.alphaToCoverageEnable))
+    return true;
+  throw cannotEmulate("The rate 'none' with a shader whose result depends on early_fragment_tests");
+}
+
+export function removeModes(module: SpirvModule, ...modes: number[]): void {
+  module.executionModes = module.executionModes.filter(({ operands }) => !modes.includes(operands[1]));
+}
+
+/** `skips` is for palettes that may hold 'none'. Returns whether the shader now needs its parameters bound. */
+export async function adaptFragment(
+  draft: GraphicsDraft,
+  source: keyof typeof SOURCES,
+  skips = false,
+): Promise<boolean> {
+  const { shaders, info } = draft;
+  const shader = skips ? await fragmentOf(draft) : shaders[shaders.length - 1];
+  const { builtIns } = shader.reflection;
+  const permutes = source === 'khr' && builtIns.has('SampleMask');
+  const lacking = SOURCES[source].some((name) => builtIns.has(name));
+  if (shader.stage !== 'fragment' || !(skips || permutes || lacking)) return false;
+
+  const facts = factsOf(shader);
+  const samples = Number(info.pMultisampleState?.rasterizationSamples);
+  const late = skips && mustTestLate(draft, shader);
+  const defines = {
+    ...parameterDefines(draft, { samples, viewports: Number(info.pViewportState?.viewportCount) }),
+    SOURCE: Object.keys(SOURCES).indexOf(source),
+    SKIPS: skips,
+    INVOCATIONS: facts.shadesSamples ? samples : 1,
+    READS_MASK: permutes && facts.readsMask,
+    WRITES_MASK: permutes && facts.writesMask,
+  };
+  shaders[shaders.length - 1] = await once(shader, [defines, late], async () => {
+    const module = new SpirvModule(shader.code);
+    if (late) removeModes(module, ExecutionMode.EarlyFragmentTests);
+    const readers = permutes ? { ...RATE_READERS, [BuiltIn.SampleMask]: 'readSampleMask' } : RATE_READERS;
+    return (await wrapFragment(module, FRAGMENT_GLSL + adapt, defines, readers)).finish(shader);
+  });
+  return skips || permutes;
+}

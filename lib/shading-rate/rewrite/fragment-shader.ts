@@ -1,0 +1,85 @@
+// What a fragment shader does, as far as shading rates care.
+import type { PipelineDraft } from '../../core/extension.js';
+import {
+  BuiltIn,
+  callTree,
+  Decoration,
+  type Instruction,
+  loadShader,
+  namesOf,
+  Op,
+  type Shader,
+  SpirvModule,
+  StorageClass,
+} from '../../shader/index.js';
+import { type Scalar, scalarsOf } from './scalars.js';
+
+export interface FragmentFacts {
+  /** The inputs that it uses. */
+  readonly inputs: readonly Scalar[];
+  readonly readsMask: boolean;
+  readonly writesMask: boolean;
+  readonly writesDepthOrStencil: boolean;
+  readonly discards: boolean;
+  /** Whether it takes derivatives, or looks at the rest of its quad in another way. */
+  readonly usesQuads: boolean;
+  readonly interpolatesAt: ReadonlySet<number>;
+  readonly stores: boolean;
+  /** Whether it runs once for each sample, whatever the rate. */
+  readonly shadesSamples: boolean;
+}
+
+/** GLSL.std.450's instructions. */
+export const INTERPOLATE_AT = { centroid: 76, sample: 77, offset: 78 };
+export const DISCARDS: readonly number[] = [Op.Kill, Op.TerminateInvocation];
+const QUAD_OPERATIONS = /DPd|Fwidth|ImplicitLod|QueryLod|GroupNonUniformQuad/;
+
+export function interpolationOf(module: SpirvModule, { op, operands }: Instruction): number | undefined {
+  if (op !== Op.ExtInst || !Object.values(INTERPOLATE_AT).includes(operands[1])) return undefined;
+  return operands[0] === module.instructionSet('GLSL.std.450') ? operands[1] : undefined;
+}
+
+function storesThroughAddress(module: SpirvModule, { op, operands }: Instruction): boolean {
+  const writes = /^(Store|CopyMemory|Atomic(?!Load))/.test(namesOf(Op, op)[0]);
+  return writes && module.typeOf(operands[0]).operands[0] === StorageClass.PhysicalStorageBuffer;
+}
+
+function examine({ code, reflection }: Shader): FragmentFacts {
+  const module = new SpirvModule(code);
+  const inputs = scalarsOf(module, StorageClass.Input).used;
+  const outputs = scalarsOf(module, StorageClass.Output).used;
+  const instructions = callTree(module).flatMap(({ body }) => body);
+  const ops = [...new Set(instructions.map(({ op }) => op))];
+  const has = (scalars: readonly Scalar[], ...builtIns: (number | undefined)[]): boolean =>
+    scalars.some(({ builtIn }) => builtIns.includes(builtIn));
+  return {
+    inputs,
+    readsMask: has(inputs, BuiltIn.SampleMask),
+    writesMask: has(outputs, BuiltIn.SampleMask),
+    writesDepthOrStencil: has(outputs, BuiltIn.FragDepth, BuiltIn.FragStencilRefEXT),
+    discards: ops.some((op) => DISCARDS.includes(op) || op === Op.DemoteToHelperInvocation),
+    usesQuads: ops.some((op) => QUAD_OPERATIONS.test(namesOf(Op, op)[0])),
+    interpolatesAt: new Set(instructions.flatMap((each) => interpolationOf(module, each) ?? [])),
+    stores:
+      reflection.bindings.some(({ used, written }) => used && written) ||
+      instructions.some((each) => storesThroughAddress(module, each)),
+    shadesSamples:
+      has(inputs, BuiltIn.SampleId, BuiltIn.SamplePosition) ||
+      inputs.some(({ qualifiers }) => qualifiers.includes(Decoration.Sample)),
+  };
+}
+
+const known = new WeakMap<Shader, FragmentFacts>();
+
+export function factsOf(shader: Shader): FragmentFacts {
+  let facts = known.get(shader);
+  if (!facts) known.set(shader, (facts = examine(shader)));
+  return facts;
+}
+
+/** The last of a draft's shaders. A pipeline that only writes depth is given an empty one. */
+export async function fragmentOf({ shaders }: PipelineDraft): Promise<Shader> {
+  if (shaders.at(-1)?.stage !== 'fragment')
+    shaders.push(await loadShader('#version 450\nvoid main() {}', 'fragment', 'fragment'));
+  return shaders[shaders.length - 1];
+}

@@ -1,0 +1,90 @@
+// The hidden bindings through which a rewritten shader learns the state of a draw.
+import type { Core } from '../../core/core.js';
+import type { Rectangle, Window } from '../../core/dynamic-state.js';
+import type { PipelineDraft } from '../../core/extension.js';
+import { Image } from '../../core/image.js';
+import type { Palette, SampleOrder } from '../options.js';
+import type { RatePass, RateSettings } from '../path.js';
+import { COARSE_RATES, finalRate, RATES, sizeCode } from '../rates.js';
+import { bitsOf } from '../sample-order.js';
+import fragment from './fragment.glsl';
+import parameters from './parameters.glsl';
+import type { Defines } from './wrapper.js';
+
+/** What the routines of every stage start with. */
+export const PARAMETERS_GLSL = `#version 450\n${parameters}`;
+export const FRAGMENT_GLSL = PARAMETERS_GLSL + fragment;
+
+const ORDER_WORDS = 11 * 4;
+const WINDOW_WORDS = 16;
+
+export function parameterDefines(
+  { shaders }: PipelineDraft,
+  { viewports, samples }: Pick<RateSettings, 'viewports' | 'samples'>,
+): Defines {
+  const taken = shaders.flatMap(({ reflection }) => reflection.bindings.filter(({ set }) => set === 0));
+  const free = Array.from({ length: taken.length + 2 }, (_, i) => i).filter(
+    (i) => !taken.some(({ binding }) => binding === i),
+  );
+  const wrote = shaders.findLast(({ stage }) => stage !== 'fragment')?.reflection.builtIns;
+  return {
+    PARAMETERS_BINDING: free[0],
+    IMAGE_BINDING: free[1],
+    SAMPLES: samples,
+    VIEWPORTS: wrote?.has('ViewportIndex') ? viewports : 1,
+    LAYERED: wrote?.has('Layer') ?? false,
+  };
+}
+
+/** A palette's entries at a sample count, as `Window.palette` holds them. */
+export function packPalette(palette: Palette, samples: number): Uint8Array {
+  return Uint8Array.from(palette, (entry) => {
+    const rate = finalRate(entry, samples);
+    return sizeCode(rate) | ((32 - Math.clz32(RATES[rate].invocations)) << 4);
+  });
+}
+
+function packOrders(order: SampleOrder, samples: number): Uint32Array {
+  const words = new Uint32Array(ORDER_WORDS);
+  for (const rate of ['1x1', ...COARSE_RATES] as const) {
+    if (finalRate(rate, samples) !== rate) continue;
+    bitsOf(order, rate, samples).forEach((bit, i) => (words[sizeCode(rate) * 4 + (i >> 3)] |= bit << (4 * (i & 7))));
+  }
+  return words;
+}
+
+/** A window as the shaders see it. */
+export interface ShaderWindow {
+  readonly viewport: Window['viewport'];
+  readonly bounds: Required<Rectangle>;
+  readonly enlargement: number;
+}
+
+export type BindParameters = (
+  pass: RatePass,
+  palettes: readonly Palette[],
+  order: SampleOrder,
+  windows?: readonly ShaderWindow[],
+) => void;
+
+/** Makes the function that binds one pipeline's parameters. */
+export function parameterBinder(core: Core, samples: number): BindParameters {
+  const noRates = core.memo('no rates', () =>
+    new Image(core, { width: 1, height: 1, format: 'r8uint', usage: ['sampled'] }).hide(),
+  );
+  let packed: { order: SampleOrder; words: Uint32Array } | undefined;
+  return ({ control, rates }, palettes, order, windows = []) => {
+    if (packed?.order !== order) packed = { order, words: packOrders(order, samples) };
+    const words = new Uint32Array(ORDER_WORDS + WINDOW_WORDS * palettes.length);
+    const [floats, bytes] = [new Float32Array(words.buffer), new Uint8Array(words.buffer)];
+    const at = (viewport: number): number => ORDER_WORDS + WINDOW_WORDS * viewport;
+    words.set(packed.words);
+    for (const [i, palette] of palettes.entries()) bytes.set(packPalette(palette, samples), (at(i) + 12) * 4);
+    windows.forEach(({ viewport: { x, y, width, height, minDepth, maxDepth }, bounds, enlargement }, i) => {
+      floats.set([width / 2, height / 2, x + width / 2, y + height / 2], at(i));
+      words.set([bounds.x, bounds.y, bounds.x + bounds.width, bounds.y + bounds.height], at(i) + 4);
+      floats.set([minDepth, maxDepth - minDepth, 1 / enlargement], at(i) + 8);
+    });
+    control.bind({ scoria_Rates: bytes, scoria_rateImage: rates ?? noRates });
+  };
+}

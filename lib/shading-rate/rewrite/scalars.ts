@@ -1,0 +1,145 @@
+// A stage's inputs and outputs as single numbers, which travel between stages and routines as 32-bit words.
+import {
+  arrayLength,
+  type Code,
+  changeStorageClass,
+  Decoration,
+  type Instruction,
+  Op,
+  type SpirvModule,
+  StorageClass,
+  usedVariables,
+} from '../../shader/index.js';
+
+export interface Scalar {
+  readonly variable: number;
+  /** The indices that reach it. */
+  readonly path: readonly number[];
+  readonly type: Instruction;
+  /** The same in the stage that writes it and in the one that reads it. */
+  readonly key: string;
+  readonly builtIn: number | undefined;
+  /** Its place in a built-in vector or array. */
+  readonly element: number;
+  /** Those of `QUALIFIERS` that apply. */
+  readonly qualifiers: readonly number[];
+}
+
+const QUALIFIERS = [
+  Decoration.Flat,
+  Decoration.NoPerspective,
+  Decoration.Centroid,
+  Decoration.Sample,
+  Decoration.Invariant,
+];
+
+export function builtInKey(builtIn: number, element = 0): string {
+  return `built-in ${builtIn}.${element}`;
+}
+
+export function bitWidth({ op, operands }: Instruction): number {
+  return op === Op.TypeBool ? 32 : operands[0];
+}
+
+interface Place {
+  readonly path: readonly number[];
+  readonly component: number;
+  readonly builtIn: number | undefined;
+  readonly qualifiers: readonly number[];
+}
+
+function scalarsOfVariable(module: SpirvModule, variable: number): Scalar[] {
+  const { annotations } = module;
+  const scalars: Scalar[] = [];
+  let location = 0;
+
+  function decorated(outer: Place, id: number, member?: number): Place {
+    location = annotations.get(id, Decoration.Location, member)?.[0] ?? location;
+    return {
+      path: member === undefined ? [] : [...outer.path, member],
+      component: annotations.get(id, Decoration.Component, member)?.[0] ?? 0,
+      builtIn: annotations.get(id, Decoration.BuiltIn, member)?.[0],
+      qualifiers: [...outer.qualifiers, ...QUALIFIERS.filter((each) => annotations.has(id, each, member))],
+    };
+  }
+
+  function walk(type: Instruction, place: Place, outerElement = 0): void {
+    const { op, id, operands } = type;
+    if (op === Op.TypeStruct) {
+      for (const [member, inner] of operands.entries()) walk(module.get(inner), decorated(place, id, member));
+    } else if (op === Op.TypeArray || op === Op.TypeMatrix) {
+      const length = op === Op.TypeArray ? arrayLength(module, type) : operands[1];
+      for (let i = 0; i < length; i++) walk(module.get(operands[0]), { ...place, path: [...place.path, i] }, i);
+    } else {
+      const { builtIn, component, qualifiers } = place;
+      const isVector = op === Op.TypeVector;
+      const [scalar, count] = isVector ? [module.get(operands[0]), operands[1]] : [type, 1];
+      for (let i = 0; i < count; i++) {
+        const element = isVector ? i : outerElement;
+        const key = builtIn === undefined ? `${location}.${component + i}` : builtInKey(builtIn, element);
+        const path = isVector ? [...place.path, i] : place.path;
+        scalars.push({ variable, path, type: scalar, key, builtIn, element, qualifiers });
+      }
+      location += bitWidth(scalar) * count > 128 ? 2 : 1;
+    }
+  }
+
+  walk(module.pointeeOf(variable), decorated({ path: [], component: 0, builtIn: undefined, qualifiers: [] }, variable));
+  return scalars;
+}
+
+export interface StageInterface {
+  readonly declared: readonly Scalar[];
+  /** Those of the variables that the shader refers to. */
+  readonly used: readonly Scalar[];
+}
+
+export function scalarsOf(module: SpirvModule, storageClass: number): StageInterface {
+  const declared = module.variables(storageClass).flatMap(({ id }) => scalarsOfVariable(module, id));
+  const variables = usedVariables(module);
+  return { declared, used: declared.filter(({ variable }) => variables.has(variable)) };
+}
+
+/** Takes variables out of the stage's interface, so that added code can fill or read them. */
+export function makePrivate(module: SpirvModule, scalars: readonly Scalar[]): void {
+  const variables = new Set(scalars.map(({ variable }) => variable));
+  for (const variable of variables) changeStorageClass(module, variable, StorageClass.Private);
+  const blockOf = (variable: number): number => module.innermost(module.pointeeOf(variable)).id;
+  const stillPublic = [...module.variables(StorageClass.Input), ...module.variables(StorageClass.Output)];
+  for (const block of [...variables].map(blockOf)) {
+    if (!stillPublic.some(({ id }) => blockOf(id) === block)) module.annotations.undecorate(block);
+  }
+}
+
+function pointerTo(code: Code, { variable, path }: Scalar): number {
+  if (path.length === 0) return variable;
+  return code.access(variable, ...path.map((index) => code.module.constant('int', index)));
+}
+
+/** The instruction that changes the width of a scalar, and its type at 32 bits. */
+function widening(module: SpirvModule, { op, operands }: Instruction): [number, number] {
+  if (op === Op.TypeFloat) return [Op.FConvert, module.numericType('float')];
+  return operands[1] === 1 ? [Op.SConvert, module.numericType('int')] : [Op.UConvert, module.numericType('uint')];
+}
+
+export function loadWord(code: Code, scalar: Scalar): number {
+  const [convert, wide] = widening(code.module, scalar.type);
+  const uint = code.module.numericType('uint');
+  const loaded = code.load(pointerTo(code, scalar));
+  const value = bitWidth(scalar.type) === 32 ? loaded : code.value(convert, wide, loaded);
+  return wide === uint ? value : code.value(Op.Bitcast, uint, value);
+}
+
+export function storeWord(code: Code, scalar: Scalar, word: number): void {
+  const { module } = code;
+  const { type } = scalar;
+  let value = word;
+  if (type.op === Op.TypeBool) {
+    value = code.value(Op.INotEqual, type.id, word, module.constant('uint', 0));
+  } else {
+    const [convert, wide] = widening(module, type);
+    if (wide !== module.numericType('uint')) value = code.value(Op.Bitcast, wide, value);
+    if (bitWidth(type) !== 32) value = code.value(convert, type.id, value);
+  }
+  code.store(pointerTo(code, scalar), value);
+}
