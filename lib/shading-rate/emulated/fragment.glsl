@@ -54,7 +54,7 @@ uint findCoverage() {
   return mask;
 }
 
-ivec2 centroid() {
+ivec2 findCentroid() {
   if (coverage == 0u || bitCount(coverage) == pixelCount() * SAMPLES) return centre;
   return pointOf(findLSB(coverage));
 }
@@ -93,7 +93,7 @@ void moveTo(const ivec2 point) {
   weights[2] = weightsAt(point);
   loadVaryingsAtPoint();
 }
-void moveToCentroid() { moveTo(centroid()); }
+void moveToCentroid() { moveTo(findCentroid()); }
 void moveToSample(const int index) { moveTo(pointOf(index)); }
 void moveToOffset(const vec2 offset) { moveTo(centre + 16 * ivec2(floor(offset * 16.0)) * fragmentSize()); }
 
@@ -132,7 +132,7 @@ void main() {
   }
 #endif
   weights[0] = weightsAt(centre);
-  weights[1] = weightsAt(centroid());
+  weights[1] = weightsAt(findCentroid());
   isDiscarded = false;
   loadBuiltIns();
   loadVaryings();

@@ -3,15 +3,16 @@ import { vk } from '../../binding/index.js';
 import type { Core } from '../../core/core.js';
 import type { GraphicsDraft } from '../../core/extension.js';
 import { type BeforeDraw, type Path, possibleRates, type RateSettings } from '../path.js';
-import { isCoarse, RATES } from '../rates.js';
+import { isCoarse, RATES, type ShadingRate } from '../rates.js';
 import { adaptFragment, mustTestLate } from '../rewrite/adapt.js';
 import { factsOf, fragmentOf } from '../rewrite/fragment-shader.js';
 import { parameterBinder, parameterDefines } from '../rewrite/parameters.js';
 import { once } from '../rewrite/wrapper.js';
+import { cannotEmulate } from '../unsupported.js';
 import { emulateFragment } from './fragment.js';
 import { checkRoom, passCorners, shapeOf } from './geometry.js';
 import { planRecord } from './record.js';
-import { checkEmulable, needsCoverage } from './refusals.js';
+import { needsCoverage, obstacleOf } from './refusals.js';
 import { driverWindow, shaderWindow } from './windows.js';
 
 const MATCHES_DEPTH: readonly unknown[] = [
@@ -27,7 +28,6 @@ async function rewriteShaders(core: Core, draft: GraphicsDraft, settings: RateSe
   const facts = factsOf(fragment);
   const rates = possibleRates(settings);
   const [corners, inputVertices] = shapeOf(draft);
-  checkEmulable(core, draft, fragment, corners);
   const plan = planRecord(last, fragment, corners);
   checkRoom(core, last, plan, corners);
   const supersamples = rates.some((rate) => RATES[rate].invocations > 1);
@@ -59,11 +59,23 @@ async function rewriteShaders(core: Core, draft: GraphicsDraft, settings: RateSe
   shaders.splice(-2, 2, ...before, after);
 }
 
-export async function emulate(core: Core, draft: GraphicsDraft, settings: RateSettings): Promise<BeforeDraw> {
+/** Whether the driver's own fragments will not do. Throws if emulated ones will not either. */
+function needsEmulation(core: Core, draft: GraphicsDraft, rates: readonly ShadingRate[]): boolean {
   const fragment = draft.shaders.find(({ stage }) => stage === 'fragment');
-  const rates = fragment && factsOf(fragment).shadesSamples ? [] : possibleRates(settings);
+  if (!fragment || rates.length === 0) return false;
+  const obstacle = obstacleOf(core, draft, fragment, shapeOf(draft)[0]);
+  // Even at full rate, a driver that splits a triangle to clip it shows the seam in its masks.
+  if (!rates.some((rate) => isCoarse(rate) || RATES[rate].invocations > 1))
+    return factsOf(fragment).readsMask && !obstacle;
+  if (obstacle) throw cannotEmulate(obstacle);
+  return true;
+}
+
+export async function emulate(core: Core, draft: GraphicsDraft, settings: RateSettings): Promise<BeforeDraw> {
+  const ignoresRates = draft.shaders.some((shader) => shader.stage === 'fragment' && factsOf(shader).shadesSamples);
+  const rates = ignoresRates ? [] : possibleRates(settings);
   const bind = parameterBinder(core, settings.samples);
-  if (!fragment || !rates.some((rate) => isCoarse(rate) || RATES[rate].invocations > 1)) {
+  if (!needsEmulation(core, draft, rates)) {
     const hasParameters = await adaptFragment(draft, 'full-rate', rates.includes('none'));
     return (pass, palettes, order) => {
       if (hasParameters) bind(pass, palettes, order);

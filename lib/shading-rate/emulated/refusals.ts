@@ -4,7 +4,6 @@ import type { Core } from '../../core/core.js';
 import type { GraphicsDraft } from '../../core/extension.js';
 import { BuiltIn, Decoration, type Shader } from '../../shader/index.js';
 import { type FragmentFacts, factsOf, INTERPOLATE_AT } from '../rewrite/fragment-shader.js';
-import { cannotEmulate } from '../unsupported.js';
 
 /** These would tell the pixels of one fragment apart. */
 const PER_PIXEL_CAPABILITIES =
@@ -20,21 +19,20 @@ export function needsCoverage({ readsMask, inputs, interpolatesAt }: FragmentFac
   );
 }
 
-export function checkEmulable(core: Core, { info }: GraphicsDraft, fragment: Shader, corners: number): void {
+/** The first thing in a pipeline that stands in the way, if any does. */
+export function obstacleOf(core: Core, { info }: GraphicsDraft, fragment: Shader, corners: number): string | undefined {
   const { limits, properties } = core.adapter;
   const facts = factsOf(fragment);
   const { capabilities, builtIns } = fragment.reflection;
-  if (facts.stores) throw cannotEmulate('A store or an atomic operation in a fragment shader');
+  if (facts.stores) return 'A store or an atomic operation in a fragment shader';
   const perPixel = [...capabilities.flat(), ...builtIns].find((name) => PER_PIXEL_CAPABILITIES.test(name));
-  if (perPixel) throw cannotEmulate(`A fragment shader that uses SPIR-V's ${perPixel}`);
-  if (corners === 2 && needsCoverage(facts)) throw cannotEmulate('The coverage or the centroid of a line');
-  if (corners === 3 && info.pRasterizationState?.polygonMode === vk.POLYGON_MODE_LINE && needsCoverage(facts)) {
-    throw cannotEmulate('The coverage or the centroid of a line');
-  }
+  if (perPixel) return `A fragment shader that uses SPIR-V's ${perPixel}`;
+  const drawsLines = corners === 2 || (corners === 3 && info.pRasterizationState?.polygonMode === vk.POLYGON_MODE_LINE);
+  if (needsCoverage(facts) && drawsLines) return 'The coverage or the centroid of a line';
   if (needsCoverage(facts) && !limits.standardSampleLocations)
-    throw cannotEmulate('Coverage at sample locations that are not the standard ones');
+    return 'Coverage at sample locations that are not standard';
   const hasQuads =
     (properties.subgroupSupportedStages & vk.SHADER_STAGE_FRAGMENT_BIT) !== 0 &&
     (properties.subgroupSupportedOperations & vk.SUBGROUP_FEATURE_QUAD_BIT) !== 0;
-  if (facts.usesQuads && !hasQuads) throw cannotEmulate('A derivative, on an adapter with no quad operations,');
+  return facts.usesQuads && !hasQuads ? 'A derivative, on an adapter with no quad operations,' : undefined;
 }
