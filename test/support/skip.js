@@ -1,0 +1,10 @@
+/** Skips a mocha test, saying why, unless `condition` holds. */
+export function skipUnless(context, condition, reason) {
+  if (condition) return;
+  (context.test ?? context.currentTest).title += ` (skipped: ${reason})`;
+  context.skip();
+}
+
+export function needFeature(context, gpu, feature) {
+  skipUnless(context, gpu.features.has(feature), `the adapter lacks ${feature}`);
+}
