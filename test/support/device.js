@@ -1,31 +1,12 @@
 import assert from 'node:assert/strict';
-import { openDevice, ValidationError } from 'scoria';
+import { ValidationError } from 'scoria';
+import { useDevice } from 'scoria/testing';
 
 export const tier = process.env.SCORIA_TEST_TIER;
 
-/** Opens a device under Khronos' layer for the enclosing suite. Any message that `tolerate` refuses fails the test. */
-export function useValidatedDevice({ tolerate = () => false, ...options } = {}) {
-  const context = { gpu: undefined, messages: [] };
-  const checkQuiet = () => {
-    const messages = context.messages.splice(0).filter((message) => !tolerate(message));
-    assert.deepEqual(
-      messages.map(({ id, text }) => `${id}: ${text}`),
-      [],
-    );
-  };
-  before(async () => {
-    const onValidationMessage = (message) => context.messages.push(message);
-    context.gpu = await openDevice({ validation: true, pipelineCache: false, onValidationMessage, ...options });
-  });
-  afterEach(async () => {
-    await context.gpu.idle();
-    checkQuiet();
-  });
-  after(async () => {
-    await context.gpu?.dispose();
-    checkQuiet();
-  });
-  return context;
+/** `useDevice`, insisting on Khronos' layer. Tests may leave their resources to be disposed with the device. */
+export function useValidatedDevice(options = {}) {
+  return useDevice({ validation: true, allowLeaks: true, ...options });
 }
 
 /** Asserts that `action` throws or rejects with a ValidationError at `path`, with a matching message and VUID number. */

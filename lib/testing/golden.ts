@@ -1,0 +1,106 @@
+// Checks a picture against a PNG that was approved earlier.
+import { AssertionError } from 'node:assert';
+import { resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import {
+  checkBoolean,
+  checkInteger,
+  checkNumber,
+  checkOptions,
+  checkString,
+  expected,
+  isRecord,
+} from '../base/check.js';
+import { compare, isIdentical, type Measure } from './compare.js';
+import { type Picture, readRaster, type Rgba, toRgba } from './picture.js';
+import { readPng, writePng } from './png.js';
+import { clearFailure, type Failure, recordFailure } from './report.js';
+import { running } from './running.js';
+
+/** The options of `expectGolden`. */
+export interface GoldenOptions {
+  /** How many 8-bit levels each channel may be off. Default: 2, which covers drivers' rounding. */
+  tolerance?: number;
+  /** How many pixels may be further off. Default: 0. */
+  maxDifferingPixels?: number;
+  /** Also lets pass what pixelmatch finds hard to see, or an antialiased edge. Its `threshold` is 0 to 1; default 0.1. */
+  perceptual?: boolean | { threshold?: number };
+  /** Where failures are written. Default: the variable `SCORIA_REPORT_DIR`, or else `scoria-report`. */
+  reportDirectory?: string;
+}
+
+const OPTIONS = ['tolerance', 'maxDifferingPixels', 'perceptual', 'reportDirectory'];
+
+const isSet = (variable: string): boolean => !/^(|0|false)$/i.test(process.env[variable] ?? '');
+const sizeText = ({ width, height }: Rgba): string => `${width}x${height}`;
+
+function checkPath(golden: string | URL): string {
+  const path = golden instanceof URL ? fileURLToPath(golden) : golden;
+  if (typeof path === 'string' && /\.png$/i.test(path)) return resolve(path);
+  throw expected('golden', 'the path or file URL of a .png', golden);
+}
+
+function checkMeasure({ tolerance = 2, perceptual = false }: GoldenOptions): Measure {
+  const { threshold = 0.1 } = isRecord(perceptual) ? checkOptions(perceptual, 'perceptual', ['threshold']) : {};
+  const isPerceptual = isRecord(perceptual) || checkBoolean(perceptual, 'perceptual');
+  return {
+    tolerance: checkNumber(tolerance, 'tolerance', 0, 255),
+    threshold: isPerceptual ? checkNumber(threshold, 'perceptual.threshold', 0, 1) : undefined,
+  };
+}
+
+async function judge(
+  actual: Rgba,
+  golden: Rgba | Error,
+  measure: Measure,
+  allowed: number,
+): Promise<Failure | undefined> {
+  if (golden instanceof Error) {
+    const missing = 'code' in golden && golden.code === 'ENOENT';
+    return { problem: missing ? 'The golden does not exist.' : `The golden cannot be read: ${golden.message}`, actual };
+  }
+  if (isIdentical(actual, golden)) return undefined;
+  if (sizeText(actual) !== sizeText(golden)) {
+    return { problem: `The picture is ${sizeText(actual)}, but the golden is ${sizeText(golden)}.`, actual, golden };
+  }
+  const comparison = await compare(actual, golden, measure);
+  const { differences } = comparison;
+  if (differences.count <= allowed) return undefined;
+  const how = measure.threshold === undefined ? `by more than ${measure.tolerance}` : 'visibly';
+  const worst = differences.describeWorst((x, y) => {
+    const at = (y * actual.width + x) * 4;
+    return [actual.data.subarray(at, at + 4), golden.data.subarray(at, at + 4)];
+  });
+  const problem = `${differences.describeExtent(actual.width * actual.height, how, allowed)}. The worst: ${worst}.`;
+  return { problem, actual, golden, difference: comparison.draw() };
+}
+
+/**
+ * Rejects unless a picture matches a PNG, whose path is relative to the working directory. A failure writes the
+ * pictures and an HTML report. With `SCORIA_UPDATE_GOLDENS=1`, and outside CI, it writes the PNG instead.
+ * @example await expectGolden(frame, 'test/golden/scene.png');
+ */
+export async function expectGolden(picture: Picture, golden: string | URL, options: GoldenOptions = {}): Promise<void> {
+  const path = checkPath(golden);
+  const measure = checkMeasure(checkOptions(options, '', OPTIONS));
+  const allowed = checkInteger(options.maxDifferingPixels ?? 0, 'maxDifferingPixels');
+  const { reportDirectory = process.env.SCORIA_REPORT_DIR || 'scoria-report' } = options;
+  const entry = { folder: resolve(checkString(reportDirectory, 'reportDirectory')), path, ...running };
+  const [actual, stored] = await Promise.all([
+    readRaster(picture).then(toRgba),
+    readPng(path).catch((error: Error) => error),
+  ]);
+  const inCi = isSet('CI');
+  if (isSet('SCORIA_UPDATE_GOLDENS') && !inCi) {
+    if (stored instanceof Error || !isIdentical(actual, stored)) {
+      await writePng(path, actual);
+      console.error(`scoria/testing: wrote ${path}`);
+    }
+    return clearFailure(entry);
+  }
+  const failure = await judge(actual, stored, measure, allowed);
+  if (!failure) return clearFailure(entry);
+  const files = await recordFailure(entry, failure).catch((error: Error) => `No report was written: ${error.message}`);
+  const remedy = `To accept this picture, run with SCORIA_UPDATE_GOLDENS=1${inCi ? ', but not in CI, which never writes goldens' : ''}.`;
+  throw new AssertionError({ message: `${path}: ${failure.problem}\n${files}\n${remedy}` });
+}

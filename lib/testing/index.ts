@@ -1,0 +1,14 @@
+// scoria/testing: a device for each suite, probes and golden images, for mocha, node:test and vitest.
+export { expectGolden, type GoldenOptions } from './golden.js';
+export type { Picture, RawPixels } from './picture.js';
+export {
+  type Area,
+  expectPixel,
+  expectRegion,
+  type ExpectedColor,
+  type ProbeOptions,
+  type RegionOptions,
+} from './probes.js';
+export type { Runner } from './runners.js';
+export type { PathsOf, TestDevice, TestDeviceOptions } from './use-device.js';
+export { useDevice } from './use-device.js';
