@@ -37,13 +37,13 @@ const suite: Suite = {
       })),
     ];
     const jobs = goals.map(({ job }) => job);
-    const immediates: Job = ['rawConstants', draws];
-    const scoria = await compete('scoria', adapter, jobs);
-    const dawn = await compete('Dawn', adapter, [...jobs, immediates]);
+    const asBytes: Job = ['rawConstants', draws];
+    const scoria = await compete('scoria', adapter, [...jobs, asBytes]);
+    const dawn = await compete('Dawn', adapter, [...jobs, asBytes]);
     const nvk = await compete('nvk', adapter, jobs);
     const plain = await compete('C++', adapter, jobs);
     const rows = goals.map(({ title, job, onGpu, onSoftware }): Row => {
-      const Dawn = job[0] === 'constants' ? fastest(dawn(job), dawn(immediates)) : dawn(job);
+      const Dawn = job[0] === 'constants' ? fastest(dawn(job), dawn(asBytes)) : dawn(job);
       return {
         title,
         outcomes: { scoria: scoria(job), Dawn, nvk: nvk(job), 'C++': plain(job) },
@@ -52,11 +52,14 @@ const suite: Suite = {
     });
     const routes = {
       scoria: scoria(jobs[0]),
+      'scoria, as bytes': scoria(asBytes),
       'Dawn, dynamic offsets': dawn(jobs[0]),
-      'Dawn, immediates': dawn(immediates),
+      'Dawn, immediates': dawn(asBytes),
     };
     printTable('Drawing, transfers and start-up', [...rows, await startUpRow(adapter)]);
-    printTable("Dawn's two routes for constants", [{ title: goals[0].title, outcomes: routes }]);
+    printTable("Each route for constants; scoria's own column pushes by name", [
+      { title: goals[0].title, outcomes: routes },
+    ]);
   },
 };
 

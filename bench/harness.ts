@@ -94,10 +94,11 @@ function cell(row: Row, contender: string): string {
 /** Markdown: median milliseconds, half the interquartile range, and each peer's time over scoria's. */
 export function printTable(title: string, rows: readonly Row[]): void {
   const contenders = [...new Set(['scoria', ...rows.flatMap(({ outcomes }) => Object.keys(outcomes))])];
-  const lines = [
-    ['Work', ...contenders.map((name) => `${name}, ms`)],
-    ['---', ...contenders.map(() => '---')],
-    ...rows.map((row) => [row.title, ...contenders.map((name) => cell(row, name))]),
-  ];
-  console.log(`\n### ${title}\n\n${lines.map((cells) => `| ${cells.join(' | ')} |`).join('\n')}`);
+  const cells = rows.map((row) => [row.title, ...contenders.map((name) => cell(row, name))]);
+  printCells(title, ['Work', ...contenders.map((name) => `${name}, ms`)], cells);
+}
+
+export function printCells(title: string, head: readonly string[], rows: readonly (readonly string[])[]): void {
+  const lines = [head, head.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`);
+  console.log(`\n### ${title}\n\n${lines.join('\n')}`);
 }

@@ -35,7 +35,7 @@ std::shared_ptr<std::byte> allocatePages(size_t size) {
 
 void importPages(Context& context, Object& object) {
   constexpr auto handleType = VK_EXTERNAL_MEMORY_HANDLE_TYPE_HOST_ALLOCATION_BIT_EXT;
-  auto* const buffer = reinterpret_cast<VkBuffer>(object.value);
+  auto* const buffer = static_cast<VkBuffer>(object.value);
   VkMemoryHostPointerPropertiesEXT pointer{.sType = VK_STRUCTURE_TYPE_MEMORY_HOST_POINTER_PROPERTIES_EXT};
   VK_CHECKED(context, vkGetMemoryHostPointerPropertiesEXT, context.device, handleType, object.mapped, &pointer);
   VkMemoryRequirements requirements{};
@@ -45,9 +45,9 @@ void importPages(Context& context, Object& object) {
                                                 handleType, object.mapped};
   VkMemoryAllocateInfo info{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, &import, object.size, 0};
   const auto coherent = allocationInfo({VK_MEMORY_PROPERTY_HOST_COHERENT_BIT, VK_MEMORY_PROPERTY_HOST_CACHED_BIT});
-  check("importing host memory", vmaFindMemoryTypeIndex(context.allocator,
-                                                        pointer.memoryTypeBits & requirements.memoryTypeBits, &coherent,
-                                                        &info.memoryTypeIndex));
+  check("importing host memory",
+        vmaFindMemoryTypeIndex(context.allocator, pointer.memoryTypeBits & requirements.memoryTypeBits, &coherent,
+                               &info.memoryTypeIndex));
   VK_CHECKED(context, vkAllocateMemory, context.device, &info, nullptr, &object.importedMemory);
   VK_CHECKED(context, vkBindBufferMemory, context.device, buffer, object.importedMemory, 0);
 }
@@ -77,8 +77,7 @@ Object createBuffer(Context& context, const VkBufferCreateInfo& info, MemoryRequ
   VmaAllocation allocation = nullptr;
   VmaAllocationInfo placed{};
   check("creating a buffer", vmaCreateBuffer(context.allocator, &info, &request, &buffer, &allocation, &placed));
-  return {reinterpret_cast<uint64_t>(buffer), VK_OBJECT_TYPE_BUFFER, allocation,
-          static_cast<std::byte*>(placed.pMappedData), info.size};
+  return {buffer, VK_OBJECT_TYPE_BUFFER, allocation, static_cast<std::byte*>(placed.pMappedData), info.size};
 }
 
 Object createImage(Context& context, const VkImageCreateInfo& info, MemoryRequest memory) {
@@ -87,7 +86,7 @@ Object createImage(Context& context, const VkImageCreateInfo& info, MemoryReques
   VmaAllocation allocation = nullptr;
   VmaAllocationInfo placed{};
   check("creating an image", vmaCreateImage(context.allocator, &info, &request, &image, &allocation, &placed));
-  return {reinterpret_cast<uint64_t>(image), VK_OBJECT_TYPE_IMAGE, allocation, nullptr, placed.size};
+  return {image, VK_OBJECT_TYPE_IMAGE, allocation, nullptr, placed.size};
 }
 
 Object createHostBuffer(Context& context, VkBufferCreateInfo info) {
@@ -99,7 +98,7 @@ Object createHostBuffer(Context& context, VkBufferCreateInfo info) {
   object.mapped = object.importedPages.get();
   VkBuffer buffer = VK_NULL_HANDLE;
   VK_CHECKED(context, vkCreateBuffer, context.device, &info, nullptr, &buffer);
-  object.value = reinterpret_cast<uint64_t>(buffer);
+  object.value = buffer;
   try {
     importPages(context, object);
   } catch (const VulkanFailure&) {

@@ -1,7 +1,5 @@
 #include "context.h"
 
-#include <cstring>
-
 #include "allocation.h"
 #include "queue.h"
 
@@ -32,6 +30,7 @@ unsigned usefulThreads() { return std::clamp(std::thread::hardware_concurrency()
 Context::Context(PFN_vkGetInstanceProcAddr loader, const std::shared_ptr<Mailbox>& mailbox)
     : loader(loader), driverJobs(mailbox, usefulThreads()), waitJobs(mailbox, 1) {}
 
+// NOLINTNEXTLINE(bugprone-exception-escape): a driver that made an object has the function that destroys it.
 Context::~Context() { close(); }
 
 PFN_vkVoidFunction Context::resolve(CommandId id) {
@@ -55,9 +54,10 @@ void Context::prepare(Call& call, Napi::Value name, Napi::Value arguments, VkCom
   if (call.command == nullptr) throw BadArgument{"", "not a Vulkan command"};
   call.arguments = call.marshaller.build(*call.command, arguments);
   const VkObjectType owner = firstParameter(*call.command);
-  if (owner == VK_OBJECT_TYPE_INSTANCE) std::memcpy(call.arguments, &instance, sizeof(void*));
-  if (owner == VK_OBJECT_TYPE_DEVICE) std::memcpy(call.arguments, &device, sizeof(void*));
-  if (owner == VK_OBJECT_TYPE_COMMAND_BUFFER) std::memcpy(call.arguments, &commandBuffer, sizeof(void*));
+  void*& first = *reinterpret_cast<void**>(call.arguments);
+  if (owner == VK_OBJECT_TYPE_INSTANCE) first = instance;
+  if (owner == VK_OBJECT_TYPE_DEVICE) first = device;
+  if (owner == VK_OBJECT_TYPE_COMMAND_BUFFER) first = commandBuffer;
 }
 
 void Context::invoke(Call& call) {
@@ -75,7 +75,7 @@ void Context::destroy(const Object& object) {
   const bool ofInstance = firstParameter(commands[static_cast<size_t>(destroyer->command)]) == VK_OBJECT_TYPE_INSTANCE;
   struct {
     void* parent;
-    uint64_t object;
+    void* object;
     const VkAllocationCallbacks* callbacks;
   } arguments{ofInstance ? static_cast<void*>(instance) : device, object.value, nullptr};
   commands[static_cast<size_t>(destroyer->command)].call(function(destroyer->command), &arguments);

@@ -13,7 +13,7 @@ struct VmaAllocation_T;
 namespace scoria {
 
 struct Object {
-  uint64_t value = 0;
+  void* value = nullptr;
   VkObjectType type = VK_OBJECT_TYPE_UNKNOWN;
   VmaAllocation_T* allocation = nullptr;
   std::byte* mapped = nullptr;
@@ -41,10 +41,11 @@ class Handles {
   }
 
   // Id 0 is the null handle of every type.
-  template <typename Handle = uint64_t>
+  template <typename Handle = void*>
   [[nodiscard]] Handle get(uint32_t id, VkObjectType type) const {
-    if (id >= objects_.size() || (objects_[id].type != type && id != 0)) [[unlikely]] reject();
-    return reinterpret_cast<Handle>(objects_[id].value);
+    if (id >= objects_.size() || (objects_[id].type != type && id != 0)) [[unlikely]]
+      reject();
+    return static_cast<Handle>(objects_[id].value);
   }
 
   Object remove(uint32_t id) {

@@ -18,13 +18,13 @@ constexpr uint32_t maxListLength = 1 << 20;
 template <typename T>
 T load(const std::byte* source, size_t size = sizeof(T)) {
   T value{};
-  std::memcpy(&value, source, size);
+  std::memcpy(static_cast<void*>(&value), source, size);
   return value;
 }
 
 template <typename T>
 void store(std::byte* target, T value, size_t size = sizeof(T)) {
-  std::memcpy(target, &value, size);
+  std::memcpy(target, static_cast<const void*>(&value), size);
 }
 
 void require(bool condition, const char* problem) {
@@ -52,7 +52,8 @@ void forEachElement(Napi::Array array, uint32_t length, Body body) {
 Napi::Array ownKeys(Napi::Object object) {
   const auto filter = static_cast<napi_key_filter>(napi_key_enumerable | napi_key_skip_symbols);
   napi_value keys = nullptr;
-  const napi_status status = napi_get_all_property_names(object.Env(), object, napi_key_own_only, filter, napi_key_numbers_to_strings, &keys);
+  const napi_status status =
+      napi_get_all_property_names(object.Env(), object, napi_key_own_only, filter, napi_key_numbers_to_strings, &keys);
   if (status != napi_ok) throw Napi::Error::New(object.Env());
   return {object.Env(), keys};
 }
@@ -168,7 +169,8 @@ size_t Marshaller::writeList(const Field& field, Napi::Value value, std::byte* t
   const size_t stride = field.kind == Kind::Text ? sizeof(char*) : field.elementSize;
   std::byte* elements = field.isPointer ? allocate(length * stride) : target;
   if (field.isPointer) store(target, length > 0 ? elements : nullptr);
-  forEachElement(array, length, [&](Napi::Value each, uint32_t i) { writeElement(field, each, elements + i * stride); });
+  forEachElement(array, length,
+                 [&](Napi::Value each, uint32_t i) { writeElement(field, each, elements + i * stride); });
   return length;
 }
 
@@ -177,7 +179,8 @@ void Marshaller::writeElement(const Field& field, Napi::Value value, std::byte* 
     case Kind::Struct:
       return writeStruct(structs[field.type], value, target);
     case Kind::Handle:
-      return store(target, handles_.get(static_cast<uint32_t>(toInteger(value)), static_cast<VkObjectType>(field.type)));
+      return store(target,
+                   handles_.get(static_cast<uint32_t>(toInteger(value)), static_cast<VkObjectType>(field.type)));
     case Kind::Bool:
       require(value.IsBoolean(), "expected true or false");
       return store<VkBool32>(target, value.As<Napi::Boolean>().Value() ? VK_TRUE : VK_FALSE);
@@ -260,7 +263,7 @@ Napi::Value Marshaller::readElement(Napi::Env env, const Field& field, const std
     case Kind::Struct:
       return readStruct(env, structs[field.type], source);
     case Kind::Handle:
-      return number(handles_.add({.value = load<uint64_t>(source), .type = static_cast<VkObjectType>(field.type)}));
+      return number(handles_.add({.value = load<void*>(source), .type = static_cast<VkObjectType>(field.type)}));
     case Kind::Bool:
       return Napi::Boolean::New(env, load<VkBool32>(source) != VK_FALSE);
     case Kind::Float:

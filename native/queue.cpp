@@ -16,11 +16,13 @@ Queue::Queue(Context& context, uint32_t family, const VkDescriptorPoolCreateInfo
   VK_CHECKED(context_, vkCreateSemaphore, context_.device, &info, nullptr, &timeline_);
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): every driver has these functions.
 Queue::~Queue() {
   VK_FUNCTION(context_, vkQueueWaitIdle)(queue_);
   for (const Frame& frame : frames_) {
     VK_FUNCTION(context_, vkDestroyCommandPool)(context_.device, frame.commandPool, nullptr);
-    for (auto* pool : frame.descriptorPools) VK_FUNCTION(context_, vkDestroyDescriptorPool)(context_.device, pool, nullptr);
+    for (auto* pool : frame.descriptorPools)
+      VK_FUNCTION(context_, vkDestroyDescriptorPool)(context_.device, pool, nullptr);
   }
   VK_FUNCTION(context_, vkDestroySemaphore)(context_.device, timeline_, nullptr);
 }
@@ -55,8 +57,9 @@ VkDescriptorSet Queue::allocateSet(Frame& frame, VkDescriptorSetLayout layout) {
   };
   if (frame.descriptorPoolsInUse > 0 && fromLastPool() == VK_SUCCESS) return set;
   if (frame.descriptorPoolsInUse == frame.descriptorPools.size()) {
-    const VkDescriptorPoolCreateInfo info{VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, nullptr, 0, setsPerPool_,
-                                          static_cast<uint32_t>(poolSizes_.size()), poolSizes_.data()};
+    const VkDescriptorPoolCreateInfo info{
+        VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, nullptr,          0, setsPerPool_,
+        static_cast<uint32_t>(poolSizes_.size()),      poolSizes_.data()};
     VkDescriptorPool pool = VK_NULL_HANDLE;
     VK_CHECKED(context_, vkCreateDescriptorPool, context_.device, &info, nullptr, &pool);
     frame.descriptorPools.push_back(pool);
@@ -75,10 +78,10 @@ void Queue::submit(Napi::Array streams) {
   VK_CHECKED(context_, vkEndCommandBuffer, frame.commandBuffer);
 
   const uint64_t serial = submitted_ + 1;
-  const VkTimelineSemaphoreSubmitInfo values{VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO, nullptr, 0, nullptr, 1,
-                                             &serial};
-  const VkSubmitInfo info{VK_STRUCTURE_TYPE_SUBMIT_INFO, &values, 0, nullptr, nullptr, 1, &frame.commandBuffer, 1,
-                          &timeline_};
+  const VkTimelineSemaphoreSubmitInfo values{
+      VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO, nullptr, 0, nullptr, 1, &serial};
+  const VkSubmitInfo info{VK_STRUCTURE_TYPE_SUBMIT_INFO, &values, 0,         nullptr, nullptr, 1,
+                          &frame.commandBuffer,          1,       &timeline_};
   VK_CHECKED(context_, vkQueueSubmit, queue_, 1, &info, VK_NULL_HANDLE);
   frame.serial = submitted_ = serial;
 }

@@ -21,7 +21,8 @@ class Replay {
 
  private:
   const uint32_t* take(size_t count) {
-    if (count > static_cast<size_t>(end_ - next_)) [[unlikely]] throw BadArgument{"", "the command stream is cut short"};
+    if (count > static_cast<size_t>(end_ - next_)) [[unlikely]]
+      throw BadArgument{"", "the command stream is cut short"};
     return std::exchange(next_, next_ + count);
   }
 
@@ -56,7 +57,8 @@ class Replay {
         return writeSet();
       case Op::BindSet: {
         const uint32_t* head = take(3);
-        return RECORD(vkCmdBindDescriptorSets, bindPoint_, layout_, head[0], 1, &sets_.at(head[1]), head[2], take(head[2]));
+        return RECORD(vkCmdBindDescriptorSets, bindPoint_, layout_, head[0], 1, &sets_.at(head[1]), head[2],
+                      take(head[2]));
       }
       case Op::Push: {
         const uint32_t count = word();
@@ -123,8 +125,8 @@ class Replay {
       case Op::CopyBufferToImage:
       case Op::CopyImageToBuffer: {
         VkImage other = image();
-        const VkBufferImageCopy region{offset, 0, 0, read<VkImageSubresourceLayers>(), read<VkOffset3D>(),
-                                       read<VkExtent3D>()};
+        const VkBufferImageCopy region{
+            offset, 0, 0, read<VkImageSubresourceLayers>(), read<VkOffset3D>(), read<VkExtent3D>()};
         if (op == Op::CopyBufferToImage) return RECORD(vkCmdCopyBufferToImage, subject, other, imageLayout, 1, &region);
         return RECORD(vkCmdCopyImageToBuffer, other, imageLayout, subject, 1, &region);
       }
@@ -175,8 +177,16 @@ class Replay {
     }
     Marshaller marshaller(context_.handles);
     const void* chain = chained ? marshaller.build<VkRenderingInfo>("VkRenderingInfo", nextCallValue()).pNext : nullptr;
-    const VkRenderingInfo info{VK_STRUCTURE_TYPE_RENDERING_INFO, chain, 0, {{0, 0}, extent}, layers, 0, colorCount,
-                               attachments_.data(), &attachments_[colorCount], &attachments_[colorCount + 1]};
+    const VkRenderingInfo info{VK_STRUCTURE_TYPE_RENDERING_INFO,
+                               chain,
+                               0,
+                               {{0, 0}, extent},
+                               layers,
+                               0,
+                               colorCount,
+                               attachments_.data(),
+                               &attachments_[colorCount],
+                               &attachments_[colorCount + 1]};
     RECORD(vkCmdBeginRendering, &info);
   }
 

@@ -55,7 +55,8 @@ extern const std::span<const Destroyer> destroyers;
 
 template <typename Row>
 const Row* findByName(std::span<const Row> rows, std::string_view name) {
-  const auto found = std::ranges::lower_bound(rows, name, {}, [](const Row& row) { return std::string_view(row.name); });
+  const auto found =
+      std::ranges::lower_bound(rows, name, {}, [](const Row& row) { return std::string_view(row.name); });
   return found != rows.end() && found->name == name ? &*found : nullptr;
 }
 

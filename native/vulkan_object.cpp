@@ -36,7 +36,7 @@ Napi::Value withLibraryErrors(Napi::Env env, Body body) {
 
 // Carries a failure of `work` from the job thread to the promise.
 template <typename Work>
-Napi::Promise runJob(Napi::Env env, JobQueue& jobs, Work work, Finish finish) {
+Napi::Promise runJob(Napi::Env env, JobQueue& jobs, const Work& work, Finish finish) {
   return jobs.run(env, [work, finish = std::move(finish)]() -> Finish {
     std::exception_ptr failure;
     try {
@@ -78,26 +78,17 @@ class Vulkan : public Napi::ObjectWrap<Vulkan> {
   void Finalize(Napi::Env env) override { reportMemory(env, -reported_); }
 
   static Napi::Function define(Napi::Env env) {
-    return DefineClass(env, "Vulkan",
-                       {method<&Vulkan::call>("call"),
-                        method<&Vulkan::callAsync>("callAsync"),
-                        method<&Vulkan::messageSink>("messageSink"),
-                        method<&Vulkan::takeMessages>("takeMessages"),
-                        method<&Vulkan::start>("start"),
-                        method<&Vulkan::createBuffer>("createBuffer"),
-                        method<&Vulkan::createImage>("createImage"),
-                        method<&Vulkan::createHostBuffer>("createHostBuffer"),
-                        method<&Vulkan::lend>("lend"),
-                        method<&Vulkan::takeReturns>("takeReturns"),
-                        method<&Vulkan::copyIn>("copyIn"),
-                        method<&Vulkan::copyOut>("copyOut"),
-                        method<&Vulkan::setLabel>("setLabel"),
-                        method<&Vulkan::destroy>("destroy"),
-                        method<&Vulkan::submit>("submit"),
-                        method<&Vulkan::completed>("completed"),
-                        method<&Vulkan::wait>("wait"),
-                        method<&Vulkan::waitSync>("waitSync"),
-                        method<&Vulkan::close>("close")});
+    return DefineClass(
+        env, "Vulkan",
+        {method<&Vulkan::call>("call"), method<&Vulkan::callAsync>("callAsync"),
+         method<&Vulkan::messageSink>("messageSink"), method<&Vulkan::takeMessages>("takeMessages"),
+         method<&Vulkan::start>("start"), method<&Vulkan::createBuffer>("createBuffer"),
+         method<&Vulkan::createImage>("createImage"), method<&Vulkan::createHostBuffer>("createHostBuffer"),
+         method<&Vulkan::lend>("lend"), method<&Vulkan::takeReturns>("takeReturns"), method<&Vulkan::copyIn>("copyIn"),
+         method<&Vulkan::copyOut>("copyOut"), method<&Vulkan::setLabel>("setLabel"),
+         method<&Vulkan::destroy>("destroy"), method<&Vulkan::submit>("submit"),
+         method<&Vulkan::completed>("completed"), method<&Vulkan::wait>("wait"), method<&Vulkan::waitSync>("waitSync"),
+         method<&Vulkan::close>("close")});
   }
 
  private:
@@ -161,12 +152,14 @@ class Vulkan : public Napi::ObjectWrap<Vulkan> {
       if (owner.expired()) throw BadArgument{".device", "the device has been disposed"};
       return call->marshaller.outputs(env, *call->command, call->arguments);
     };
-    return runJob(args.Env(), context_->driverJobs, [call, context = context_.get()] { context->invoke(*call); }, finish);
+    return runJob(
+        args.Env(), context_->driverJobs, [call, context = context_.get()] { context->invoke(*call); }, finish);
   }
 
   Napi::Value messageSink(Arguments args) {
     auto sink = Napi::Object::New(args.Env());
-    sink.Set("pfnUserCallback", Napi::External<void>::New(args.Env(), reinterpret_cast<void*>(&Context::receiveMessage)));
+    sink.Set("pfnUserCallback",
+             Napi::External<void>::New(args.Env(), reinterpret_cast<void*>(&Context::receiveMessage)));
     sink.Set("pUserData", Napi::External<void>::New(args.Env(), context_.get()));
     return sink;
   }
@@ -176,9 +169,11 @@ class Vulkan : public Napi::ObjectWrap<Vulkan> {
   void start(Arguments args) {
     const auto options = args[0].As<Napi::Object>();
     auto* adapter = context_->handles.get<VkPhysicalDevice>(toWord(options["adapter"]), VK_OBJECT_TYPE_PHYSICAL_DEVICE);
-    createAllocator(*context_, adapter, options.Get("memoryBudget").ToBoolean(), options.Get("deviceAddress").ToBoolean());
+    createAllocator(*context_, adapter, options.Get("memoryBudget").ToBoolean(),
+                    options.Get("deviceAddress").ToBoolean());
     Marshaller marshaller(context_->handles);
-    const auto& pool = marshaller.build<VkDescriptorPoolCreateInfo>("VkDescriptorPoolCreateInfo", options["descriptorPool"]);
+    const auto& pool =
+        marshaller.build<VkDescriptorPoolCreateInfo>("VkDescriptorPoolCreateInfo", options["descriptorPool"]);
     context_->queue = std::make_unique<Queue>(*context_, toWord(options["queueFamily"]), pool);
   }
 
@@ -192,7 +187,7 @@ class Vulkan : public Napi::ObjectWrap<Vulkan> {
 
   uint32_t createImage(Arguments args) {
     Marshaller marshaller(context_->handles);
-    VkImageCreateInfo info{VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO};
+    VkImageCreateInfo info{.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO, .samples = VK_SAMPLE_COUNT_1_BIT};
     if (args[1].IsObject()) info.pNext = marshaller.build<VkImageCreateInfo>("VkImageCreateInfo", args[1]).pNext;
     constexpr size_t first = offsetof(VkImageCreateInfo, flags);
     const auto fields = bytesOf(args[0]);
@@ -249,7 +244,7 @@ class Vulkan : public Napi::ObjectWrap<Vulkan> {
     const Object& object = context_->handles.at(toWord(args[0]));
     const std::string label = args[1].As<Napi::String>();
     const VkDebugUtilsObjectNameInfoEXT info{VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT, nullptr, object.type,
-                                             object.value, label.c_str()};
+                                             reinterpret_cast<uint64_t>(object.value), label.c_str()};
     VK_CHECKED(*context_, vkSetDebugUtilsObjectNameEXT, context_->device, &info);
   }
 

@@ -27,7 +27,7 @@ for (const job of jobs) {
     (error: unknown) => (error as Error).message.split('\n')[0],
   );
   const rounded = typeof outcome === 'object' ? outcome.map((time) => Number(time.toPrecision(4))) : outcome;
-  writeSync(1, `${JSON.stringify({ job, outcome: rounded })}\n`);
+  writeSync(1, `${JSON.stringify({ job, outcome: rounded, peakKiB: process.resourceUsage().maxRSS })}\n`);
 }
 // Dawn never lets Node exit by itself.
 process.exit(0);

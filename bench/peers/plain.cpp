@@ -33,7 +33,11 @@ VkFence fence;
 std::string folder;
 
 #define INSTANCE(name) reinterpret_cast<PFN_##name>(getInstanceProcAddr(instance, #name))
-#define DEVICE(name) ([] { static const auto found = reinterpret_cast<PFN_##name>(getDeviceProcAddr(device, #name)); return found; }())
+#define DEVICE(name)                                                                          \
+  ([] {                                                                                       \
+    static const auto found = reinterpret_cast<PFN_##name>(getDeviceProcAddr(device, #name)); \
+    return found;                                                                             \
+  }())
 
 void check(VkResult result) {
   if (result >= 0) return;
@@ -41,14 +45,17 @@ void check(VkResult result) {
   std::exit(1);
 }
 
-double millisecondsSince(Clock::time_point start) { return std::chrono::duration<double, std::milli>(Clock::now() - start).count(); }
+double millisecondsSince(Clock::time_point start) {
+  return std::chrono::duration<double, std::milli>(Clock::now() - start).count();
+}
 
 void openDevice(const std::string& name, bool shadingRate) {
   void* loader = dlopen("libvulkan.so.1", RTLD_LAZY);
   check(loader != nullptr ? VK_SUCCESS : VK_ERROR_INITIALIZATION_FAILED);
   getInstanceProcAddr = reinterpret_cast<PFN_vkGetInstanceProcAddr>(dlsym(loader, "vkGetInstanceProcAddr"));
   const VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO, .apiVersion = VK_API_VERSION_1_3};
-  const VkInstanceCreateInfo instanceInfo{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, .pApplicationInfo = &application};
+  const VkInstanceCreateInfo instanceInfo{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
+                                          .pApplicationInfo = &application};
   check(INSTANCE(vkCreateInstance)(&instanceInfo, nullptr, &instance));
   getDeviceProcAddr = INSTANCE(vkGetDeviceProcAddr);
   uint32_t count = 16;
@@ -59,17 +66,22 @@ void openDevice(const std::string& name, bool shadingRate) {
     INSTANCE(vkGetPhysicalDeviceProperties)(adapters[i], &properties);
     if (name == properties.deviceName) adapter = adapters[i];
   }
-  VkPhysicalDeviceShadingRateImageFeaturesNV rates{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADING_RATE_IMAGE_FEATURES_NV, nullptr, VK_TRUE};
-  const VkPhysicalDeviceVulkan13Features features{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES, .pNext = shadingRate ? &rates : nullptr, .dynamicRendering = VK_TRUE};
+  VkPhysicalDeviceShadingRateImageFeaturesNV rates{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADING_RATE_IMAGE_FEATURES_NV,
+                                                   nullptr, VK_TRUE};
+  const VkPhysicalDeviceVulkan13Features features{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
+                                                  .pNext = shadingRate ? &rates : nullptr,
+                                                  .dynamicRendering = VK_TRUE};
   const float priority = 1;
   const char* extension = VK_NV_SHADING_RATE_IMAGE_EXTENSION_NAME;
   const VkDeviceQueueCreateInfo queueInfo{VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, nullptr, 0, 0, 1, &priority};
-  const VkDeviceCreateInfo info{VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, &features, 0, 1, &queueInfo, 0, nullptr, shadingRate ? 1U : 0U, &extension};
+  const VkDeviceCreateInfo info{
+      VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, &features, 0, 1, &queueInfo, 0, nullptr, shadingRate ? 1U : 0U, &extension};
   check(INSTANCE(vkCreateDevice)(adapter, &info, nullptr, &device));
   DEVICE(vkGetDeviceQueue)(device, 0, 0, &queue);
   const VkCommandPoolCreateInfo poolInfo{VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO};
   check(DEVICE(vkCreateCommandPool)(device, &poolInfo, nullptr, &pool));
-  const VkCommandBufferAllocateInfo allocation{VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, nullptr, pool, VK_COMMAND_BUFFER_LEVEL_PRIMARY, 1};
+  const VkCommandBufferAllocateInfo allocation{VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, nullptr, pool,
+                                               VK_COMMAND_BUFFER_LEVEL_PRIMARY, 1};
   check(DEVICE(vkAllocateCommandBuffers)(device, &allocation, &commands));
   const VkFenceCreateInfo fenceInfo{VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
   check(DEVICE(vkCreateFence)(device, &fenceInfo, nullptr, &fence));
@@ -77,11 +89,13 @@ void openDevice(const std::string& name, bool shadingRate) {
 
 void execute(const std::function<void()>& record) {
   check(DEVICE(vkResetCommandPool)(device, pool, 0));
-  const VkCommandBufferBeginInfo begin{VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, nullptr, VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
+  const VkCommandBufferBeginInfo begin{VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, nullptr,
+                                       VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
   check(DEVICE(vkBeginCommandBuffer)(commands, &begin));
   record();
   check(DEVICE(vkEndCommandBuffer)(commands));
-  const VkSubmitInfo submit{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &commands};
+  const VkSubmitInfo submit{
+      .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &commands};
   check(DEVICE(vkQueueSubmit)(queue, 1, &submit, fence));
   check(DEVICE(vkWaitForFences)(device, 1, &fence, VK_TRUE, UINT64_MAX));
   check(DEVICE(vkResetFences)(device, 1, &fence));
@@ -89,14 +103,16 @@ void execute(const std::function<void()>& record) {
 
 void barrier(VkPipelineStageFlags later, VkAccessFlags access) {
   const VkMemoryBarrier memory{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, VK_ACCESS_MEMORY_WRITE_BIT, access};
-  DEVICE(vkCmdPipelineBarrier)(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, later, 0, 1, &memory, 0, nullptr, 0, nullptr);
+  DEVICE(vkCmdPipelineBarrier)(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, later, 0, 1, &memory, 0, nullptr, 0,
+                               nullptr);
 }
 
 VkDeviceMemory allocate(const VkMemoryRequirements& needs, VkMemoryPropertyFlags flags) {
   VkPhysicalDeviceMemoryProperties properties;
   INSTANCE(vkGetPhysicalDeviceMemoryProperties)(adapter, &properties);
   uint32_t type = 0;
-  while ((needs.memoryTypeBits >> type & 1) == 0 || (properties.memoryTypes[type].propertyFlags & flags) != flags) type++;
+  while ((needs.memoryTypeBits >> type & 1) == 0 || (properties.memoryTypes[type].propertyFlags & flags) != flags)
+    type++;
   const VkMemoryAllocateInfo info{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, nullptr, needs.size, type};
   VkDeviceMemory memory;
   check(DEVICE(vkAllocateMemory)(device, &info, nullptr, &memory));
@@ -105,7 +121,8 @@ VkDeviceMemory allocate(const VkMemoryRequirements& needs, VkMemoryPropertyFlags
 
 struct HostBuffer {
   explicit HostBuffer(size_t size) : size(size) {
-    const VkBufferCreateInfo info{VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, nullptr, 0, size, VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT};
+    const VkBufferCreateInfo info{VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, nullptr, 0, size,
+                                  VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT};
     check(DEVICE(vkCreateBuffer)(device, &info, nullptr, &handle));
     VkMemoryRequirements needs;
     DEVICE(vkGetBufferMemoryRequirements)(device, handle, &needs);
@@ -121,25 +138,45 @@ struct HostBuffer {
 
 struct Target {
   Target(uint32_t width, uint32_t height) : extent{width, height}, readback(size_t{width} * height * 4) {
-    const VkImageCreateInfo info{VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO, nullptr, 0, VK_IMAGE_TYPE_2D, colorFormat, {width, height, 1}, 1, 1, VK_SAMPLE_COUNT_1_BIT, VK_IMAGE_TILING_OPTIMAL,
-                                 VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT};
+    const VkImageCreateInfo info{
+        VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
+        nullptr,
+        0,
+        VK_IMAGE_TYPE_2D,
+        colorFormat,
+        {width, height, 1},
+        1,
+        1,
+        VK_SAMPLE_COUNT_1_BIT,
+        VK_IMAGE_TILING_OPTIMAL,
+        VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT};
     check(DEVICE(vkCreateImage)(device, &info, nullptr, &image));
     VkMemoryRequirements needs;
     DEVICE(vkGetImageMemoryRequirements)(device, image, &needs);
     check(DEVICE(vkBindImageMemory)(device, image, allocate(needs, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT), 0));
     const VkImageSubresourceRange whole{VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1};
-    const VkImageViewCreateInfo viewInfo{VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO, nullptr, 0, image, VK_IMAGE_VIEW_TYPE_2D, colorFormat, {}, whole};
+    const VkImageViewCreateInfo viewInfo{
+        VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO, nullptr, 0, image, VK_IMAGE_VIEW_TYPE_2D, colorFormat, {}, whole};
     check(DEVICE(vkCreateImageView)(device, &viewInfo, nullptr, &view));
     execute([&] {
-      const VkImageMemoryBarrier layout{.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER, .newLayout = general, .image = image, .subresourceRange = whole};
-      DEVICE(vkCmdPipelineBarrier)(commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0, nullptr, 0, nullptr, 1, &layout);
+      const VkImageMemoryBarrier layout{.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
+                                        .newLayout = general,
+                                        .image = image,
+                                        .subresourceRange = whole};
+      DEVICE(vkCmdPipelineBarrier)(commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0,
+                                   0, nullptr, 0, nullptr, 1, &layout);
     });
   }
 
-  [[nodiscard]] VkBufferImageCopy region() const { return {0, 0, 0, {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1}, {}, {extent.width, extent.height, 1}}; }
+  [[nodiscard]] VkBufferImageCopy region() const {
+    return {0, 0, 0, {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1}, {}, {extent.width, extent.height, 1}};
+  }
 
   void render(VkPipeline pipeline, const std::function<void()>& draw) const {
-    const VkRenderingAttachmentInfo color{.sType = VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO, .imageView = view, .imageLayout = general, .loadOp = VK_ATTACHMENT_LOAD_OP_CLEAR};
+    const VkRenderingAttachmentInfo color{.sType = VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO,
+                                          .imageView = view,
+                                          .imageLayout = general,
+                                          .loadOp = VK_ATTACHMENT_LOAD_OP_CLEAR};
     const VkRenderingInfo info{VK_STRUCTURE_TYPE_RENDERING_INFO, nullptr, 0, {{}, extent}, 1, 0, 1, &color};
     DEVICE(vkCmdBeginRendering)(commands, &info);
     DEVICE(vkCmdBindPipeline)(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline);
@@ -163,25 +200,49 @@ struct Target {
 VkPipelineShaderStageCreateInfo loadStage(const std::string& name, VkShaderStageFlagBits stage) {
   std::ifstream file(folder + "/" + name, std::ios::binary);
   const std::vector<char> code{std::istreambuf_iterator<char>(file), {}};
-  const VkShaderModuleCreateInfo info{VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0, code.size(), reinterpret_cast<const uint32_t*>(code.data())};
+  const VkShaderModuleCreateInfo info{VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0, code.size(),
+                                      reinterpret_cast<const uint32_t*>(code.data())};
   VkShaderModule module;
   check(DEVICE(vkCreateShaderModule)(device, &info, nullptr, &module));
   return {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, nullptr, 0, stage, module, "main"};
 }
 
-VkPipeline createPipeline(const std::string& name, VkPipelineLayout layout, VkExtent2D extent, const void* viewportNext) {
-  const VkPipelineShaderStageCreateInfo stages[]{loadStage(name + ".vert", VK_SHADER_STAGE_VERTEX_BIT), loadStage(name + ".frag", VK_SHADER_STAGE_FRAGMENT_BIT)};
+VkPipeline createPipeline(const std::string& name, VkPipelineLayout layout, VkExtent2D extent,
+                          const void* viewportNext) {
+  const VkPipelineShaderStageCreateInfo stages[]{loadStage(name + ".vert", VK_SHADER_STAGE_VERTEX_BIT),
+                                                 loadStage(name + ".frag", VK_SHADER_STAGE_FRAGMENT_BIT)};
   const VkPipelineVertexInputStateCreateInfo input{VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO};
-  const VkPipelineInputAssemblyStateCreateInfo assembly{VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO, nullptr, 0, VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST};
+  const VkPipelineInputAssemblyStateCreateInfo assembly{VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
+                                                        nullptr, 0, VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST};
   const VkViewport viewport{0, 0, static_cast<float>(extent.width), static_cast<float>(extent.height), 0, 1};
   const VkRect2D scissor{{}, extent};
-  const VkPipelineViewportStateCreateInfo viewports{VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO, viewportNext, 0, 1, &viewport, 1, &scissor};
-  const VkPipelineRasterizationStateCreateInfo raster{.sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO, .lineWidth = 1};
-  const VkPipelineMultisampleStateCreateInfo samples{VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO, nullptr, 0, VK_SAMPLE_COUNT_1_BIT};
+  const VkPipelineViewportStateCreateInfo viewports{
+      VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO, viewportNext, 0, 1, &viewport, 1, &scissor};
+  const VkPipelineRasterizationStateCreateInfo raster{
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO, .lineWidth = 1};
+  const VkPipelineMultisampleStateCreateInfo samples{VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO, nullptr,
+                                                     0, VK_SAMPLE_COUNT_1_BIT};
   const VkPipelineColorBlendAttachmentState replace{.colorWriteMask = 15};
-  const VkPipelineColorBlendStateCreateInfo blend{.sType = VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO, .attachmentCount = 1, .pAttachments = &replace};
-  const VkPipelineRenderingCreateInfo rendering{VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO, nullptr, 0, 1, &colorFormat};
-  const VkGraphicsPipelineCreateInfo info{VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO, &rendering, 0, 2, stages, &input, &assembly, nullptr, &viewports, &raster, &samples, nullptr, &blend, nullptr, layout};
+  const VkPipelineColorBlendStateCreateInfo blend{.sType = VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO,
+                                                  .attachmentCount = 1,
+                                                  .pAttachments = &replace};
+  const VkPipelineRenderingCreateInfo rendering{VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO, nullptr, 0, 1,
+                                                &colorFormat};
+  const VkGraphicsPipelineCreateInfo info{VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
+                                          &rendering,
+                                          0,
+                                          2,
+                                          stages,
+                                          &input,
+                                          &assembly,
+                                          nullptr,
+                                          &viewports,
+                                          &raster,
+                                          &samples,
+                                          nullptr,
+                                          &blend,
+                                          nullptr,
+                                          layout};
   VkPipeline pipeline;
   check(DEVICE(vkCreateGraphicsPipelines)(device, VK_NULL_HANDLE, 1, &info, nullptr, &pipeline));
   return pipeline;
@@ -190,7 +251,8 @@ VkPipeline createPipeline(const std::string& name, VkPipelineLayout layout, VkEx
 void measure(const std::string& job, double budget, const Target& target, const std::function<void()>& run) {
   run();
   execute([&] { target.read(); });
-  std::ofstream(folder + "/" + job, std::ios::binary).write(target.readback.bytes, static_cast<std::streamsize>(target.readback.size));
+  std::ofstream(folder + "/" + job, std::ios::binary)
+      .write(target.readback.bytes, static_cast<std::streamsize>(target.readback.size));
   for (const auto start = Clock::now(); millisecondsSince(start) < budget / 2;) run();
   std::printf(R"({"job":"%s","outcome":[)", job.c_str());
   const auto start = Clock::now();
@@ -206,7 +268,8 @@ void runJob(const std::string& job, double budget) {
   const std::string work = job.substr(0, job.find(':'));
   const auto size = static_cast<uint32_t>(std::stoul(job.substr(work.size() + 1)));
   const VkPushConstantRange range{VK_SHADER_STAGE_VERTEX_BIT, 0, 16};
-  const VkPipelineLayoutCreateInfo layoutInfo{VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, nullptr, 0, 0, nullptr, 1, &range};
+  const VkPipelineLayoutCreateInfo layoutInfo{
+      VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, nullptr, 0, 0, nullptr, 1, &range};
   VkPipelineLayout layout;
   check(DEVICE(vkCreatePipelineLayout)(device, &layoutInfo, nullptr, &layout));
 
@@ -215,7 +278,8 @@ void runJob(const std::string& job, double budget) {
     auto* pipeline = createPipeline("pixel", layout, target.extent, nullptr);
     const auto draw = [&] {
       for (uint32_t i = 0; i < size; i++) {
-        const float dot[4]{static_cast<float>(i % side), static_cast<float>(i / side % side), static_cast<float>(i % 13 + 1) * 16 / 255};
+        const float dot[4]{static_cast<float>(i % side), static_cast<float>(i / side % side),
+                           static_cast<float>(i % 13 + 1) * 16 / 255};
         DEVICE(vkCmdPushConstants)(commands, layout, range.stageFlags, 0, sizeof(dot), dot);
         DEVICE(vkCmdDraw)(commands, 3, 1, 0, 0);
       }
@@ -244,7 +308,8 @@ void runJob(const std::string& job, double budget) {
                                              : size == 2 ? VK_SHADING_RATE_PALETTE_ENTRY_1_INVOCATION_PER_2X2_PIXELS_NV
                                                          : VK_SHADING_RATE_PALETTE_ENTRY_1_INVOCATION_PER_4X4_PIXELS_NV;
     const VkShadingRatePaletteNV palette{1, &rate};
-    const VkPipelineViewportShadingRateImageStateCreateInfoNV rates{VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_SHADING_RATE_IMAGE_STATE_CREATE_INFO_NV, nullptr, VK_TRUE, 1, &palette};
+    const VkPipelineViewportShadingRateImageStateCreateInfoNV rates{
+        VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_SHADING_RATE_IMAGE_STATE_CREATE_INFO_NV, nullptr, VK_TRUE, 1, &palette};
     auto* pipeline = createPipeline("heavy", layout, target.extent, &rates);
     measure(job, budget, target, [&] {
       execute([&] {

@@ -22,9 +22,14 @@ async function checksum(data: Uint8Array): Promise<Buffer> {
   return Buffer.from(Uint32Array.of(crc32(data)).buffer);
 }
 
+interface Generation {
+  readonly handle: Promise<number>;
+  readonly users: Set<Promise<unknown>>;
+}
+
 export class PipelineCache {
   readonly #path: string | undefined;
-  #handle: Promise<number> | undefined;
+  #current: Generation | undefined;
   #timer: NodeJS.Timeout | undefined;
   #saving: Promise<void> = Promise.resolve();
   #storedBytes = 0;
@@ -34,15 +39,29 @@ export class PipelineCache {
     directory: string | undefined,
   ) {
     const { vendorId, driver, name } = core.adapter;
-    this.#path =
-      directory && join(directory, `${vendorId}-${name}-${driver}`.replace(/\W+/g, '-').slice(0, 200) + '.bin');
+    const file = `${vendorId}-${name}-${driver}`.replace(/\W+/g, '-').slice(0, 200);
+    this.#path = directory && join(directory, `${file}.bin`);
   }
 
-  open(): Promise<number> {
-    return (this.#handle ??= this.#load().then((pInitialData) => {
+  /** Runs `create` with the cache's handle, and saves soon after. */
+  async use<T>(create: (cache: number) => Promise<T>): Promise<T> {
+    const { handle, users } = (this.#current ??= this.#start(this.#load()));
+    const job = handle.then(create);
+    users.add(job);
+    try {
+      return await job;
+    } finally {
+      users.delete(job);
+      this.#scheduleSave();
+    }
+  }
+
+  #start(data: Promise<Uint8Array | undefined>): Generation {
+    const handle = data.then((pInitialData) => {
       this.#storedBytes = pInitialData?.length ?? 0;
       return this.core.vulkan.call('vkCreatePipelineCache', { pCreateInfo: { pInitialData } }).pPipelineCache;
-    }));
+    });
+    return { handle, users: new Set() };
   }
 
   async #load(): Promise<Uint8Array | undefined> {
@@ -52,8 +71,8 @@ export class PipelineCache {
     return (await checksum(data)).equals(file.subarray(0, CHECKSUM_BYTES)) ? data : undefined;
   }
 
-  changed(): void {
-    if (this.#path === undefined || unsaved.has(this)) return;
+  #scheduleSave(): void {
+    if (unsaved.has(this)) return;
     if (unsaved.size === 0) process.on('beforeExit', saveAll);
     unsaved.add(this);
     this.#timer = setTimeout(() => void this.save(), SAVE_DELAY_MILLISECONDS).unref();
@@ -62,24 +81,35 @@ export class PipelineCache {
   /** Also waits for a save that is under way. */
   save(): Promise<void> {
     clearTimeout(this.#timer);
-    if (unsaved.delete(this)) this.#saving = this.#saving.then(() => this.#write(this.#path as string));
+    if (unsaved.delete(this)) this.#saving = this.#saving.then(() => this.#store()).catch(() => undefined);
     if (unsaved.size === 0) process.off('beforeExit', saveAll);
     return this.#saving;
   }
 
-  async #write(path: string): Promise<void> {
-    const temporary = `${path}.${process.pid}-${Math.random().toString(36).slice(2)}`;
-    try {
-      const { pData } = await this.core.vulkan.callAsync('vkGetPipelineCacheData', {
-        pipelineCache: await this.open(),
-      });
-      if (pData.length === this.#storedBytes) return;
+  async #store(): Promise<void> {
+    const { handle, users } = this.#current as Generation;
+    const pipelineCache = await handle;
+    const { pData } = await this.core.vulkan.callAsync('vkGetPipelineCacheData', { pipelineCache });
+    if (pData.length > MAX_BYTES) {
+      this.#current = this.#start(Promise.resolve(undefined));
+      await Promise.allSettled(users);
+      this.core.vulkan.destroy(pipelineCache);
+      await this.#write([]);
+    } else if (pData.length !== this.#storedBytes && this.#path !== undefined) {
       this.#storedBytes = pData.length;
-      await mkdir(dirname(path), { recursive: true });
-      await writeFile(temporary, pData.length > MAX_BYTES ? [] : [await checksum(pData), pData]);
-      await rename(temporary, path);
-    } catch {
-      await rm(temporary, { force: true }).catch(() => undefined);
+      await this.#write([await checksum(pData), pData]);
+    }
+  }
+
+  async #write(parts: readonly Uint8Array[]): Promise<void> {
+    if (this.#path === undefined) return;
+    const temporary = `${this.#path}.${process.pid}-${Math.random().toString(36).slice(2)}`;
+    await mkdir(dirname(temporary), { recursive: true });
+    try {
+      await writeFile(temporary, parts);
+      await rename(temporary, this.#path);
+    } finally {
+      await rm(temporary, { force: true });
     }
   }
 }

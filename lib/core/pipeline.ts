@@ -105,7 +105,6 @@ async function build(core: Core, original: readonly Shader[], draft: PipelineDra
   draft.shaders.push(...original);
   for (const extension of core.extensions) await extension.shaders?.(draft);
   for (const shader of draft.shaders) checkShaderSupport(core, shader);
-  const cache = await core.pipelineCache.open();
   core.checkOpen();
   const layout = createLayout(core, original, draft);
   const stages: (VkPipelineShaderStageCreateInfo & { module: number })[] = [];
@@ -115,9 +114,8 @@ async function build(core: Core, original: readonly Shader[], draft: PipelineDra
       const { pShaderModule } = core.vulkan.call('vkCreateShaderModule', { pCreateInfo });
       stages.push({ stage: STAGE_BITS[stage], module: pShaderModule, pName: entryPoint });
     }
-    const [handle] = await create(stages, layout.handle, cache);
+    const [handle] = await core.pipelineCache.use((cache) => create(stages, layout.handle, cache));
     core.checkOpen();
-    core.pipelineCache.changed();
     return { handle, layout };
   } finally {
     for (const { module } of stages) core.vulkan.destroy(module);
