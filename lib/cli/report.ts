@@ -77,6 +77,12 @@ export async function makeReport(): Promise<Report> {
   const adapters: AdapterReport[] = [];
   for (const adapter of listed) adapters.push(await examine(adapter, chosen, problems));
   const validationLayer = chosen && (await withDevice({ validation: true }, () => true).catch(noteIn(notes)));
+  if (listed.length > 0 && problems.length === 0 && listed.every(({ type }) => type === 'software')) {
+    notes.push({
+      problem: 'There is only a software driver.',
+      remedy: 'If this machine has a GPU, install its Vulkan driver.',
+    });
+  }
   return {
     ok: problems.length === 0,
     version: packageVersion(),

@@ -71,8 +71,11 @@ function checkMesa(tryLoad: TryLoad, root: string): DriverFault | undefined {
     const uevent = join(root, 'sys/class/drm', node, 'device/uevent');
     const module = existsSync(uevent) ? /^DRIVER=(\w+)/m.exec(readFileSync(uevent, 'utf8'))?.[1] : undefined;
     const gpu = MESA_GPUS[module ?? ''];
-    const remedy = "Install Mesa's Vulkan drivers: `apt install mesa-vulkan-drivers`.";
-    const fault = gpu && checkDriver(gpu.vendor, findDriverManifests(gpu.manifest, root), remedy, tryLoad);
+    const manifests = gpu ? findDriverManifests(gpu.manifest, root) : [];
+    // Many servers have such a GPU only for a console, and no driver by choice.
+    if (manifests.length === 0) continue;
+    const remedy = "Install Mesa's Vulkan drivers again: `apt install --reinstall mesa-vulkan-drivers`.";
+    const fault = checkDriver(gpu.vendor, manifests, remedy, tryLoad);
     if (fault) return fault;
   }
   return undefined;
@@ -80,5 +83,6 @@ function checkMesa(tryLoad: TryLoad, root: string): DriverFault | undefined {
 
 /** Finds a GPU whose driver cannot load. Call it when no hardware adapter was found. `root` is the file system's. */
 export function diagnoseDrivers(tryLoad: TryLoad, root = '/'): DriverFault | undefined {
-  return checkNvidia(tryLoad, root) ?? checkMesa(tryLoad, root);
+  const fault = checkNvidia(tryLoad, root) ?? checkMesa(tryLoad, root);
+  return fault && { ...fault, remedy: `${fault.remedy} To do without the GPU, set SCORIA_ADAPTER=software.` };
 }

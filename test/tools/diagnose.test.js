@@ -48,8 +48,13 @@ describe('diagnoseDrivers', () => {
     assert.match(diagnose({ ...NVIDIA, 'etc/vulkan/icd.d/nvidia_icd.json': '{' }).missing, /nvidia_icd\.json is not/);
   });
 
-  it('reports a GPU with no Vulkan driver installed', () => {
-    assert.match(diagnose(AMD).missing, /AMD.*not installed/);
+  it("faults Mesa's driver only where it is installed", () => {
+    assert.equal(diagnose(AMD), undefined);
+    const driver = { 'usr/share/vulkan/icd.d/radeon_icd.json': manifest('radeon.so') };
+    assert.match(diagnose({ ...AMD, ...driver }, 'radeon.so').missing, /AMD.*cannot load/);
+  });
+
+  it("reports a container that has NVIDIA's GPU without its graphics libraries", () => {
     assert.match(diagnose({ 'dev/nvidiactl': '' }).remedy, /NVIDIA_DRIVER_CAPABILITIES/);
   });
 

@@ -27,7 +27,7 @@ const SUITE = /\.test\.js$/;
 const NEEDS_APT = "what it needs is fetched with Debian's apt, which this machine lacks";
 
 function onDriver(manifests: string): Launch {
-  return { node: [process.execPath], env: { VK_DRIVER_FILES: manifests, SCORIA_ADAPTER: undefined } };
+  return { node: [process.execPath], env: { VK_DRIVER_FILES: manifests, SCORIA_ADAPTER: 'software' } };
 }
 
 async function software(): Promise<Launch> {

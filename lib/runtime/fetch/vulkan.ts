@@ -1,7 +1,8 @@
 // Lavapipe and Khronos' layer. Each entry has its libraries in lib/ and one movable manifest in manifests/.
-import { mkdir, readdir, readFile, rename, symlink, writeFile } from 'node:fs/promises';
+import { mkdir, readdir, readFile, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { DRIVER_ENTRIES, DRIVER_MANIFEST, LAYER_ENTRIES } from '../locate.js';
+import { backportLibrary } from './backport.js';
 import { installConda } from './conda.js';
 import { gatherLibraries, LIBRARIES_BUT_RUNTIME, unpackDebian } from './debian.js';
 import { capture } from './programs.js';
@@ -22,12 +23,6 @@ export async function writeManifest(entry: string, source: string, library: stri
   await writeFile(join(entry, target), JSON.stringify(manifest));
 }
 
-/** Never in place: conda's files are hard links into its own cache. */
-async function patchLibrary(patchelf: string, library: string, changes: string[]): Promise<void> {
-  await capture(patchelf, [...changes, '--output', `${library}.new`, library]);
-  await rename(`${library}.new`, library);
-}
-
 export const SOFTWARE_DRIVER: Fetchable = {
   entries: DRIVER_ENTRIES,
   installed: 'libvulkan1 mesa-vulkan-drivers',
@@ -42,7 +37,7 @@ export const SOFTWARE_DRIVER: Fetchable = {
       await gatherLibraries(folder);
       // Unlike a RUNPATH, an RPATH serves the dependencies' own dependencies too.
       const changes = ['--force-rpath', '--set-rpath', '$ORIGIN'];
-      await patchLibrary(join(folder, 'usr/bin/patchelf'), join(folder, 'lib', DRIVER_LIBRARY), changes);
+      await capture(join(folder, 'usr/bin/patchelf'), [...changes, join(folder, 'lib', DRIVER_LIBRARY)]);
       await writeManifest(folder, 'usr/share/vulkan/icd.d/lvp_icd', DRIVER_LIBRARY, DRIVER_MANIFEST);
     },
   },
@@ -53,18 +48,15 @@ export const VALIDATION_LAYER: Fetchable = {
   installed: 'vulkan-validationlayers',
   fill: {
     async conda(folder) {
-      await installConda(folder, ['vulkan-validation-layers=1.4.341', 'patchelf']);
-      // Node has already loaded the system's libstdc++, which may be too old for the layer. Under another name, the
-      // newer one loads too and supplies only the symbols that the system's lacks.
-      const alias = 'libstdc++-layer.so.6';
-      await symlink('libstdc++.so.6', join(folder, 'lib', alias));
-      const changes = ['--replace-needed', 'libstdc++.so.6', alias];
-      await patchLibrary(join(folder, 'bin/patchelf'), join(folder, 'lib', LAYER_LIBRARY), changes);
+      await installConda(folder, ['vulkan-validation-layers=1.4.341']);
+      await backportLibrary(join(folder, 'lib', LAYER_LIBRARY));
       await writeManifest(folder, 'share/vulkan/explicit_layer.d/VkLayer_khronos', LAYER_LIBRARY, LAYER_MANIFEST);
     },
     async debian(folder) {
-      await unpackDebian(folder, { suite: 'bookworm', packages: ['vulkan-validationlayers'] });
+      // Debian 12's own layer is older than the extensions that it would check.
+      await unpackDebian(folder, { suite: 'trixie', packages: ['vulkan-validationlayers'] });
       await gatherLibraries(folder);
+      await backportLibrary(join(folder, 'lib', LAYER_LIBRARY));
       await writeManifest(folder, 'usr/share/vulkan/explicit_layer.d/VkLayer_khronos', LAYER_LIBRARY, LAYER_MANIFEST);
     },
   },
