@@ -37,7 +37,7 @@ function layerRule(layer, row) {
 }
 
 export default defineConfig(
-  globalIgnores(['build', 'dist', 'out', 'prebuilds', '**/generated']),
+  globalIgnores(['build', 'dist', 'out', 'prebuilds', 'scoria-report', '**/generated']),
   js.configs.recommended,
   { languageOptions: { globals: globals.node }, rules: { eqeqeq: ['error', 'smart'], 'prefer-const': 'error' } },
   { files: ['test/**/*.js'], languageOptions: { globals: globals.mocha } },

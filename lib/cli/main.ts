@@ -4,6 +4,7 @@ import { Command, CommanderError } from 'commander';
 import { packageVersion } from '../runtime/index.js';
 import { addConformanceCommand } from './conformance.js';
 import { addDoctorCommand } from './doctor.js';
+import { addFilterCommand } from './filter.js';
 import { addSetupCommand } from './setup.js';
 
 const USAGE_STATUS = 2;
@@ -17,6 +18,7 @@ const program = new Command('scoria')
 addDoctorCommand(program);
 addSetupCommand(program);
 addConformanceCommand(program);
+addFilterCommand(program);
 
 // A reader that has had enough, such as `head`, is no fault.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {

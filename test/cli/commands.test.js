@@ -1,18 +1,8 @@
 import assert from 'node:assert/strict';
-import { spawnSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-
-const MAIN = join(import.meta.dirname, '../../dist/cli/main.js');
-
-function scoria(args, env = {}) {
-  return spawnSync(process.execPath, [MAIN, ...args], {
-    env: { ...process.env, ...env },
-    encoding: 'utf8',
-    timeout: 120_000,
-  });
-}
+import { scoria } from './support.js';
 
 describe('the scoria command', function () {
   this.timeout(120_000);
@@ -23,7 +13,7 @@ describe('the scoria command', function () {
   /** A machine with no driver and an empty cache. */
   const bare = () => ({ XDG_CACHE_HOME: folder, VK_DRIVER_FILES: join(folder, 'none.json'), SCORIA_ADAPTER: '' });
 
-  for (const command of ['doctor', 'setup', 'conformance']) {
+  for (const command of ['doctor', 'setup', 'conformance', 'filter']) {
     it(`has help for ${command}`, () => {
       const { status, stdout } = scoria([command, '--help']);
       assert.equal(status, 0);
