@@ -9,7 +9,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 project(scoria CXX)
 option(SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 
-foreach(part sources includes compile link rpath)
+foreach(part sources includes compile link)
   execute_process(COMMAND sh tools/run.sh recipe ${part} WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
                   OUTPUT_VARIABLE words RESULT_VARIABLE status)
   if(status)
@@ -19,7 +19,7 @@ foreach(part sources includes compile link rpath)
 endforeach()
 
 add_library(scoria SHARED ${sources} ${CMAKE_JS_SRC})
-set_target_properties(scoria PROPERTIES PREFIX "" SUFFIX ".node" BUILD_RPATH "${rpath}")
+set_target_properties(scoria PROPERTIES PREFIX "" SUFFIX ".node")
 target_include_directories(scoria PRIVATE native)
 target_include_directories(scoria SYSTEM PRIVATE ${includes})
 target_compile_options(scoria PRIVATE ${compile})

@@ -1,9 +1,6 @@
 # The shipped build, run by prebuildify. Sources and flags come from tools/build/recipe.ts.
 {
-  'variables': {
-    'recipe': 'sh tools/run.sh recipe',
-    'rpath': '<!(sh tools/run.sh recipe rpath)',
-  },
+  'variables': { 'recipe': 'sh tools/run.sh recipe' },
   'targets': [{
     'target_name': 'scoria',
     'sources': ['<!@(<(recipe) sources)'],
@@ -13,8 +10,6 @@
     # Only the errors matter here; the development build shows warnings, and none from other projects' headers.
     'cflags': ['-w'],
     'libraries': ['<!@(<(recipe) link)'],
-    'conditions': [
-      ['\'<(rpath)\' != ""', { 'ldflags': ["-Wl,-rpath,'$$ORIGIN'", '-Wl,-rpath,<(rpath)'] }],
-    ],
+    'ldflags': ["-Wl,-rpath,'$$ORIGIN'"],
   }],
 }

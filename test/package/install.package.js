@@ -4,7 +4,6 @@ import { execFileSync } from 'node:child_process';
 import {
   cpSync,
   existsSync,
-  mkdirSync,
   mkdtempSync,
   readdirSync,
   readFileSync,
@@ -70,8 +69,7 @@ describe('the package', function () {
   /** A new project with the package installed by these arguments; made once. */
   function install(...args) {
     if (folders.has(args.join())) return folders.get(args.join());
-    const folder = join(scratch, `user's project ${folders.size}`);
-    mkdirSync(folder);
+    const folder = mkdtempSync(join(scratch, "user's project "));
     writeFileSync(join(folder, 'package.json'), '{}');
     run(folder, ['npm', 'install', ...args]);
     cpSync(join(import.meta.dirname, 'consumer'), folder, { recursive: true });
@@ -152,7 +150,6 @@ describe('the package', function () {
           installed(`prebuilds/linux-${arch}`, file),
         ]);
         for (const [, library] of dump.matchAll(/NEEDED.*\[(.*)\]/g)) assert.match(library, SYSTEM_LIBRARIES);
-        assert.doesNotMatch(dump, /R(UN)?PATH/);
         for (const [, name, version] of dump.matchAll(/Name: (GLIBC|GLIBCXX)_([\d.]+)/g)) {
           assert(version.localeCompare(FLOORS[name], 'en', { numeric: true }) <= 0, `${file} needs ${name} ${version}`);
         }

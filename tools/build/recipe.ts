@@ -6,7 +6,7 @@ import { listFiles, ROOT } from '../project.js';
 import { whenStale } from './step.js';
 import type { Toolchain } from './toolchain.js';
 
-export type Recipe = Record<'sources' | 'includes' | 'compile' | 'link' | 'rpath', string[]>;
+export type Recipe = Record<'sources' | 'includes' | 'compile' | 'link', string[]>;
 
 const DEFINES = [
   'NAPI_VERSION=8',
@@ -38,8 +38,8 @@ export async function generateBindings({ vulkan }: Toolchain): Promise<void> {
 
 export function describeAddon(toolchain: Toolchain): Recipe {
   const includes = [
-    join(ROOT, 'node_modules/node-addon-api'),
-    join(ROOT, 'node_modules/node-api-headers/include'),
+    'node_modules/node-addon-api',
+    'node_modules/node-api-headers/include',
     join(toolchain.compiler, 'include'),
     join(toolchain.vulkan, 'include'),
     join(toolchain.vulkan, 'include/vma'),
@@ -56,11 +56,11 @@ export function describeAddon(toolchain: Toolchain): Recipe {
     ],
     link: [
       `-L${toolchain.libraryDirectory}`,
+      ...(shared ? [`-Wl,-rpath,${toolchain.libraryDirectory}`] : []),
       ...COMPILER_LIBRARIES.map((name) => `-l${name}`),
       ...['-ldl', '-pthread', '-Wl,--exclude-libs,ALL', '-Wl,--gc-sections'],
       // Threads and exit handlers outlive a worker that unloads the addon.
       '-Wl,-z,nodelete',
     ],
-    rpath: shared ? [toolchain.libraryDirectory] : [],
   };
 }

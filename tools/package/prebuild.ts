@@ -21,7 +21,7 @@ async function prebuildify(arch: string, env: NodeJS.ProcessEnv = {}): Promise<s
   await rm(stage, { recursive: true, force: true });
   await mkdir(stage, { recursive: true });
   await copyFile(join(ROOT, 'binding.gyp'), join(stage, 'binding.gyp'));
-  for (const name of ['native', 'tools']) await symlink(join(ROOT, name), join(stage, name));
+  for (const name of ['native', 'node_modules', 'tools']) await symlink(join(ROOT, name), join(stage, name));
   const options = ['--napi', '--strip', '--tag-libc', '--name=scoria', `--arch=${arch}`, `--out=${ROOT}`];
   await mustRun([npmProgram('prebuildify'), ...options, `--node-gyp=${npmProgram('node-gyp')}`], {
     cwd: stage,
