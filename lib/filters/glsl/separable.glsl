@@ -39,13 +39,29 @@ void add(inout Sum sum, mat4 taps, vec4 weights) {
 
 #define EACH(i) [[unroll]] for (int i = 0; i < 8; i++)
 
+#if SLIDING
+// The pixels of a block have the same weights, each one tap later than the last, so three loads serve all eight.
+#define STRIDE 1
+vec4 slid(mat3x4 weights, int first) {
+  vec4 four;
+  [[unroll]] for (int i = 0; i < 4; i++) four[i] = weights[(first + i) / 4][(first + i) % 4];
+  return four;
+}
+#define ADD_TAPS(table) \
+  mat3x4 weights = mat3x4(table.at[at], table.at[at + 1], table.at[at + 2]); \
+  EACH(i) add(sums[i], taps, slid(weights, 8 - i))
+#else
+#define STRIDE 8
+#define ADD_TAPS(table) EACH(i) add(sums[i], taps, table.at[at + i])
+#endif
+
 void filterDown(int x, int blockY, int column) {
   ivec3 band = ivec3(down.at[blockY]);
   Sum sums[8];
   EACH(i) sums[i] = EMPTY;
-  for (int y = band.x, at = band.z; y < band.y; y += 4, at += 8) {
+  for (int y = band.x, at = band.z; y < band.y; y += 4, at += STRIDE) {
     mat4 taps = mat4(source(ivec2(x, y)), source(ivec2(x, y + 1)), source(ivec2(x, y + 2)), source(ivec2(x, y + 3)));
-    EACH(i) add(sums[i], taps, down.at[at + i]);
+    ADD_TAPS(down);
   }
   EACH(i) TILE(column, i) = sums[i].value;
 }
@@ -63,9 +79,9 @@ void main() {
     if (left + lane < end) filterDown(left + lane, firstBlock.y, lane);
     barrier();
     int from = max(band.x, left), to = min(band.y, left + COLUMNS);
-    for (int x = from - left, at = band.z + (from - band.x) * 2; x < to - left; x += 4, at += 8) {
+    for (int x = from - left, at = band.z + (from - band.x) / 4 * STRIDE; x < to - left; x += 4, at += STRIDE) {
       mat4 taps = mat4(TILE(x, row), TILE(x + 1, row), TILE(x + 2, row), TILE(x + 3, row));
-      EACH(i) add(sums[i], taps, across.at[at + i]);
+      ADD_TAPS(across);
     }
     barrier();
   }

@@ -1,3 +1,4 @@
+import type { Buffer } from '../../index.js';
 import { type Axis, identityAxis } from '../axis.js';
 import blendCode from '../glsl/blend.glsl';
 import separableCode from '../glsl/separable.glsl';
@@ -38,14 +39,16 @@ function blocksPerGroup({ across, down }: SeparableFilter, columns: number): num
   return best;
 }
 
-function kernelFor(
-  { across, down, extreme, blend = FILTERED }: SeparableFilter,
-  hasOther: boolean,
-  context: Context,
-): Kernel {
+function slides({ across, down }: SeparableFilter): boolean {
+  return across.fixed !== undefined && down.fixed !== undefined;
+}
+
+function kernelFor(filter: SeparableFilter, hasOther: boolean, context: Context): Kernel {
+  const { across, down, extreme, blend = FILTERED } = filter;
   const defines = {
     COLUMNS: columnsFor(context),
     COMPENSATED: Math.max(across.taps, down.taps) > (context.bits === 8 ? 2048 : 32),
+    SLIDING: slides(filter),
     BLENDS: blends(blend),
     ...(hasOther && { UNFILTERED: 'other' }),
     ...(extreme && { EXTREME: extreme, EXTREME_START: `uintBitsToFloat(0x${extreme === 'min' ? 7 : 'f'}f800000u)` }),
@@ -75,10 +78,11 @@ function fused(inputs: Picture[], filter: SeparableFilter, context: Context): Pi
         return { x, y, width, height: down.last(region.y + region.height - 1) - y + 1 };
       },
       groups: ({ x, y, width, height }) => [Math.ceil(blocksIn(x, width) / perGroup), blocksIn(y, height)],
-      bind: (cache) => ({
-        across: cache.table(across.key, () => bandTable(across)),
-        down: cache.table(down.key, () => bandTable(down)),
-      }),
+      bind(cache) {
+        const sliding = slides(filter);
+        const tableOf = (axis: Axis): Buffer => cache.table(`${sliding} ${axis.key}`, () => bandTable(axis, sliding));
+        return { across: tableOf(across), down: tableOf(down) };
+      },
     },
   );
 }
