@@ -5,7 +5,7 @@ import { openDevice } from 'scoria';
 import type { Suite } from './harness.js';
 
 const BY_DEFAULT = ['goals', 'filters'];
-const SUITES = [...BY_DEFAULT, 'wide'];
+const SUITES = [...BY_DEFAULT, 'wide', 'filters-wide', 'own', 'scaling', 'soak'];
 
 await program
   .name('npm run bench --')
@@ -15,7 +15,9 @@ await program
     const host = `${availableParallelism()} threads of ${cpus()[0].model}, Node ${process.version}`;
     console.log(`${gpu.adapter.name} (${gpu.adapter.driver}), ${host}`);
     for (const name of names.includes('all') ? SUITES : names) {
-      await ((await import(`./${name}.js`)) as { default: Suite }).default.run(gpu);
+      const suite = ((await import(`./${name}.js`)) as { default: Suite }).default;
+      console.log(`\n## ${name}: ${suite.summary}`);
+      await suite.run(gpu);
     }
   })
   .parseAsync();

@@ -165,7 +165,8 @@ export class Device {
   /** Resolves when the GPU has finished every write, submit and read so far. */
   async idle(): Promise<void> {
     this.#core.checkOpen();
-    await this.#core.queue.idle();
+    // Making an object can draw a message from the layer with no batch to deliver it.
+    await this.#core.track(this.#core.queue.idle());
   }
 
   /** Waits for the work under way, then frees the device and all that it made. Calling this again does nothing. */

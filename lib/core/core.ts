@@ -127,7 +127,8 @@ export class Core {
   // From a microtask, so that a listener that throws or calls back cannot upset the queue's bookkeeping.
   #deliver(messages: readonly ValidationMessage[]): void {
     for (const message of messages) {
-      if (message.id !== LOADER_WARNING) queueMicrotask(() => this.#onMessage?.(message));
+      if (message.id === LOADER_WARNING || this.extensions.some((each) => each.isFalseAlarm?.(message))) continue;
+      queueMicrotask(() => this.#onMessage?.(message));
     }
   }
 

@@ -3,6 +3,7 @@
 import type {
   ChainedStruct,
   RecordedCommands,
+  ValidationMessage,
   VkGraphicsPipelineCreateInfo,
   VkImageViewCreateInfo,
   VkSamplerCreateInfo,
@@ -31,6 +32,8 @@ export interface Extension {
   readonly imageUsages?: Readonly<Record<string, (shape: ImageShape) => number>>;
   /** The `VkDescriptorType`s that its pipelines use beyond the core's. */
   readonly descriptorTypes?: readonly number[];
+  /** May fill in a view's options, before the core reads them. */
+  viewOptions?(image: Image, options: ViewOptions): ViewOptions;
   view?(draft: ViewDraft, options: ViewOptions): void;
   sampler?(draft: SamplerDraft, options: SamplerOptions): void;
   /** Runs during the call that creates the pipeline, so that later changes to `options` have no effect. */
@@ -38,6 +41,8 @@ export interface Extension {
   /** Runs for every pipeline, once its shaders are compiled. */
   shaders?(draft: PipelineDraft): Promise<void> | void;
   /** Runs before the pass begins. */
+  /** Whether a message of the validation layer is known to be wrong, and so is not passed on. */
+  isFalseAlarm?(message: ValidationMessage): boolean;
   render?(control: PassControl, options: RenderOptions): PassHooks | undefined;
 }
 

@@ -36,7 +36,7 @@ export interface ImageOptions extends Labelled, Extensible {
   samples?: number;
   /** Default: every ordinary use that the format allows. */
   usage?: readonly ImageUsage[];
-  /** Other formats, of the same texel size, that its views may have. */
+  /** Other formats, of the same texel size, that its views may have. 8-bit sRGB always has its plain twin. */
   viewFormats?: readonly Format[];
   /** Mip level 0 of every layer, as for `write`. */
   data?: Bytes;
@@ -137,6 +137,10 @@ export function checkShape(core: Core, options: ImageOptions): ImageShape {
     !(usage === 'storage' && samples > 1) && [format, ...viewFormats].some((f) => ordinaryUsageFlags(core, f, usage));
   const usage =
     options.usage === undefined ? ORDINARY_USAGES.filter(allowed) : checkArray(options.usage, 'usage', 0, 16);
+  // Samplers decode sRGB only roughly, so its bytes can always be viewed too. That adds no usage.
+  const twin = format.replace(/(8unorm)-srgb$/, '$1') as Format;
+  const lacksTwin = twin !== format && !isCompressed(info) && !viewFormats.includes(twin);
+  if (lacksTwin && samples === 1 && !usage.includes('storage')) viewFormats.push(twin);
   return { format, info, dimension, width, height, depth, layers, mipLevels, samples, viewFormats, usage };
 }
 

@@ -108,6 +108,11 @@ export class Image extends Resource {
     return this.shape.dimension;
   }
 
+  /** The other formats that its views may have. */
+  get viewFormats(): Format[] {
+    return [...this.shape.viewFormats];
+  }
+
   /** The uses that it serves. */
   get usage(): ImageUsage[] {
     return [...this.shape.usage];
@@ -117,7 +122,8 @@ export class Image extends Resource {
   createView(options: ViewOptions = {}): ImageView {
     this.core.checkOptions('view', options, VIEW_OPTIONS);
     this.checkAlive('image');
-    return new ImageView(this, checkViewRange(this, options), options);
+    const all = this.core.extensions.reduce((given, each) => each.viewOptions?.(this, given) ?? given, options);
+    return new ImageView(this, checkViewRange(this, all), all);
   }
 
   /**

@@ -1,6 +1,6 @@
 // The driver's compiled pipelines, kept on disk. Drivers trust this data, so a file carries a checksum, and it is
 // replaced by a rename, so that processes which race leave one whole file. Failing to cache is never an error.
-import { mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { mkdir, readFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { clearTimeout, setTimeout } from 'node:timers';
 import { MIB } from '../base/bytes.js';
@@ -103,13 +103,8 @@ export class PipelineCache {
 
   async #write(parts: readonly Uint8Array[]): Promise<void> {
     if (this.#path === undefined) return;
-    const temporary = `${this.#path}.${process.pid}-${Math.random().toString(36).slice(2)}`;
-    await mkdir(dirname(temporary), { recursive: true });
-    try {
-      await writeFile(temporary, parts);
-      await rename(temporary, this.#path);
-    } finally {
-      await rm(temporary, { force: true });
-    }
+    const { replaceFile } = await import('../base/files.js');
+    await mkdir(dirname(this.#path), { recursive: true });
+    await replaceFile(this.#path, Buffer.concat(parts));
   }
 }

@@ -117,8 +117,8 @@ export class Recording {
   }
 
   /** Whether this use depends on one earlier in the same scope. */
-  conflictsInScope({ lastRead, lastWrite }: Resource, write: boolean): boolean {
-    return lastWrite === this.scope || (write && lastRead === this.scope);
+  conflictsInScope(resource: Resource, write: boolean): boolean {
+    return resource.lastWrite === this.scope || (write && resource.lastRead === this.scope);
   }
 
   use(resource: Resource, write: boolean): void {
