@@ -240,7 +240,7 @@ export class Queue {
       for (const handle of handles) this.vulkan.destroy(handle);
       return;
     }
-    const batch = this.#held ?? (this.#hasOpenWork() ? this.#open : this.#inFlight.at(-1));
+    const batch = this.#held ?? (this.#hasOpenWork() ? this.#open : this.#inFlight[this.#inFlight.length - 1]);
     for (const handle of handles) batch.trash.push(handle);
     if (batch === this.#open) return this.commit(bytes);
     batch.bytes += bytes;
