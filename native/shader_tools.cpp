@@ -28,6 +28,7 @@ namespace {
 struct Output {
   std::vector<uint32_t> code;
   std::string log;
+  bool valid = false;
 };
 
 // Both libraries recurse as deep as their input nests. Only the pages that they touch take memory.
@@ -63,6 +64,7 @@ Napi::Value runTool(Napi::Env env, std::function<Output()> tool) {
     return [output = runOnLargeStack(tool)](Napi::Env env) -> Napi::Value {
       auto result = Napi::Object::New(env);
       result.Set("log", output.log);
+      result.Set("valid", output.valid);
       if (!output.code.empty()) {
         auto code = Napi::Uint32Array::New(env, output.code.size());
         std::ranges::copy(output.code, code.Data());
@@ -164,6 +166,25 @@ class TableIncluder : public glslang::TShader::Includer {
   size_t bytes_ = 0;
 };
 
+spvtools::MessageConsumer appendTo(std::string& log) {
+  return [&log](spv_message_level_t level, const char*, const spv_position_t&, const char* message) {
+    if (level <= SPV_MSG_ERROR) log.append(message).append("\n");
+  };
+}
+
+void validate(Output& output) {
+  spvtools::SpirvTools tools(SPV_ENV_VULKAN_1_3);
+  spvtools::ValidatorOptions options;
+  options.SetScalarBlockLayout(true);
+  options.SetFriendlyNames(false);
+  output.valid = tools.Validate(output.code.data(), output.code.size(), options);
+  if (output.valid) return;
+  // Naming the ids is slow, and only a message needs it.
+  options.SetFriendlyNames(true);
+  tools.SetMessageConsumer(appendTo(output.log));
+  output.valid = tools.Validate(output.code.data(), output.code.size(), options);
+}
+
 Output compile(const GlslJob& job) {
   // Never finalized: glslang's tables of built-ins, which take most of a cold compile, then stay for the process.
   [[maybe_unused]] static const bool initialized = glslang::InitializeProcess();
@@ -193,6 +214,7 @@ Output compile(const GlslJob& job) {
   spv::SpvBuildLogger logger;
   glslang::GlslangToSpv(*program.getIntermediate(job.stage), output.code, &logger);
   output.log = logger.getAllMessages();
+  validate(output);
   return output;
 }
 
@@ -204,14 +226,11 @@ struct SpirvJob {
 
 Output process(const SpirvJob& job) {
   Output output;
-  const auto report = [&output](spv_message_level_t level, const char*, const spv_position_t&, const char* message) {
-    if (level <= SPV_MSG_ERROR) output.log.append(message).append("\n");
-  };
   if (job.passes.empty()) {
     output.code = job.code;
   } else {
     spvtools::Optimizer optimizer(SPV_ENV_VULKAN_1_3);
-    optimizer.SetMessageConsumer(report);
+    optimizer.SetMessageConsumer(appendTo(output.log));
     spvtools::OptimizerOptions options;
     options.set_run_validator(false);
     options.set_preserve_bindings(true);
@@ -220,13 +239,7 @@ Output process(const SpirvJob& job) {
       return {{}, output.log};
     }
   }
-  if (job.validate) {
-    spvtools::SpirvTools tools(SPV_ENV_VULKAN_1_3);
-    tools.SetMessageConsumer(report);
-    spvtools::ValidatorOptions options;
-    options.SetScalarBlockLayout(true);
-    if (!tools.Validate(output.code.data(), output.code.size(), options)) output.code.clear();
-  }
+  if (job.validate) validate(output);
   return output;
 }
 

@@ -1,5 +1,5 @@
 // The typed face of native/shader_tools.cpp. Both calls copy their arguments and work off the JavaScript thread.
-import { loadAddon } from '../runtime/index.js';
+import { addon } from './addon.js';
 
 export interface GlslRequest {
   /** The stage's SPIR-V execution model. */
@@ -20,17 +20,18 @@ export interface GlslRequest {
 /** `code` is missing after a failure, which `log` explains. */
 export interface ToolOutput {
   readonly code?: Uint32Array;
+  /** Whether `code` was validated for Vulkan 1.3, and passed. If it failed, `log` says why. */
+  readonly valid: boolean;
   readonly log: string;
 }
 
 export interface ShaderTools {
+  /** Validates the result too, which saves a second trip to another thread. */
   compileGlsl(request: GlslRequest): Promise<ToolOutput>;
-  /** Runs spirv-opt's `passes`, which trust their input, and then validates the result for Vulkan 1.3 if asked. */
+  /** Runs spirv-opt's `passes`, which trust their input, and then validates the result if asked. */
   processSpirv(code: Uint32Array, passes: readonly string[], validate: boolean): Promise<ToolOutput>;
 }
 
-let tools: ShaderTools | undefined;
-
 export function shaderTools(): ShaderTools {
-  return (tools ??= loadAddon() as ShaderTools);
+  return addon() as unknown as ShaderTools;
 }

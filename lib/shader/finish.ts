@@ -29,7 +29,8 @@ export async function blaming<T>(name: string, work: () => Promise<T> | T): Prom
 
 async function process(code: Uint32Array, passes: readonly string[], validate: boolean): Promise<Uint32Array> {
   const output = await shaderTools().processSpirv(code, passes, validate);
-  if (output.code === undefined) throw new SpirvFault(`invalid SPIR-V: ${output.log.trim()}`);
+  if (output.code === undefined || output.valid !== validate)
+    throw new SpirvFault(`invalid SPIR-V: ${output.log.trim()}`);
   return output.code;
 }
 

@@ -30,12 +30,13 @@ function compileError(log: string, { names }: SourceTree, request: ShaderRequest
   return new ShaderError(file, Number(line) || undefined, text);
 }
 
-/** Compiles to SPIR-V that has not been validated yet. */
-export async function compileGlsl(
-  tree: SourceTree,
-  request: ShaderRequest,
-  keepUncalled: boolean,
-): Promise<Uint32Array> {
+export interface Compiled {
+  readonly code: Uint32Array;
+  /** Whether it is known to be valid as it stands. */
+  readonly valid: boolean;
+}
+
+export async function compileGlsl(tree: SourceTree, request: ShaderRequest, keepUncalled: boolean): Promise<Compiled> {
   const { entryPoint = 'main' } = request;
   const preamble = [
     '#extension GL_GOOGLE_include_directive : enable',
@@ -49,7 +50,7 @@ export async function compileGlsl(
     preamble.push('#define main replaced_main');
     root.text += `\n#undef main\n#line 1 "${ENTRY_LABEL}"\nvoid main() { ${entryPoint}(); }\n`;
   }
-  const { code, log } = await shaderTools().compileGlsl({
+  const { code, valid, log } = await shaderTools().compileGlsl({
     stage: EXECUTION_MODELS[request.stage],
     keepUncalled,
     preamble: `${preamble.join('\n')}\n`,
@@ -59,5 +60,5 @@ export async function compileGlsl(
     maxBytes: SHADER_LIMITS.glslBytes,
   });
   if (code === undefined) throw compileError(log, tree, request);
-  return code;
+  return { code, valid };
 }

@@ -5,11 +5,11 @@ import { clampIndices, sizeDescriptorArrays } from './bounds.js';
 import { ResultCache } from './cache.js';
 import { readShaderFile, readSourceTree } from './files.js';
 import { blaming, describeShader, finishShader, optimize, validate } from './finish.js';
-import { compileGlsl } from './glsl.js';
+import { type Compiled, compileGlsl } from './glsl.js';
 import { declaresImageProcessing, repairImageProcessing, withoutImageProcessing } from './qcom/repair.js';
 import { SHADER_LIMITS } from './limits.js';
 import { checkSize, readRequest, type ShaderRequest } from './request.js';
-import { specialize } from './specialize.js';
+import { specialize, withConstantsAsCode } from './specialize.js';
 import { isSpirv, wordsOf } from './spirv/binary.js';
 import { SpirvModule } from './spirv/module.js';
 import type { Shader, ShaderInput, ShaderOptions, ShaderStage } from './types.js';
@@ -19,19 +19,20 @@ const REFLECTION_BYTES = 4096;
 const shaders = new ResultCache<Shader>(CACHE_BYTES, ({ code }) => code.byteLength + REFLECTION_BYTES);
 const routines = new ResultCache<Uint32Array>(CACHE_BYTES / 4, (code) => code.byteLength);
 
-async function fromSpirv(words: Uint32Array, request: ShaderRequest, name: string): Promise<Shader> {
-  let code = words;
+async function fromSpirv(input: Compiled, request: ShaderRequest, name: string): Promise<Shader> {
+  let { code } = input;
   let module = new SpirvModule(code);
   const needsRepair = declaresImageProcessing(module);
-  const check = (): Promise<unknown> => validate(needsRepair ? withoutImageProcessing(code) : code);
-  async function rewrite(input: Uint32Array, passes: readonly string[]): Promise<void> {
-    code = await optimize(input, passes);
+  const check = (words = code): Promise<unknown> => validate(needsRepair ? withoutImageProcessing(words) : words);
+  async function rewrite(words: Uint32Array, passes: readonly string[]): Promise<void> {
+    code = await optimize(words, passes);
     module = new SpirvModule(code);
     await check();
   }
 
-  await check();
+  if (!input.valid) await check();
   if (module.globals.some(({ op }) => op === Op.DecorationGroup)) await rewrite(code, ['--flatten-decorations']);
+  if (module.globals.some(({ op }) => op === Op.SpecConstantOp)) await check(withConstantsAsCode(code));
   const passes = specialize(module, request);
   if (passes.length > 0) await rewrite(module.write(), passes);
   const sized = sizeDescriptorArrays(module, request);
@@ -79,8 +80,8 @@ export async function loadShader(input: ShaderInput, stage: ShaderStage, path: s
     const tree = await readSourceTree(content, name, file, includeDirectories);
     return shaders.get(settings + JSON.stringify(tree), () =>
       blaming(name, async () => {
-        const words = await compileGlsl(tree, request, false);
-        return fromSpirv(words, { ...request, entryPoint: undefined }, name);
+        const compiled = await compileGlsl(tree, request, false);
+        return fromSpirv(compiled, { ...request, entryPoint: undefined }, name);
       }),
     );
   }
@@ -88,7 +89,7 @@ export async function loadShader(input: ShaderInput, stage: ShaderStage, path: s
     throw new ValidationError(childPath(path, 'defines'), 'macros are for GLSL; SPIR-V takes constants');
   }
   return shaders.get(`${settings}:${content.toString('latin1')}`, () =>
-    blaming(name, () => fromSpirv(wordsOf(content), request, name)),
+    blaming(name, () => fromSpirv({ code: wordsOf(content), valid: false }, request, name)),
   );
 }
 
@@ -103,7 +104,8 @@ export async function loadRoutines(
 ): Promise<Uint32Array> {
   const text = /\bvoid\s+main\b/.test(source) ? source : `${source}\nvoid main() {}`;
   const request = readRequest({ source: text, defines }, stage, 'routines');
-  return routines.get(JSON.stringify([stage, request.defines, text]), async () =>
-    compileGlsl(await readSourceTree(text, request.path, undefined, []), request, true),
-  );
+  return routines.get(JSON.stringify([stage, request.defines, text]), async () => {
+    const tree = await readSourceTree(text, request.path, undefined, []);
+    return (await compileGlsl(tree, request, true)).code;
+  });
 }

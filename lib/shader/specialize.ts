@@ -5,8 +5,9 @@ import { toHalf } from '../base/half.js';
 import { Decoration, ExecutionModel, Op } from '../binding/generated/spirv.js';
 import { numericType } from './reflect/data-types.js';
 import type { ShaderRequest } from './request.js';
+import { addFunction } from './spirv/edit.js';
 import { type Instruction, namesOf, SpirvFault } from './spirv/instruction.js';
-import type { SpirvModule } from './spirv/module.js';
+import { SpirvModule } from './spirv/module.js';
 import { EXECUTION_MODELS } from './stages.js';
 import type { NumericType } from './types.js';
 
@@ -65,6 +66,20 @@ function setConstants(module: SpirvModule, constants: readonly Instruction[], re
       }
     }
   }
+}
+
+/**
+ * A stand-in for the validator, with each computed constant repeated as an ordinary instruction. Older versions
+ * check the types only of those, and folding a wrong one crashes.
+ */
+export function withConstantsAsCode(words: Uint32Array): Uint32Array {
+  const module = new SpirvModule(words);
+  addFunction(module, [], (code) => {
+    for (const { op, type, operands } of module.globals) {
+      if (op === Op.SpecConstantOp) code.value(operands[0], type, ...operands.slice(1));
+    }
+  });
+  return module.write();
 }
 
 /** Returns the optimiser passes that complete the edit; none if the module is as it was. */

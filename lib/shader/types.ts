@@ -139,7 +139,7 @@ export interface InterfaceSlot {
 export interface Reflection {
   readonly bindings: readonly ShaderBinding[];
   readonly samplings: readonly Sampling[];
-  /** Undefined where the entry point uses none. */
+  /** Undefined where the shader declares none. */
   readonly pushConstants: StructType | undefined;
   readonly inputs: readonly InterfaceSlot[];
   readonly outputs: readonly InterfaceSlot[];

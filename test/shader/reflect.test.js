@@ -64,6 +64,14 @@ describe('reflection', () => {
     );
   });
 
+  it('keeps a push block that is never read', async () => {
+    const { pushConstants } = await load('compute', 'layout(push_constant) uniform Push { int idle; }; void main() {}');
+    assert.deepEqual(
+      pushConstants.members.map(({ name, used }) => [name, used]),
+      [['idle', false]],
+    );
+  });
+
   it('finds stores and atomics, whatever the qualifiers say', async () => {
     const shader = await compute(
       glsl(`

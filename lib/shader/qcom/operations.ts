@@ -75,7 +75,8 @@ export interface ImageOperand {
   readonly sampler: Handle;
 }
 
-function trace(module: SpirvModule, operand: number, part: 'image' | 'sampler'): Handle | undefined {
+/** Where a value or a pointer of an image or sampler type comes from. */
+export function traceHandle(module: SpirvModule, operand: number, part: 'image' | 'sampler'): Handle | undefined {
   let [pointer, index, nonUniform, wanted] = [0, undefined as number | undefined, false, part];
   for (let id = operand; ;) {
     const step = module.get(id);
@@ -97,7 +98,9 @@ export function imageOperandsOf(module: SpirvModule, { op, operands }: Instructi
   const found: ImageOperand[] = [];
   for (const [position, role] of IMAGE_OPERATIONS.get(op)?.operands.entries() ?? []) {
     if (role === 'float' || role === 'integer') continue;
-    const [image, sampler] = (['image', 'sampler'] as const).map((part) => trace(module, operands[position], part));
+    const [image, sampler] = (['image', 'sampler'] as const).map((part) =>
+      traceHandle(module, operands[position], part),
+    );
     if (image === undefined || sampler === undefined) return undefined;
     found.push({ role, position, image, sampler });
   }

@@ -1,11 +1,12 @@
 // Compilers write image-processing shaders that do not validate: too old a version of SPIR-V, or decorations that
 // are misplaced or optimised away. And the validator does not check these instructions' types. Both are mended here.
-import { Dim, Op } from '../../binding/generated/spirv.js';
+import { Decoration, Dim, Op } from '../../binding/generated/spirv.js';
 import { INLINE, optimize } from '../finish.js';
 import { numericType } from '../reflect/data-types.js';
+import { slotOf } from '../reflect/resources.js';
 import type { Code } from '../spirv/code.js';
 import { raiseVersion, removeUnusedHandles, replaceInstructions, SPIRV_1_4 } from '../spirv/edit.js';
-import { type Instruction, SpirvFault } from '../spirv/instruction.js';
+import { type Instruction, namesOf, SpirvFault } from '../spirv/instruction.js';
 import { SpirvModule } from '../spirv/module.js';
 import {
   declareImageOperations,
@@ -14,6 +15,7 @@ import {
   type ImageOperation,
   imageOperandsOf,
   loadSampledImage,
+  traceHandle,
 } from './operations.js';
 
 const DONT_INLINE = 0x2;
@@ -83,6 +85,26 @@ function loadOperands(module: SpirvModule, instruction: Instruction, code: Code)
   }
 }
 
+/** The validator would refuse this too, but without saying which texture. */
+function checkExclusiveUse(module: SpirvModule): void {
+  const { annotations } = module;
+  for (const { op, operands } of module.functions.flatMap(({ body }) => body)) {
+    if (IMAGE_OPERATIONS.has(op) || !namesOf(Op, op)[0].startsWith('Image')) continue;
+    const handle = traceHandle(module, operands[0], 'image');
+    if (handle === undefined || handle.index !== undefined) continue;
+    const { variable } = handle;
+    if (
+      [Decoration.WeightTextureQCOM, Decoration.BlockMatchTextureQCOM].some((each) => annotations.has(variable, each))
+    ) {
+      const name = annotations.name(variable) || Object.values(slotOf(module, variable)).join('.');
+      throw new SpirvFault(
+        `'${name}' holds weights or is block-matched, so Vulkan allows it no ordinary use, not even textureSize; ` +
+          'give the image another binding for that',
+      );
+    }
+  }
+}
+
 /** Takes a module whose stand-in is valid, and leaves every operand traceable to its variable. */
 export async function repairImageProcessing(original: SpirvModule): Promise<SpirvModule> {
   const instructions = imageInstructionsOf(original);
@@ -94,5 +116,6 @@ export async function repairImageProcessing(original: SpirvModule): Promise<Spir
   replaceInstructions(module, (instruction, code) => void loadOperands(module, instruction, code));
   removeUnusedHandles(module);
   declareImageOperations(module);
+  checkExclusiveUse(module);
   return module;
 }

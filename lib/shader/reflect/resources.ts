@@ -138,7 +138,8 @@ export function reflectResources(
     return [{ ...slot, names, ...resource, length, used, written, atomic }];
   }
 
-  const push = module.variables(StorageClass.PushConstant).find(({ id }) => usage.uses(id));
+  const pushes = module.variables(StorageClass.PushConstant);
+  const push = pushes.find(({ id }) => usage.uses(id)) ?? pushes.at(0);
   return {
     bindings: descriptorVariables(module).flatMap(bindingOf),
     samplings: reflectSamplings(module, usage),

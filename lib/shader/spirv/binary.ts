@@ -34,6 +34,7 @@ export function wordsOf(bytes: Buffer): Uint32Array {
 }
 
 export function decode(words: Uint32Array): Binary {
+  const [, version, , bound] = words;
   const instructions: Instruction[] = [];
   for (let at = HEADER_WORDS; at < words.length;) {
     const op = words[at] & 0xffff;
@@ -44,12 +45,13 @@ export function decode(words: Uint32Array): Binary {
     const type = pattern[0] === 'T' ? words[next++] : 0;
     const id = pattern.includes('R') ? words[next++] : 0;
     if (next > end) throw new SpirvFault(`the SPIR-V is corrupt: the instruction at word ${at} is too short`);
+    if (id >= bound) throw new SpirvFault(`the SPIR-V is corrupt: id ${id} is past the header's bound of ${bound}`);
     const operands: number[] = [];
     while (next < end) operands.push(words[next++]);
     instructions.push({ op, type, id, operands });
     at = end;
   }
-  return { version: words[1], bound: words[3], instructions };
+  return { version, bound, instructions };
 }
 
 export function encode({ version, bound, instructions }: Binary): Uint32Array {
