@@ -25,7 +25,7 @@ function shader(body: string): string {
 // An 8-bit picture has clipped its lights, so the brightest colours are taken to be several times brighter.
 const HIGHLIGHTS = shader(`
   vec4 mean = box(source, 2);
-  colour = mean * mean.a * 6 * smoothstep(0.45, 0.95, dot(mean.rgb, vec3(0.2126, 0.7152, 0.0722)));`);
+  colour = mean * mean * mean.a * 5 * smoothstep(0.15, 0.5, dot(mean.rgb, vec3(0.2126, 0.7152, 0.0722)));`);
 const HALVE = shader('colour = box(source, 2);');
 const GATHER = shader('colour = mix(weigh(source, gaussian), weigh(smaller, cubic), 0.65);');
 const COMPOSE = shader(`

@@ -6,15 +6,12 @@ import type { Adapter } from '../core/adapter.js';
 import type { Core } from '../core/core.js';
 import type { DeviceRequirements, Extension } from '../core/extension.js';
 import type { ImageView } from '../core/image-view.js';
-import { ordinarySamplerRule } from './call-rules.js';
 import { chooseSupport, requirementsOf } from './choose.js';
 import type { TestDevice } from './conformance/harness.js';
-import { probePhaseRule } from './conformance/probe.js';
 import { Kernels } from './kernels.js';
-import { qcomPath } from './paths/qcom.js';
-import { rewriteShaders } from './rewrite/index.js';
-import { extendSampler } from './samplers.js';
-import { isNative, type Support } from './support.js';
+import { isFalseAlarm, qcomPath } from './paths/qcom.js';
+import { extendSampler, reserveSamplers } from './samplers.js';
+import { isNative, type Support, usesImageProcessing } from './support.js';
 import type { ImageProcessing, ImageProcessingOptions, WeightViewOptions } from './types.js';
 import { viewHooks } from './views.js';
 import { createWeightView } from './weight-view.js';
@@ -43,11 +40,14 @@ function attach(core: Core, support: Support): AttachedImageProcessing {
       descriptorTypes: path === 'qcom' ? Object.values(qcomPath.descriptorTypes) : [],
       ...viewHooks(support),
       sampler: (draft, options) => extendSampler(support, draft, options),
-      shaders(draft) {
-        const check = ordinarySamplerRule(draft.shaders);
-        if (check) draft.checks.push(check);
-        return rewriteShaders(draft, support, standIn);
+      async shaders(draft) {
+        const samplings = draft.shaders.flatMap(({ reflection }) => reflection.samplings);
+        if (draft.shaders.some(usesImageProcessing)) {
+          await (await import('./rewrite/index.js')).rewriteShaders(draft, support, standIn);
+        }
+        reserveSamplers(draft, samplings);
       },
+      isFalseAlarm,
     },
     info: Object.freeze({
       path,
@@ -60,7 +60,8 @@ function attach(core: Core, support: Support): AttachedImageProcessing {
     }),
     createWeightView: (options) => createWeightView(core, support, options),
     async start(gpu) {
-      if (isNative(support, 'textureSampleWeighted')) support.phaseRule = await probePhaseRule(gpu);
+      if (!isNative(support, 'textureSampleWeighted')) return;
+      support.phaseRule = await (await import('./conformance/probe.js')).probePhaseRule(gpu);
     },
   };
 }

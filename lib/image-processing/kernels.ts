@@ -1,5 +1,6 @@
 // Builders that turn a filter's function into the phases of a weight view.
 import { checkNumber, checkOptions, expected } from '../base/check.js';
+import * as curves from '../base/curves.js';
 import { ValidationError } from '../base/errors.js';
 import { phaseOffsets, type PhaseRule } from './phase-rule.js';
 import { normalizeToHalves, sumOf } from './rounding.js';
@@ -31,19 +32,6 @@ interface Axis {
   readonly center: number;
   readonly taps: number;
   readonly distances: readonly (readonly number[])[];
-}
-
-function cubic(b: number, c: number): (x: number) => number {
-  return (signed) => {
-    const x = Math.abs(signed);
-    const near = ((12 - 9 * b - 6 * c) * x + (12 * b + 6 * c - 18)) * x * x + (6 - 2 * b);
-    const far = (((-b - 6 * c) * x + (6 * b + 30 * c)) * x - (12 * b + 48 * c)) * x + (8 * b + 24 * c);
-    return (x < 1 ? near : far) / 6;
-  };
-}
-
-function sinc(x: number): number {
-  return x === 0 ? 1 : Math.sin(Math.PI * x) / (Math.PI * x);
 }
 
 function stretchOf({ stretch = 1 }: KernelOptions): { x: number; y: number } {
@@ -94,56 +82,45 @@ export class Kernels {
   /** A Gaussian that reaches ceil(3 sigma) texels. */
   gaussian(options: KernelOptions & { sigma: number }): WeightViewOptions {
     const sigma = checkNumber(checkOptions(options, '', [...COMMON, 'sigma']).sigma, 'sigma', 0.05);
-    return this.#separable(options, Math.ceil(3 * sigma), true, (x) => Math.exp(-0.5 * (x / sigma) ** 2));
+    return this.#separable(options, true, curves.gaussian(sigma));
   }
 
   /** The mean over a box that is `stretch` texels wide. A texel that is partly inside counts in part. */
   box(options: KernelOptions = {}): WeightViewOptions {
     const { x, y } = stretchOf(checkOptions(options, '', COMMON));
-    const [across, down] = [x, y].map((width) =>
-      this.#separable({ numPhases: options.numPhases }, (width + 1) / 2, false, (distance) =>
-        Math.min((width + 1) / 2 - Math.abs(distance), width, 1),
-      ),
-    );
-    return {
-      ...across,
-      filterSize: { width: across.filterSize.width, height: down.filterSize.height },
-      filterCenter: { x: across.filterCenter.x, y: down.filterCenter.y },
-      weights: { horizontal: across.weights.horizontal, vertical: down.weights.vertical },
-    };
+    return this.#separable({ numPhases: options.numPhases }, false, curves.box(x), curves.box(y));
   }
 
   /** Bilinear interpolation. */
   triangle(options: KernelOptions = {}): WeightViewOptions {
-    return this.#separable(checkOptions(options, '', COMMON), 1, false, (x) => 1 - Math.abs(x));
+    return this.#separable(checkOptions(options, '', COMMON), false, curves.TRIANGLE);
   }
 
   /** The sharp cubic that passes through every texel. */
   catmullRom(options: KernelOptions = {}): WeightViewOptions {
-    return this.#separable(checkOptions(options, '', COMMON), 2, false, cubic(0, 1 / 2));
+    return this.#separable(checkOptions(options, '', COMMON), false, curves.CATMULL_ROM);
   }
 
   /** Mitchell and Netravali's softer cubic, which rings less. */
   mitchell(options: KernelOptions = {}): WeightViewOptions {
-    return this.#separable(checkOptions(options, '', COMMON), 2, false, cubic(1 / 3, 1 / 3));
+    return this.#separable(checkOptions(options, '', COMMON), false, curves.MITCHELL);
   }
 
   /** A windowed sinc of `lobes` lobes; by default 3. */
   lanczos(options: KernelOptions & { lobes?: number } = {}): WeightViewOptions {
     const lobes = checkNumber(checkOptions(options, '', [...COMMON, 'lobes']).lobes ?? 3, 'lobes', 1);
-    return this.#separable(options, lobes, false, (x) => sinc(x) * sinc(x / lobes));
+    return this.#separable(options, false, curves.lanczos(lobes));
   }
 
   /** A separable kernel from any function, which serves both axes. */
   fromFunction(options: KernelFunction<(x: number) => number>): WeightViewOptions {
-    const { radius, weight } = checkFunction(options);
-    return this.#separable(options, radius, true, weight);
+    return this.#separable(options, true, checkFunction(options));
   }
 
   /** A kernel from any function of both axes. */
   fromFunction2d(options: KernelFunction<(x: number, y: number) => number>): WeightViewOptions {
     const { radius, weight } = checkFunction(options);
-    const [shape, across, down] = this.#layOut(options, radius, true);
+    const [shape, across, down] = this.#layOut(options, true, radius, radius);
     const at = (x: number, y: number): number =>
       Math.max(Math.abs(x), Math.abs(y)) > radius + NEGLIGIBLE ? 0 : weight(x, y);
     const phases = down.distances.flatMap((ys) =>
@@ -152,28 +129,28 @@ export class Kernels {
     return { ...shape, weights: packPhases(phases) };
   }
 
-  #separable(
-    options: KernelOptions,
-    radius: number,
-    closed: boolean,
-    weight: (x: number) => number,
-  ): WeightViewOptions & { weights: Record<'horizontal' | 'vertical', Float32Array> } {
-    const [shape, ...axes] = this.#layOut(options, radius, closed);
-    const reach = radius + (closed ? NEGLIGIBLE : -NEGLIGIBLE);
-    const [horizontal, vertical] = axes.map(({ distances }) =>
-      packPhases(distances.map((xs) => xs.map((x) => (Math.abs(x) > reach ? 0 : weight(x))))),
-    );
+  #separable(options: KernelOptions, closed: boolean, across: curves.Curve, down = across): WeightViewOptions {
+    const [shape, ...axes] = this.#layOut(options, closed, across.radius, down.radius);
+    const [horizontal, vertical] = [across, down].map(({ radius, weight }, axis) => {
+      const reach = radius + (closed ? NEGLIGIBLE : -NEGLIGIBLE);
+      return packPhases(axes[axis].distances.map((xs) => xs.map((x) => (Math.abs(x) > reach ? 0 : weight(x)))));
+    });
     return { ...shape, weights: { horizontal, vertical } };
   }
 
-  #layOut(options: KernelOptions, radius: number, closed: boolean): [Omit<WeightViewOptions, 'weights'>, Axis, Axis] {
+  #layOut(
+    options: KernelOptions,
+    closed: boolean,
+    radiusX: number,
+    radiusY: number,
+  ): [Omit<WeightViewOptions, 'weights'>, Axis, Axis] {
     const { limits, phaseRule: inForce } = this.#support;
     const phaseRule: PhaseRule = inForce === 'unknown' ? 'specification' : inForce;
     const numPhases = checkNumPhases(options.numPhases ?? 1, 'numPhases', limits);
     const offsets = phaseOffsets(phaseRule, Math.sqrt(numPhases));
     const stretch = stretchOf(options);
-    const across = layOutAxis(offsets, radius, stretch.x, closed, limits.maxWeightFilterDimension.width);
-    const down = layOutAxis(offsets, radius, stretch.y, closed, limits.maxWeightFilterDimension.height);
+    const across = layOutAxis(offsets, radiusX, stretch.x, closed, limits.maxWeightFilterDimension.width);
+    const down = layOutAxis(offsets, radiusY, stretch.y, closed, limits.maxWeightFilterDimension.height);
     const filterSize = { width: across.taps, height: down.taps };
     return [{ filterSize, filterCenter: { x: across.center, y: down.center }, numPhases, phaseRule }, across, down];
   }

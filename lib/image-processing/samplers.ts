@@ -1,9 +1,11 @@
 // Image-processing samplers and their rules.
 import { checkBoolean, checkOneOf, checkOptions } from '../base/check.js';
 import { ValidationError } from '../base/errors.js';
-import { vk } from '../binding/index.js';
-import type { SamplerDraft } from '../core/extension.js';
+import * as vk from '../binding/vk.js';
+import type { PipelineDraft, SamplerDraft } from '../core/extension.js';
+import { slotKey } from '../core/pipeline-layout.js';
 import type { Sampler, SamplerOptions } from '../core/sampler.js';
+import type { Sampling } from '../shader/index.js';
 import { checkExtent, isNative, type Support } from './support.js';
 import type { BlockMatchWindow } from './types.js';
 
@@ -81,4 +83,19 @@ export function extendSampler(support: Support, draft: SamplerDraft, options: Sa
   draft.created.push((sampler) =>
     samplerStates.set(sampler, { border: [u, v], unnormalized, reduction: sampler.reduction, window }),
   );
+}
+
+/** Adds the rule that these samplers serve nothing else. `draft.ownSamplings` must be complete. */
+export function reserveSamplers(draft: PipelineDraft, samplings: readonly Sampling[]): void {
+  const uses = samplings.filter(({ opcode }) => !draft.ownSamplings.has(opcode)).map(({ sampler }) => sampler);
+  if (uses.length === 0) return;
+  draft.checks.push((bound, nameOf) => {
+    for (const use of uses) {
+      const slot = slotKey(use);
+      if (bound(slot).some(({ sampler }, at) => (use.index ?? at) === at && samplerStates.has(sampler!))) {
+        const problem = 'a sampler created with imageProcessing: true cannot serve ordinary sampling';
+        throw new ValidationError(nameOf(slot), problem, ['VUID-vkCmdDraw-OpImageSampleWeightedQCOM-06978']);
+      }
+    }
+  });
 }

@@ -1,9 +1,9 @@
 // What each path takes: its limits and its formats.
 import { checkInteger, checkOptions } from '../base/check.js';
-import { vk } from '../binding/index.js';
+import * as vk from '../binding/vk.js';
 import type { Adapter } from '../core/adapter.js';
 import type { Format } from '../core/formats.js';
-import type { ImageOperation } from '../shader/index.js';
+import type { ImageOperation, Shader } from '../shader/index.js';
 import type { PhaseRule } from './phase-rule.js';
 import type { FilterExtent, ImageProcessing, ImageProcessingFeature, ImageProcessingLimits } from './types.js';
 
@@ -33,7 +33,8 @@ export const EMULATED_LIMITS: ImageProcessingLimits = {
   maxBlockMatchWindow: LARGEST,
 };
 
-const FILTERED = /^((r|rg|rgba)(8unorm|8snorm|16float)|rgb10a2unorm|rg11b10ufloat|rgb9e5ufloat|bc|etc2|eac|astc)/;
+const FILTERED =
+  /^((r|rg|rgba)(8unorm|16float)|(r|rgba)8snorm|rgb10a2unorm|rg11b10ufloat|rgb9e5ufloat|bc[12367]|etc2-rgb8|eac-r11|astc)/;
 
 /** Each use of a format: the driver's bit for it, and the formats that an Adreno, and so emulation, takes. */
 const FORMAT_USES = {
@@ -44,6 +45,10 @@ const FORMAT_USES = {
 };
 
 export type FormatUse = keyof typeof FORMAT_USES;
+
+export function usesImageProcessing({ reflection }: Shader): boolean {
+  return reflection.extensions.some((name) => name.startsWith('SPV_QCOM_image_processing'));
+}
 
 export function isNative({ features }: Support, feature: ImageProcessingFeature): boolean {
   return features[feature] === 'qcom';

@@ -2,10 +2,11 @@
 import { alignUp } from '../base/bytes.js';
 import { checkInteger, checkOptions, childPath, expected } from '../base/check.js';
 import { ValidationError } from '../base/errors.js';
-import { vk } from '../binding/index.js';
+import * as vk from '../binding/vk.js';
 import type { Extension, ViewDraft } from '../core/extension.js';
 import type { ImageShape } from '../core/image-shape.js';
-import type { ImageView, ViewOptions } from '../core/image-view.js';
+import type { ImageView, ViewDimension, ViewOptions } from '../core/image-view.js';
+import type { Image } from '../core/image.js';
 import { checkExtent, isNative, type Support, takesFormat } from './support.js';
 import type { ImageProcessingLimits, SampleWeight } from './types.js';
 
@@ -52,18 +53,28 @@ export function separableWidth({ filterSize, numPhases }: SampleWeight): number 
   return numPhases * Math.max(alignUp(filterSize.width, 4), filterSize.height);
 }
 
-function checkView({ image, range }: ViewDraft, options: ViewOptions, weight: SampleWeight): void {
-  function rule(holds: boolean, path: string, problem: string, number: string): void {
-    if (!holds) throw new ValidationError(path, problem, [`VUID-VkImageViewCreateInfo-pNext-${number}`]);
-  }
+function rule(holds: boolean, path: string, problem: string, number: string): void {
+  if (!holds) throw new ValidationError(path, problem, [`VUID-VkImageViewCreateInfo-pNext-${number}`]);
+}
+
+/** A view of weights is an array, even where it has one layer. */
+function weightDimension(image: Image, options: ViewOptions): ViewDimension {
+  const own = ({ '1d': '1d-array', '2d': '2d-array', cube: '2d-array', '3d': '3d' } as const)[image.dimension];
+  const { dimension = own } = options;
+  const arrayed = dimension === '1d-array' || dimension === '2d-array';
+  rule(arrayed, 'dimension', "a view of weights is a '1d-array' or a '2d-array'", '06949');
+  const problem = `${image.description} is ${image.dimension}, so it has no ${dimension} view`;
+  rule(dimension === own, 'dimension', problem, dimension === '1d-array' ? '06950' : '06953');
+  return dimension;
+}
+
+function checkView({ image, range }: ViewDraft, weight: SampleWeight): void {
   const { description, width, height, dimension } = image;
   const { filterSize, numPhases } = weight;
   const usable = image.usage.includes('sample-weight');
   rule(usable, 'image', `${description} was created without the usage 'sample-weight'`, '06945');
   rule(range.aspectMask === vk.IMAGE_ASPECT_COLOR_BIT, 'image', `weights cannot be ${range.format}`, '06947');
   rule(range.mipLevels === 1, 'mipLevels', `a view of weights has one mip level, not ${range.mipLevels}`, '06948');
-  const arrayed = options.dimension === undefined ? /^[12]d/ : /^[12]d-array$/;
-  rule(arrayed.test(range.dimension), 'dimension', "a view of weights is a '1d-array' or a '2d-array'", '06949');
   // Vulkan measures the image, but the weights must fit in the level that the view shows.
   const [across, down] = [width, height].map((size) => Math.max(size >> range.mipLevel, 1));
   const needs = (least: number, what: string, has: number): string =>
@@ -78,7 +89,7 @@ function checkView({ image, range }: ViewDraft, options: ViewOptions, weight: Sa
   }
 }
 
-export function viewHooks(support: Support): Pick<Extension, 'imageUsages' | 'view'> {
+export function viewHooks(support: Support): Pick<Extension, 'imageUsages' | 'viewOptions' | 'view'> {
   // A driver is told only of formats that it takes; the others are refused when they are bound, as Vulkan has it.
   const driverWeighs = (format: ImageShape['format']): boolean =>
     isNative(support, 'textureSampleWeighted') && takesFormat(support, 'textureSampleWeighted', 'weights', format);
@@ -106,17 +117,16 @@ export function viewHooks(support: Support): Pick<Extension, 'imageUsages' | 'vi
       },
     },
 
+    viewOptions(image, options) {
+      return options.sampleWeight === undefined ? options : { ...options, dimension: weightDimension(image, options) };
+    },
+
     view(draft, options) {
       if (options.sampleWeight === undefined) return;
       const given = checkOptions(options.sampleWeight, 'sampleWeight', SAMPLE_WEIGHT_OPTIONS);
       const weight = checkSampleWeight(given, 'sampleWeight', support.limits);
-      checkView(draft, options, weight);
+      checkView(draft, weight);
       const separable = draft.image.dimension === '1d';
-      if (!separable) {
-        // One layer would by default make a plain 2D view.
-        Object.assign(draft.range, { dimension: '2d-array' });
-        draft.info.viewType = vk.IMAGE_VIEW_TYPE_2D_ARRAY;
-      }
       if (driverWeighs(draft.range.format)) {
         draft.info.pNext.push({ sType: 'VkImageViewSampleWeightCreateInfoQCOM', ...weight });
       }

@@ -43,14 +43,8 @@ function readWeights(
   return rounded;
 }
 
-function layOut2d(weights: Float32Array, { filterSize: { width, height }, numPhases }: SampleWeight): Layout {
-  // Khronos' layer compares the image's width with the filter's height.
-  const stride = Math.max(width, height);
-  const texels = new Float32Array(stride * height * numPhases);
-  for (let row = 0; row < height * numPhases; row++) {
-    texels.set(weights.subarray(row * width, (row + 1) * width), row * stride);
-  }
-  return { dimension: '2d', width: stride, height, layers: numPhases, texels };
+function layOut2d(texels: Float32Array, { filterSize: { width, height }, numPhases }: SampleWeight): Layout {
+  return { dimension: '2d', width, height, layers: numPhases, texels };
 }
 
 function layOutSeparable(axes: readonly Float32Array[], weight: SampleWeight): Layout {
@@ -126,7 +120,7 @@ export function createWeightView(core: Core, support: Support, options: WeightVi
   const image = new Image(core, { ...shape, format, data, label, usage: ['sample-weight'] }).hide();
   const view = image.createView({ label, sampleWeight });
   // The caller holds only the view, so the image goes with it.
-  (view.claim.children ??= new Set()).add(image.claim);
+  Object.assign(view.claim, { onRelease: image.dispose.bind(image) });
   weightStates.get(view)!.binary = texels.every((weight) => weight === 0 || weight === 1);
   return view;
 }

@@ -1,5 +1,6 @@
 // The driver's own instructions.
-import { vk } from '../../binding/index.js';
+import type { ValidationMessage } from '../../binding/index.js';
+import * as vk from '../../binding/vk.js';
 import type { Path } from './path.js';
 
 const FIRST = 'sampler2D(FIRST_IMAGE, FIRST_SAMPLER)';
@@ -31,3 +32,14 @@ export const qcomPath: Path = {
     block: vk.DESCRIPTOR_TYPE_BLOCK_MATCH_IMAGE_QCOM,
   },
 };
+
+/**
+ * Khronos' layer does not know the extension's descriptor types. Before 1.4.355 it finds that they match no variable,
+ * and its synchronization checks take the reading of one for a write, which no barrier can satisfy. Its 06956
+ * measures a weight image's width where it should its height; views.ts has checked the height.
+ */
+export function isFalseAlarm({ id, text }: ValidationMessage): boolean {
+  if (id === 'VUID-VkImageViewCreateInfo-pNext-06956') return true;
+  const type = /(?:descriptorType is |binding \d+ \()VK_DESCRIPTOR_TYPE_(?:SAMPLE_WEIGHT|BLOCK_MATCH)_IMAGE_QCOM/;
+  return (id.endsWith('-layout-07990') || id.startsWith('SYNC-HAZARD-WRITE-AFTER-')) && type.test(text);
+}

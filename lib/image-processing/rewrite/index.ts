@@ -12,14 +12,13 @@ import {
   Op,
   removeUnusedHandles,
   replaceInstructions,
-  type Shader,
   SpirvModule,
 } from '../../shader/index.js';
-import { checkBound, checkConstantSize } from '../call-rules.js';
-import type { Support } from '../support.js';
+import { type Support, usesImageProcessing } from '../support.js';
 import { type Call, describeCall } from './calls.js';
 import { HiddenBindings } from './hidden-bindings.js';
 import { type StandIn, writeRoutine } from './routine.js';
+import { checkBound, checkConstantSize } from './rules.js';
 
 /** Integers may come signed, and an index in any width. */
 function toUnsigned(code: Code, value: number, components: number): number {
@@ -38,12 +37,7 @@ function writeCall(code: Code, routine: number, { operation, operands, values }:
   return code.call(routine, code.value(Op.CompositeConstruct, module.numericType('uint', 4), ...elements), ...args);
 }
 
-function usesImageProcessing({ reflection }: Shader): boolean {
-  return reflection.extensions.some((name) => name.startsWith('SPV_QCOM_image_processing'));
-}
-
 export async function rewriteShaders(draft: PipelineDraft, support: Support, standIn: StandIn): Promise<void> {
-  if (!draft.shaders.some(usesImageProcessing)) return;
   for (const opcode of IMAGE_OPERATIONS.keys()) draft.ownSamplings.add(opcode);
   const hidden = new HiddenBindings(draft);
 

@@ -1,15 +1,14 @@
 // The rules for what an image-processing instruction is given, on either path.
-import { UnsupportedError, ValidationError } from '../base/errors.js';
-import type { BoundDescriptors, PipelineDraft } from '../core/extension.js';
-import { FORMATS } from '../core/formats.js';
-import type { ImageView } from '../core/image-view.js';
-import { slotKey } from '../core/pipeline-layout.js';
-import type { Sampler } from '../core/sampler.js';
-import { IMAGE_OPERATIONS, Op, type Shader, type SpirvModule } from '../shader/index.js';
-import { type Call, type Reach, reached } from './rewrite/calls.js';
-import { samplerStates } from './samplers.js';
-import { FEATURE_OF, type FormatUse, isNative, type Support, takesFormat } from './support.js';
-import { weightStates } from './views.js';
+import { UnsupportedError, ValidationError } from '../../base/errors.js';
+import type { BoundDescriptors } from '../../core/extension.js';
+import { FORMATS } from '../../core/formats.js';
+import type { ImageView } from '../../core/image-view.js';
+import type { Sampler } from '../../core/sampler.js';
+import { Op, type SpirvModule } from '../../shader/index.js';
+import { type Call, type Reach, reached } from './calls.js';
+import { samplerStates } from '../samplers.js';
+import { FEATURE_OF, type FormatUse, isNative, type Support, takesFormat } from '../support.js';
+import { weightStates } from '../views.js';
 
 const DRAW = 'VUID-vkCmdDraw-';
 const SPIRV = 'VUID-RuntimeSpirv-';
@@ -137,22 +136,4 @@ export function checkBound(
     () => `${call.operation.name} needs the same sampler object for its target and its reference`,
     SPIRV + (isVersion2(call) ? 'OpImageBlockMatchWindow-09222' : 'OpImageBlockMatchSSDQCOM-06985'),
   );
-}
-
-/** 06978: an image-processing sampler serves nothing else. `shaders` are the caller's own. */
-export function ordinarySamplerRule(shaders: readonly Shader[]): PipelineDraft['checks'][number] | undefined {
-  const uses = shaders.flatMap(({ reflection }) =>
-    reflection.samplings.filter(({ opcode }) => !IMAGE_OPERATIONS.has(opcode)),
-  );
-  if (uses.length === 0) return undefined;
-  const problem = (): string => 'a sampler created with imageProcessing: true cannot serve ordinary sampling';
-  return (bound, nameOf) => {
-    for (const { sampler: use } of uses) {
-      const slot = slotKey(use);
-      const reserved = bound(slot).some(
-        ({ sampler }, at) => (use.index ?? at) === at && sampler !== undefined && samplerStates.has(sampler),
-      );
-      rule(!reserved, nameOf(slot), problem, `${DRAW}OpImageSampleWeightedQCOM-06978`);
-    }
-  };
 }
