@@ -139,8 +139,8 @@ const contender: Contender = async (adapterName) => {
   const offsetGroup = (buffer: GPUBuffer): GPUBindGroup =>
     device.createBindGroup({ layout: offsetLayout, entries: [{ binding: 0, resource: { buffer, size: 16 } }] });
   const setDot = (dots: Float32Array, at: number, i: number): void => {
-    dots[at] = i % SIDE;
-    dots[at + 1] = (i >> 8) % SIDE;
+    dots[at] = i & (SIDE - 1);
+    dots[at + 1] = (i >> 8) & (SIDE - 1);
     dots[at + 2] = redOf(i % CHOICES) / 255;
   };
   const offsetDraws = (

@@ -176,8 +176,8 @@ const contender: Contender = (adapterName) => {
           vk.vkCmdBeginRenderPass(commands, passBegin, vk.VK_SUBPASS_CONTENTS_INLINE);
           vk.vkCmdBindPipeline(commands, vk.VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline);
           for (let i = 0; i < draws; i++) {
-            dot[0] = i % SIDE;
-            dot[1] = (i >> 8) % SIDE;
+            dot[0] = i & (SIDE - 1);
+            dot[1] = (i >> 8) & (SIDE - 1);
             dot[2] = redOf(i % CHOICES) / 255;
             vkCmdPushConstants(commands, layout, vertexStage, 0, 16, dot.buffer);
             vkCmdDraw(commands, 3, 1, 0, 0);

@@ -43,7 +43,7 @@ const contender: Contender = async (adapter) => {
     (pass: RenderPass): void => {
       pass.setPipeline(pushing);
       for (let i = first; i < end; i++) {
-        pass.push({ dot: [i % SIDE, (i >> 8) % SIDE, redOf(i % CHOICES) / 255, 0] });
+        pass.push({ dot: [i & (SIDE - 1), (i >> 8) & (SIDE - 1), redOf(i % CHOICES) / 255, 0] });
         pass.draw(3);
       }
     };
@@ -122,8 +122,8 @@ const contender: Contender = async (adapter) => {
         const dot = new Float32Array(4);
         pass.setPipeline(pushing);
         for (let i = 0; i < draws; i++) {
-          dot[0] = i % SIDE;
-          dot[1] = (i >> 8) % SIDE;
+          dot[0] = i & (SIDE - 1);
+          dot[1] = (i >> 8) & (SIDE - 1);
           dot[2] = redOf(i % CHOICES) / 255;
           pass.push(dot);
           pass.draw(3);

@@ -9,6 +9,8 @@ import type { Core } from './core.js';
 const SAVE_DELAY_MILLISECONDS = 1000;
 // A cache that outgrows this starts again, which also sheds pipelines that nobody makes any more.
 const MAX_BYTES = 16 * MIB;
+// For a cache that is never saved.
+const USES_PER_SIZE_CHECK = 256;
 const CHECKSUM_BYTES = 4;
 
 const unsaved = new Set<PipelineCache>();
@@ -33,6 +35,7 @@ export class PipelineCache {
   #timer: NodeJS.Timeout | undefined;
   #saving: Promise<void> = Promise.resolve();
   #storedBytes = 0;
+  #uses = 0;
 
   constructor(
     private readonly core: Core,
@@ -52,7 +55,7 @@ export class PipelineCache {
       return await job;
     } finally {
       users.delete(job);
-      this.#scheduleSave();
+      if (this.#path !== undefined || ++this.#uses % USES_PER_SIZE_CHECK === 0) this.#scheduleSave();
     }
   }
 

@@ -1,5 +1,5 @@
 // Push constants: one block for all of a pipeline's stages, and the values that a pass or a dispatch has given it.
-import { type Bytes, bytesOf } from '../base/bytes.js';
+import { type Bytes, bytesOf, isBytes } from '../base/bytes.js';
 import { expected } from '../base/check.js';
 import { ValidationError } from '../base/errors.js';
 import { Op, type Stream } from '../binding/index.js';
@@ -108,11 +108,12 @@ export class PushState {
       throw refusal(block, values);
     }
     this.dirty = true;
-    if (ArrayBuffer.isView(values) || values instanceof ArrayBuffer) this.#setRaw(block, values);
-    else this.#setMembers(block, values as BlockValues);
+    if (ArrayBuffer.isView(values)) this.#setRaw(block, values);
+    else if (this.#setMembers(block, values as BlockValues) === 0 && isBytes(values)) this.#setRaw(block, values);
   }
 
-  #setMembers(block: PushBlock, values: BlockValues): void {
+  /** Gives their number. */
+  #setMembers(block: PushBlock, values: BlockValues): number {
     let position = 0;
     for (const name in values) {
       for (let target: PushMember | undefined = block.find(name, position++); target; target = target.twin) {
@@ -124,6 +125,7 @@ export class PushState {
         this.#tag(target.firstWord, target.endWord, target.tag);
       }
     }
+    return position;
   }
 
   // Part of the member may have been overwritten.

@@ -14,8 +14,8 @@ const MAX_PENDING_BYTES = 512 * MIB;
 // What the driver keeps for one recorded word, roughly.
 const BYTES_PER_WORD = 32;
 // Waking a thread and then the event loop takes longer than a small batch does, so the loop polls at first.
-// A software driver needs that core itself.
-const POLL_MILLISECONDS = { hardware: 2, software: 0.2 };
+// After this long, that delay is a twentieth of the wait. A software driver needs the core itself.
+const POLL_MILLISECONDS = { hardware: 8, software: 0.2 };
 
 /** The use of some memory since the barrier numbered `epoch`. */
 export class PendingUse {
@@ -218,6 +218,8 @@ export class Queue {
       this.afterDriverCalls();
       batch.resolve?.();
     }
+    // Work that the host has seen finish needs no barrier.
+    if (this.#inFlight.length === 0 && this.stream.length === 0) this.#epoch++;
   }
 
   // A batch that failed leaves contents unknown, so any failure here ends the device.
