@@ -1,5 +1,6 @@
 // Opens a device: picks the adapter and one path for each extension, and joins them to the core.
 import { join } from 'node:path';
+import { type Bytes, bytesOf } from './base/bytes.js';
 import { checkArray, checkBoolean, checkInteger, checkOptions, checkString, expected } from './base/check.js';
 import { withCallerStack } from './base/errors.js';
 import type { FeatureName, ValidationMessage } from './binding/index.js';
@@ -110,6 +111,14 @@ export class Device {
   allocateResult(byteLength: number): ArrayBuffer {
     this.#core.checkOpen();
     return this.#core.transfers.host.allocate(checkInteger(byteLength, 'byteLength', 1));
+  }
+
+  /**
+   * Whether a dispatch can write straight into these bytes, bound in place of a buffer. They must be an aligned part
+   * of a large result or of `allocateResult`'s memory, in recent use, on an adapter that can import it.
+   */
+  isDirect(bytes: Bytes): boolean {
+    return this.#core.transfers.host.bindable(bytesOf(bytes, 'bytes')) !== undefined;
   }
 
   /** Makes a buffer, which reads as zero beyond its `data`. */

@@ -52,6 +52,21 @@ void importPages(Context& context, Object& object) {
   VK_CHECKED(context, vkBindBufferMemory, context.device, buffer, object.importedMemory, 0);
 }
 
+// NVIDIA's driver merely prefers an allocation for each render target, which makes creating one cost 0.4 ms.
+void bindImageMemory(Context& context, Object& object, const VmaAllocationCreateInfo& request) {
+  auto* const image = static_cast<VkImage>(object.value);
+  VkMemoryDedicatedRequirements dedicated{.sType = VK_STRUCTURE_TYPE_MEMORY_DEDICATED_REQUIREMENTS};
+  VkMemoryRequirements2 needs{.sType = VK_STRUCTURE_TYPE_MEMORY_REQUIREMENTS_2, .pNext = &dedicated};
+  const VkImageMemoryRequirementsInfo2 query{VK_STRUCTURE_TYPE_IMAGE_MEMORY_REQUIREMENTS_INFO_2, nullptr, image};
+  VK_FUNCTION(context, vkGetImageMemoryRequirements2)(context.device, &query, &needs);
+  check("creating an image",
+        dedicated.requiresDedicatedAllocation != VK_FALSE
+            ? vmaAllocateMemoryForImage(context.allocator, image, &request, &object.allocation, nullptr)
+            : vmaAllocateMemory(context.allocator, &needs.memoryRequirements, &request, &object.allocation, nullptr));
+  object.size = needs.memoryRequirements.size;
+  check("creating an image", vmaBindImageMemory(context.allocator, object.allocation, image));
+}
+
 }  // namespace
 
 void createAllocator(Context& context, VkPhysicalDevice adapter, bool hasBudget, bool hasDeviceAddress) {
@@ -81,12 +96,17 @@ Object createBuffer(Context& context, const VkBufferCreateInfo& info, MemoryRequ
 }
 
 Object createImage(Context& context, const VkImageCreateInfo& info, MemoryRequest memory) {
-  const auto request = allocationInfo(memory);
+  Object object{.type = VK_OBJECT_TYPE_IMAGE};
   VkImage image = VK_NULL_HANDLE;
-  VmaAllocation allocation = nullptr;
-  VmaAllocationInfo placed{};
-  check("creating an image", vmaCreateImage(context.allocator, &info, &request, &image, &allocation, &placed));
-  return {image, VK_OBJECT_TYPE_IMAGE, allocation, nullptr, placed.size};
+  VK_CHECKED(context, vkCreateImage, context.device, &info, nullptr, &image);
+  object.value = image;
+  try {
+    bindImageMemory(context, object, allocationInfo(memory));
+  } catch (const VulkanFailure&) {
+    context.destroy(object);
+    throw;
+  }
+  return object;
 }
 
 Object createHostBuffer(Context& context, VkBufferCreateInfo info) {

@@ -1,5 +1,6 @@
 // Turns the values bound to a pipeline's inputs into descriptor sets. A recording checks and writes each combination
 // of resources once; using it again costs one look-up for each resource.
+import { bytesOf } from '../base/bytes.js';
 import { quoteAll } from '../base/check.js';
 import { ValidationError } from '../base/errors.js';
 import { Op } from '../binding/index.js';
@@ -7,6 +8,7 @@ import * as vk from '../binding/vk.js';
 import type { BindingUse, StructType } from '../shader/index.js';
 import { checkBufferRange, checkSampling, toDescriptor, wrongKind } from './descriptor-rules.js';
 import { type Bound, type Descriptor, toBoundList } from './descriptor.js';
+import type { HostRange } from './host-memory.js';
 import type { ImageView } from './image-view.js';
 import { packBlock } from './pack.js';
 import { type PipelineLayout, type SetLayout, type Slot, slotKey } from './pipeline-layout.js';
@@ -27,7 +29,8 @@ export interface ResourceUse {
 export interface WrittenSets {
   /** The number by which the replay knows the first set; the others follow. */
   readonly firstSet: number;
-  readonly uses: readonly ResourceUse[];
+  readonly uses: ResourceUse[];
+  readonly results: HostRange[];
 }
 
 /** A node of a tree that is keyed on a sequence of values. Most have one child, which needs no map. */
@@ -103,11 +106,13 @@ export class DescriptorSets {
 
   #pack(bound: Bound, slot: Slot): void {
     const { data } = bound;
-    if (!data || !slot.block || slot.written) throw wrongKind(bound, slot, slot.path);
+    const result = slot.written && data instanceof Uint8Array && this.recording.core.transfers.host.bindable(data);
+    if (!data || !slot.block || (slot.written && !result)) throw wrongKind(bound, slot, slot.path);
     if (bound.packedFor === slot.block) return;
-    const bytes = data instanceof Uint8Array ? data : packBlock(slot.block, data, slot.path);
-    bound.chunk = this.recording.stageData(bytes);
-    bound.offset = this.recording.stagedOffset;
+    const bytes = data instanceof Uint8Array ? bytesOf(data, slot.path) : packBlock(slot.block, data, slot.path);
+    if (result) bound.result = result;
+    bound.chunk = result ? result.slab : this.recording.stageData(bytes);
+    bound.offset = result ? result.start : this.recording.stagedOffset;
     bound.size = bytes.length;
     bound.packedFor = slot.block;
   }
@@ -142,14 +147,14 @@ export class DescriptorSets {
     };
     const contents = layout.sets.map(({ bindings }) => bindings.map(descriptorsOf));
     for (const { view } of given.flat()) if (view) this.recording.keep(view);
-    const written = { firstSet: this.#count, uses: [] };
+    const written = { firstSet: this.#count, uses: [], results: [] };
     layout.sets.forEach((set, i) => {
-      this.#recordSet(set, contents[i], written.uses);
+      this.#recordSet(set, contents[i], written);
     });
     return written;
   }
 
-  #recordSet({ handle, bindings }: SetLayout, contents: readonly Descriptor[][], uses: ResourceUse[]): void {
+  #recordSet({ handle, bindings }: SetLayout, contents: readonly Descriptor[][], { uses, results }: WrittenSets): void {
     const { recording } = this;
     const { stream } = recording;
     const count = contents.reduce((sum, { length }) => sum + length, 0);
@@ -171,6 +176,7 @@ export class DescriptorSets {
         at += DESCRIPTOR_WORDS;
         if (sampler) recording.keep(sampler);
         if (view) recording.keep(view);
+        if (bound.result) results.push(bound.result);
         const resource = buffer ?? view?.image;
         if (resource) uses.push({ resource, write: slot.written, view, path: slot.path });
       });

@@ -5,12 +5,12 @@ import { ValidationError } from '../base/errors.js';
 import type { StructType } from '../shader/index.js';
 import { Buffer } from './buffer.js';
 import type { Core } from './core.js';
+import type { HostRange } from './host-memory.js';
 import { ImageView } from './image-view.js';
 import { Image } from './image.js';
 import { type BlockValues, snapshot } from './pack.js';
 import { checkResource, Resource } from './resource.js';
 import { Sampler } from './sampler.js';
-import type { Chunk } from './staging.js';
 
 /** Part of a buffer, in bytes. */
 export interface BufferRange {
@@ -29,7 +29,10 @@ export interface CombinedSampler {
 
 type BindingElement = Buffer | BufferRange | Image | ImageView | Sampler | CombinedSampler | BlockValues | Bytes;
 
-/** A resource, or an array of them. A block that the shader only reads may instead take its members, or its bytes. */
+/**
+ * A resource, or an array of them. A block that the shader only reads may instead take its members, or its bytes. One
+ * that a dispatch writes may take memory for which `gpu.isDirect` holds, which is filled when the submit resolves.
+ */
 export type BindingValue = BindingElement | readonly BindingElement[];
 
 /** Values by the names in the shader, or by `'set.binding'`. */
@@ -39,7 +42,9 @@ export type Bindings = Readonly<Record<string, BindingValue>>;
 export class Bound {
   /** The block that `data` was last packed for, and where it went. */
   packedFor: StructType | undefined;
-  chunk: Chunk | undefined;
+  chunk: { readonly handle: number } | undefined;
+  /** Where `data` lies, if the shader writes it there. */
+  result: HostRange | undefined;
 
   constructor(
     readonly resource: Buffer | Image | ImageView | undefined,
@@ -65,7 +70,7 @@ export function checkImageOrView(value: unknown, core: Core, path: string): Imag
   return value;
 }
 
-function toBound(core: Core, value: unknown, path: string): Bound {
+function toBound(core: Core, value: unknown, path: string, atOnce: boolean): Bound {
   if (value instanceof Resource) {
     value.checkUsable(core, path);
     if (value instanceof Image || value instanceof ImageView) return new Bound(value);
@@ -80,7 +85,8 @@ function toBound(core: Core, value: unknown, path: string): Bound {
     const image = checkImageOrView(value.image, core, `${path}.image`);
     return new Bound(image, checkResource(value.sampler, Sampler, core, `${path}.sampler`));
   } else if (isBytes(value)) {
-    return new Bound(undefined, undefined, 0, 0, new Uint8Array(bytesOf(value, path)));
+    const bytes = bytesOf(value, path);
+    return new Bound(undefined, undefined, 0, 0, atOnce ? bytes : new Uint8Array(bytes));
   } else if (isRecord(value)) {
     return new Bound(undefined, undefined, 0, 0, snapshot(value, path) as BlockValues);
   }
@@ -90,11 +96,11 @@ function toBound(core: Core, value: unknown, path: string): Bound {
 const RANGE_OPTIONS = ['buffer', 'offset', 'size'];
 const COMBINED_OPTIONS = ['image', 'sampler'];
 
-/** The elements of the value that is bound to `name`. */
-export function toBoundList(core: Core, value: unknown, name: string): Bound[] {
+/** The elements of the value that is bound to `name`. Bytes are copied, unless they will be used `atOnce`. */
+export function toBoundList(core: Core, value: unknown, name: string, atOnce = false): Bound[] {
   try {
-    if (!Array.isArray(value)) return [toBound(core, value, '')];
-    return Array.from(value, (each, i) => toBound(core, each, `[${i}]`));
+    if (!Array.isArray(value)) return [toBound(core, value, '', atOnce)];
+    return Array.from(value, (each, i) => toBound(core, each, `[${i}]`, atOnce));
   } catch (error) {
     // The name joins the path only now, as binding is frequent and failing is not.
     if (!(error instanceof ValidationError)) throw error;

@@ -51,7 +51,7 @@ function inputValues(core: Core, layout: PipelineLayout, bind: Bindings = {}): I
   for (const name in bind) {
     const input = layout.inputByName.get(name);
     if (input === undefined) throw unknownBinding(name, [layout]);
-    const value = toBoundList(core, bind[name], name);
+    const value = toBoundList(core, bind[name], name, true);
     if (input >= 0) values[input] = value;
   }
   return values;
@@ -71,6 +71,7 @@ export function recordDispatch(recording: Recording, pipeline: ComputePipeline, 
 
   recording.beginScope(Array.isArray(size) ? Work.Compute : Work.Compute | Work.Indirect);
   for (const { resource, write } of sets.uses) recording.use(resource, write);
+  for (const result of sets.results) recording.writeResult(result);
   recording.bindPipeline(pipeline, vk.PIPELINE_BIND_POINT_COMPUTE);
   recording.sets.bind(layout, sets, values);
   if (push.dirty) push.record(stream);

@@ -25,6 +25,14 @@ export interface HostSlot {
   readonly offset: number;
 }
 
+/** A caller's array, and its bytes within a slab. */
+export interface HostRange {
+  readonly bytes: Uint8Array;
+  readonly slab: Slab;
+  readonly start: number;
+  readonly end: number;
+}
+
 /** Four sizes to each doubling. */
 function slotSizeFor(size: number): number {
   return alignUp(size, 2 ** (Math.floor(Math.log2(size)) - 2));
@@ -59,6 +67,15 @@ export class HostMemory {
   slotOf(buffer: ArrayBufferLike): HostSlot | undefined {
     const slot = this.#slotOf.get(buffer);
     return slot && this.#slabs.has(slot.slab) ? slot : undefined;
+  }
+
+  /** Where `bytes` lie, if a shader can write there. */
+  bindable(bytes: Uint8Array): HostRange | undefined {
+    const slot = this.slotOf(bytes.buffer);
+    if (!slot || bytes.byteOffset % this.core.limits.minStorageBufferOffsetAlignment !== 0) return undefined;
+    this.#trimmer.touch();
+    const start = slot.offset + bytes.byteOffset;
+    return { bytes, slab: slot.slab, start, end: start + bytes.length };
   }
 
   #lend(size: number): ArrayBuffer | undefined {

@@ -40,15 +40,19 @@ export interface ImageOptions extends Labelled, Extensible {
   viewFormats?: readonly Format[];
   /** Mip level 0 of every layer, as for `write`. */
   data?: Bytes;
+  /** Skips clearing it to zero, for an image that will be written whole. Its contents are unspecified until then. */
+  uninitialized?: boolean;
 }
 
 export const IMAGE_OPTIONS = [
   ...['label', 'width', 'height', 'depth', 'format', 'dimension', 'layers', 'mipLevels', 'samples'],
-  ...['usage', 'viewFormats', 'data', 'uncheckedNext'],
+  ...['usage', 'viewFormats', 'data', 'uninitialized', 'uncheckedNext'],
 ];
 
 /** An image's options, checked and complete. */
-export interface ImageShape extends Readonly<Required<Omit<ImageOptions, keyof Labelled | keyof Extensible | 'data'>>> {
+export interface ImageShape extends Readonly<
+  Required<Omit<ImageOptions, keyof Labelled | keyof Extensible | 'data' | 'uninitialized'>>
+> {
   readonly mipLevels: number;
   readonly info: FormatInfo;
 }

@@ -1,5 +1,5 @@
 import type { Bytes } from '../base/bytes.js';
-import { checkOptions } from '../base/check.js';
+import { checkBoolean, checkOptions } from '../base/check.js';
 import { ValidationError } from '../base/errors.js';
 import { fromHalves } from '../base/half.js';
 import * as vk from '../binding/vk.js';
@@ -46,11 +46,13 @@ export class Image extends Resource {
   /** @internal Its `VkImageUsageFlags`, extensions' included. */
   readonly usageFlags: number;
   /** By first layer, which keeps each list short. */
+  readonly #uninitialized: boolean;
   readonly #ownViews: (ImageView[] | undefined)[] = [];
 
   /** @internal */
   constructor(core: Core, options: ImageOptions) {
-    const { data } = checkOptions(options, '', IMAGE_OPTIONS);
+    const { data, uninitialized = false } = checkOptions(options, '', IMAGE_OPTIONS);
+    checkBoolean(uninitialized, 'uninitialized');
     const label = labelOf(options);
     const shape = checkShape(core, options);
     const info = imageCreateInfo(core, shape, options);
@@ -59,6 +61,7 @@ export class Image extends Resource {
     super(core, 'image', label, { handles: [handle], bytes: byteSize(shape) });
     this.shape = shape;
     this.usageFlags = info.usage;
+    this.#uninitialized = uninitialized;
     this.fresh = true;
     try {
       if (data !== undefined) this.write(data);
@@ -182,7 +185,9 @@ export class Image extends Resource {
   /** @internal */
   override initialize(): void {
     this.#enterLayout();
-    this.#clear();
+    // Only transfers wait for the layout, so marking it written puts a barrier before any other first use.
+    if (this.#uninitialized) this.core.queue.markUsed(this, true);
+    else this.#clear();
   }
 
   #clear(): void {

@@ -266,4 +266,4 @@ export class Queue {
 }
 
 const HOST_BARRIER = new Stream();
-addBarrier(HOST_BARRIER, Work.Transfer, Work.Host);
+addBarrier(HOST_BARRIER, Work.Transfer | Work.Compute, Work.Host);

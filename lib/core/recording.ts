@@ -8,6 +8,7 @@ import { Op, Stream } from '../binding/index.js';
 import { reserveBarrier, setEarlierWork, setLaterWork, Work } from './barriers.js';
 import type { Core } from './core.js';
 import { DescriptorSets } from './descriptor-sets.js';
+import type { HostRange } from './host-memory.js';
 import type { Pipeline } from './pipeline.js';
 import { PushState } from './push.js';
 import type { Resource } from './resource.js';
@@ -21,6 +22,8 @@ export interface Recorded {
   readonly writes: readonly Resource[];
   /** The other objects that must be alive. */
   readonly kept: readonly Resource[];
+  /** The caller's memory that it writes. */
+  readonly results: readonly HostRange[];
   /** One for each pair of timestamps. */
   readonly timers: readonly string[];
 }
@@ -46,6 +49,7 @@ export class Recording {
   #earlierWork = 0;
   #touched: Resource[] = [];
   #kept: Resource[] = [];
+  #results: HostRange[] = [];
   #staging: Staging | undefined;
   #pipeline: Pipeline | undefined;
   readonly #dataAlignment: number;
@@ -73,6 +77,7 @@ export class Recording {
       reads,
       writes: this.#touched.filter(isWritten),
       kept: this.#kept,
+      results: this.#results,
       timers: this.timers,
     };
   }
@@ -86,6 +91,7 @@ export class Recording {
     this.timers = [];
     this.#touched = [];
     this.#kept = [];
+    this.#results = [];
     this.#pipeline = undefined;
   }
 
@@ -128,6 +134,11 @@ export class Recording {
       this.fence();
     if (write) resource.lastWrite = this.scope;
     else resource.lastRead = this.scope;
+  }
+
+  writeResult(range: HostRange): void {
+    if (this.#results.some(({ slab }) => slab === range.slab)) this.fence();
+    this.#results.push(range);
   }
 
   /** For an object that has no contents to track. */

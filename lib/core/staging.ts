@@ -51,10 +51,12 @@ export class Staging {
   }
 
   #nextChunk(needed: number): Chunk {
+    // One that is too small would otherwise stay at the front, and keep all behind it from being used again.
+    while (this.chunks.length > 0 && this.#isFree(this.chunks[0]) && this.chunks[0].size < needed) this.#dropOldest();
     const oldest = this.chunks.at(0);
-    const size = Math.max(needed, this.chunkBytes);
+    const size = alignUp(needed, this.chunkBytes);
     const chunk =
-      oldest && this.#isFree(oldest) && oldest.size >= needed
+      oldest && this.#isFree(oldest)
         ? (this.chunks.shift() as Chunk)
         : {
             handle: this.core.vulkan.createBuffer(size, STAGING_USAGE, MAPPABLE, vk.MEMORY_PROPERTY_HOST_CACHED_BIT),
@@ -65,10 +67,12 @@ export class Staging {
     return chunk;
   }
 
+  #dropOldest(): void {
+    this.core.queue.retire([(this.chunks.shift() as Chunk).handle], 0);
+  }
+
   #trim(): boolean {
-    while (this.chunks.length > 1 && this.#isFree(this.chunks[0])) {
-      this.core.queue.retire([(this.chunks.shift() as Chunk).handle], 0);
-    }
+    while (this.chunks.length > 1 && this.#isFree(this.chunks[0])) this.#dropOldest();
     return this.chunks.length > 1 && this.chunks[0].serial !== Infinity && !this.core.disposed;
   }
 }

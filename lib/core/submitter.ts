@@ -47,6 +47,9 @@ export class Submitter {
     const handles = (): number[] => staging.chunks.splice(0).map(({ handle }) => handle);
     try {
       return this.#record(record, staging, (recorded) => {
+        if (recorded.results.length > 0) {
+          throw new ValidationError('commands', "a command list cannot write to the caller's memory; bind a buffer");
+        }
         const stream = new Stream();
         stream.append(recorded.stream);
         return new CommandList(this.core, label, { ...recorded, stream }, handles());
@@ -88,12 +91,19 @@ export class Submitter {
     for (const chunk of this.recording.chunks) chunk.serial = this.core.queue.lastSerial;
   }
 
-  #enqueue({ stream, reads, writes, timers }: Recorded, bytes: number): Promise<SubmitResult> {
+  #enqueue({ stream, reads, writes, results, timers }: Recorded, bytes: number): Promise<SubmitResult> {
     const { queue } = this.core;
     for (const resource of reads) initialize(resource);
     for (const resource of writes) initialize(resource);
-    if (reads.some((each) => queue.conflicts(each, false)) || writes.some((each) => queue.conflicts(each, true))) {
-      queue.barrier();
+    const conflicts =
+      reads.some((each) => queue.conflicts(each, false)) ||
+      writes.some((each) => queue.conflicts(each, true)) ||
+      results.some(({ slab, start, end }) => queue.conflicts(slab, true, start, end));
+    if (conflicts) queue.barrier();
+    for (const { slab, start, end, bytes } of results) {
+      queue.markUsed(slab, true, start, end);
+      // Holding the array keeps its pages from being lent again while the GPU writes them.
+      queue.afterBatch(() => bytes);
     }
     for (const resource of reads) queue.markUsed(resource, false);
     for (const resource of writes) queue.markUsed(resource, true);
