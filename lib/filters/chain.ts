@@ -1,4 +1,5 @@
 // A chain whose input is ready, and the two places that its result can go.
+import { bytesOf } from '../base/bytes.js';
 import { expected, isRecord, lookUp } from '../base/check.js';
 import { ValidationError } from '../base/errors.js';
 import { type Format, Image, type ImageView } from '../index.js';
@@ -53,8 +54,8 @@ export class Chain {
     const { source } = this.input;
     // An early strip of the result could otherwise overwrite rows that a later one has yet to read.
     if (source.data instanceof Uint8Array && source.data.buffer === data.buffer) source.keep?.();
-    schedule.toMemory(picture, layout);
-    await run(gpu, schedule.operations, new Uint8Array(data.buffer, data.byteOffset, data.byteLength));
+    schedule.toMemory(picture, layout, bytesOf(data, 'into'));
+    await run(gpu, schedule.operations);
     return { width, height, data };
   }
 
@@ -67,16 +68,12 @@ export class Chain {
     this.#checkImage(picture, format, into);
     schedule.toImage(picture, layout);
     const direct = into && into !== this.input.source.data && writableAs(into);
-    if (direct) return run(gpu, schedule.operations, direct).then(() => into);
+    if (direct) return run(gpu, schedule.operations, { view: direct }).then(() => into);
 
     const image = createResultImage(gpu, picture, format, label);
     try {
-      await run(
-        gpu,
-        schedule.operations,
-        writableAs(image) as Image | ImageView,
-        into && (() => copyImage(gpu, image, into)),
-      );
+      const view = writableAs(image) as Image | ImageView;
+      await run(gpu, schedule.operations, { view, after: into && (() => copyImage(gpu, image, into)) });
     } catch (error) {
       image.dispose();
       throw error;

@@ -1,7 +1,5 @@
 // Writes image files through sharp, in sRGB and with no metadata.
-import { randomUUID } from 'node:crypto';
-import { open, realpath, rename, rm, stat } from 'node:fs/promises';
-import { dirname, extname, join } from 'node:path';
+import { extname } from 'node:path';
 import type { Channels } from 'sharp';
 import { checkBoolean, checkInteger, checkOneOf, checkOptions, quoteAll } from '../base/check.js';
 import { ValidationError } from '../base/errors.js';
@@ -80,27 +78,5 @@ export async function encode({ width, height, channels = 4, data }: PlainPixels,
   } catch (cause) {
     const problem = `cannot encode ${width}x${height} pixels as ${encoding.format}: ${(cause as Error).message}`;
     throw new ValidationError('format', problem, [], { cause });
-  }
-}
-
-/** The old file, if there is one, stays whole until the new one is. A link is followed, and permissions are kept. */
-export async function replaceFile(file: string, bytes: Uint8Array): Promise<void> {
-  const target = await realpath(file).catch(() => file);
-  const old = await stat(target).catch(() => undefined);
-  const temporary = join(dirname(target), `.${randomUUID()}.tmp`);
-  try {
-    if (old && !old.isFile()) throw new Error('it is not a file');
-    const handle = await open(temporary, 'wx', old?.mode);
-    try {
-      await handle.writeFile(bytes);
-      if (old) await Promise.all([handle.chmod(old.mode), handle.sync()]);
-    } finally {
-      await handle.close();
-    }
-    await rename(temporary, target);
-  } catch (cause) {
-    await rm(temporary, { force: true }).catch(() => undefined);
-    const reason = (cause as Error).message.replace(temporary, file);
-    throw new ValidationError('path', `cannot write ${file}: ${reason}`, [], { cause });
   }
 }

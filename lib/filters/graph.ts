@@ -42,6 +42,8 @@ export interface Pass {
   /** The kernel's own push constants, four of each. */
   readonly integers?: readonly number[];
   readonly reals?: readonly number[];
+  /** Whether it reads each pixel only a few times and close together, so that it may do so across the bus. */
+  readonly streams?: boolean;
   /** The pixels of an input that `region` depends on. They may reach past its edges. */
   needs(region: Rect, input: number): Rect;
   groups(region: Rect): number[];

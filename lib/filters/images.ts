@@ -5,24 +5,49 @@ import { type Device, type Format, Image, type ImageView } from '../index.js';
 import type { Size } from './graph.js';
 import { FORMAT_LAYOUTS, type Layout, storageFormat } from './layout.js';
 
-/** For the results that shaders cannot write in their own format. */
-const storageViews = new WeakMap<Image, ImageView>();
+const ownViews = new WeakMap<Image, Partial<Record<Format, ImageView>>>();
 
-/** What a fetch gives. Formats that filters cannot write are stood for by the nearest that they can. */
-export function imageLayout(image: Image, path: string): Layout {
+/** The image in that format, if it can be seen so. */
+function viewAs(image: Image, format: Format): Image | ImageView | undefined {
+  if (format === image.format) return image;
+  if (!image.viewFormats.includes(format)) return undefined;
+  let views = ownViews.get(image);
+  if (!views) ownViews.set(image, (views = {}));
+  return (views[format] ??= image.createView({ format, mipLevel: 0 }).hide());
+}
+
+/** Samplers decode sRGB only to about half a percent, so kernels read the bytes and decode them themselves. */
+function undecoded(format: Format): Format {
+  return FORMAT_LAYOUTS[format] ? (format.replace('-srgb', '') as Format) : format;
+}
+
+/** What a kernel reads the image through, if there is a way. */
+export function readableAs(image: Image): Image | ImageView | undefined {
+  return image.usage.includes('sampled') ? viewAs(image, undecoded(image.format)) : undefined;
+}
+
+/** What a kernel writes to fill the image, if there is a way. */
+export function writableAs(image: Image): Image | ImageView | undefined {
+  return image.usage.includes('storage') ? viewAs(image, storageFormat(image.format)) : undefined;
+}
+
+/** The nearest to a format that filters can write. */
+function standIn(format: Format): Format {
+  if (format.endsWith('-srgb')) return 'rgba8unorm-srgb';
+  if (!format.endsWith('unorm')) return 'rgba16float';
+  return /^(rgb10|eac)/.test(format) ? 'rgba16unorm' : 'rgba8unorm';
+}
+
+/** What a kernel reads from the image, and what a result keeps. */
+export function imageLayouts(image: Image, path: string): { read: Layout; kept: Layout } {
   const { format, dimension, layers, samples } = image;
   if (dimension !== '2d' || layers > 1) throw expected(path, 'a 2D image of one layer', image);
   if (samples > 1) throw new ValidationError(path, 'the image is multisampled; resolve it, and filter the result');
   if (/int$|depth|stencil/.test(format))
     throw expected(`${path}.format`, 'a colour format that is not of integers', format);
-  const standIn = format.endsWith('-srgb')
-    ? 'rgba8unorm-srgb'
-    : /-.*unorm$/.test(format)
-      ? 'rgba8unorm'
-      : format.endsWith('unorm')
-        ? 'rgba16unorm'
-        : 'rgba16float';
-  return (FORMAT_LAYOUTS[format] ?? FORMAT_LAYOUTS[standIn]) as Layout;
+  const kept = (FORMAT_LAYOUTS[format] ?? FORMAT_LAYOUTS[standIn(format)]) as Layout;
+  const decoded = format.endsWith('-srgb') && undecoded(format) === format;
+  return { read: decoded ? { ...kept, transfer: 'linear' } : kept, kept };
 }
 
 export function copyImage(gpu: Device, source: Image, target: Image): Promise<unknown> {
@@ -31,22 +56,19 @@ export function copyImage(gpu: Device, source: Image, target: Image): Promise<un
 
 /** What the image holds now, in one that can be sampled. */
 export function copyOfImage(gpu: Device, image: Image): Image {
-  const copy = gpu.createImage({ width: image.width, height: image.height, format: image.format, usage: ['sampled'] });
+  const copy = gpu.createImage({
+    width: image.width,
+    height: image.height,
+    format: image.format,
+    usage: ['sampled'],
+    uninitialized: true,
+  });
   // Only a lost device fails here, and that fails the work which reads the copy too.
   copyImage(gpu, image, copy).catch(() => undefined);
   return copy;
 }
 
 export function createResultImage(gpu: Device, { width, height }: Size, format: Format, label?: string): Image {
-  const writable = storageFormat(format);
-  if (writable === format) return gpu.createImage({ width, height, format, label });
-  const image = gpu.createImage({ width, height, format, label, viewFormats: [writable] });
-  storageViews.set(image, image.createView({ format: writable }).hide());
-  return image;
-}
-
-/** What a kernel writes to fill the image, if there is a way. */
-export function writableAs(image: Image): Image | ImageView | undefined {
-  const direct = storageFormat(image.format) === image.format && image.usage.includes('storage');
-  return direct ? image : storageViews.get(image);
+  const viewFormats = [...new Set([storageFormat(format), undecoded(format)])].filter((other) => other !== format);
+  return gpu.createImage({ width, height, format, label, viewFormats, uninitialized: true });
 }

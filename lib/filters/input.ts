@@ -6,7 +6,7 @@ import { checkInteger, expected, isRecord, lookUp } from '../base/check.js';
 import { ValidationError } from '../base/errors.js';
 import { Image, type Pixels } from '../index.js';
 import type { Size, Source } from './graph.js';
-import { imageLayout } from './images.js';
+import { imageLayouts } from './images.js';
 import { FORMAT_LAYOUTS, type Layout, PLAIN_ORDERS } from './layout.js';
 import { checkSize } from './limits.js';
 
@@ -85,10 +85,12 @@ function pixelsLayout({ format, channels = 4, data }: Record<string, unknown>, p
   return layout;
 }
 
-/** A source on the caller's own memory or image. */
-export function sourceOf(input: unknown, maxPixels: number, path: string): Source {
+/** Its source is the caller's own memory or image. */
+export function borrow(input: unknown, maxPixels: number, path: string): Opened {
   if (input instanceof Image) {
-    return { width: input.width, height: input.height, layout: imageLayout(input, path), data: input };
+    const { read, kept } = imageLayouts(input, path);
+    const size = { width: input.width, height: input.height };
+    return { source: { ...size, layout: read, data: input }, layout: kept, size };
   }
   if (!isRecord(input) || !('data' in input)) {
     throw expected(path, "a path, a file's bytes, an image or { width, height, data }", input);
@@ -103,5 +105,6 @@ export function sourceOf(input: unknown, maxPixels: number, path: string): Sourc
     const needed = `${width * height * channels} elements for ${width}x${height} pixels of ${channels} channels`;
     throw new ValidationError(`${path}.data`, `expected ${needed}, received ${length}`);
   }
-  return { width, height, layout, data: bytesOf(input.data, `${path}.data`) };
+  const source = { width, height, layout, data: bytesOf(input.data, `${path}.data`) };
+  return { source, layout, size: source };
 }

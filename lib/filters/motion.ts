@@ -103,9 +103,9 @@ export function findMotion(
       const working: Meaning = { transfer: from.layout.transfer, premultiplied: true };
       const picture = bestOffsets(from, to, search);
       const schedule = new Schedule(working, settings.budget);
-      schedule.toMemory(picture, floatLayout(working));
       const found = new Float32Array(picture.width * picture.height * 4);
-      await run(gpu, schedule.operations, new Uint8Array(found.buffer));
+      schedule.toMemory(picture, floatLayout(working), new Uint8Array(found.buffer));
+      await run(gpu, schedule.operations);
       return toMotion(picture, blockSize, found);
     });
   });

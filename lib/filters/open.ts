@@ -3,8 +3,8 @@ import { Image } from '../index.js';
 import { decode } from './decode.js';
 import { DeviceCache } from './device-cache.js';
 import type { Size, Source } from './graph.js';
-import { copyOfImage } from './images.js';
-import { encodedInput, isEncoded, type Opened, sourceOf } from './input.js';
+import { copyOfImage, readableAs } from './images.js';
+import { borrow, encodedInput, isEncoded, type Opened } from './input.js';
 import type { Settings } from './options.js';
 
 /**
@@ -32,11 +32,11 @@ export async function withInputs<T>(
         const encoded = encodedInput(input, path);
         return () => decode(encoded, { maxPixels, shrinkTo }, path);
       }
-      const given = sourceOf(input, maxPixels, path);
-      const layout = premultiplied ? { ...given.layout, premultiplied } : given.layout;
-      const source: Source = { ...given, layout, keep: () => own(source) };
-      if (waits || (input instanceof Image && !input.usage.includes('sampled'))) own(source);
-      return () => ({ source, layout, size: source });
+      const given = borrow(input, maxPixels, path);
+      const [read, layout] = [given.source, given].map((each) => ({ ...each.layout, premultiplied }));
+      const source: Source = { ...given.source, layout: read, keep: () => own(source) };
+      if (waits || (input instanceof Image && !readableAs(input))) own(source);
+      return () => ({ source, layout, size: given.size });
     });
     if (!waits) return await use(openers.map((open) => open() as Opened));
     return await DeviceCache.of(gpu).fileSlots.run(async () =>

@@ -3,12 +3,17 @@ import { alignUp } from '../base/bytes.js';
 import type { Buffer, BindingValue, CommandEncoder, ComputePipeline, Device, Image, ImageView } from '../index.js';
 import { DeviceCache } from './device-cache.js';
 import { isSource, type Rect, type Source } from './graph.js';
+import { readableAs } from './images.js';
 import { pixelBytes } from './layout.js';
 import { type Dispatch, type Operation, type Surface, surfaceBytes } from './schedule.js';
 import { INPUT_NAMES } from './shaders.js';
 
-/** Where the result goes. */
-export type Destination = Uint8Array | Image | ImageView;
+/** The image that the result goes to, if it is not read into memory. */
+export interface ImageTarget {
+  readonly view: Image | ImageView;
+  /** Adds work of its own, straight after the rest. */
+  readonly after?: () => Promise<unknown>;
+}
 
 // Where the members of common.glsl's `Job` start, in words.
 const JOB = { region: 0, bounds: 4, places: 12, targetPlace: 20, integers: 24, reals: 28, words: 32 };
@@ -52,7 +57,7 @@ class Run {
     private readonly gpu: Device,
     private readonly cache: DeviceCache,
     private readonly pipelines: ReadonlyMap<Dispatch, ComputePipeline | undefined>,
-    private readonly destination: Destination,
+    private readonly image: ImageTarget | undefined,
   ) {}
 
   /** Everything has been recorded when this returns. */
@@ -66,10 +71,11 @@ class Run {
         }
         this.#submit(dispatches.splice(0));
         const { surface } = operation;
-        if (operation.kind === 'upload') this.#bufferOf(surface).write(bytesUnder(surface, operation.source));
-        else this.#read(surface, operation.offset);
+        if (operation.kind === 'read') this.#read(surface, operation.into);
+        else if (!surface.source) this.#bufferOf(surface).write(bytesUnder(surface, operation.source));
       }
       this.#submit(dispatches);
+      if (this.image?.after) this.#pending.push(this.image.after());
     } finally {
       for (const surface of this.#buffers.keys()) this.#release(surface);
       this.cache.trim();
@@ -91,14 +97,20 @@ class Run {
     for (const surface of inputs) this.#release(surface);
   }
 
-  #read(surface: Surface, offset: number): void {
-    const into = (this.destination as Uint8Array).subarray(offset, offset + surfaceBytes(surface));
-    this.#pending.push(this.#bufferOf(surface).read({ into }));
+  #read(surface: Surface, into: Uint8Array): void {
+    const buffer = this.#buffers.get(surface);
+    if (buffer) this.#pending.push(buffer.read({ into }));
     this.#release(surface);
   }
 
   #binding(surface: Surface): BindingValue {
-    if (surface.isImage) return surface.source?.data ?? this.destination;
+    const { source, result } = surface;
+    if (source)
+      return source.data instanceof Uint8Array
+        ? bytesUnder(surface, source)
+        : (readableAs(source.data) as Image | ImageView);
+    if (surface.isImage) return (this.image as ImageTarget).view;
+    if (result && this.gpu.isDirect(result)) return result;
     return { buffer: this.#bufferOf(surface), size: alignUp(surfaceBytes(surface), 4) };
   }
 
@@ -114,20 +126,14 @@ class Run {
   }
 }
 
-/** The sources have been read, or copied, when this returns. `then` adds work of its own straight after the rest. */
-export async function run(
-  gpu: Device,
-  operations: readonly Operation[],
-  destination: Destination,
-  then?: () => Promise<unknown>,
-): Promise<unknown> {
+/** The sources have been read, or copied, when this returns. */
+export async function run(gpu: Device, operations: readonly Operation[], image?: ImageTarget): Promise<void> {
   const cache = DeviceCache.of(gpu);
   const dispatches = operations.filter((operation) => operation.kind === 'dispatch');
   const pipelines = new Map(dispatches.map((each) => [each, cache.pipeline(each)]));
   const missing = dispatches.filter((each) => !pipelines.get(each));
-  if (missing.length === 0)
-    return Promise.all([new Run(gpu, cache, pipelines, destination).start(operations), then?.()]);
+  if (missing.length === 0) return new Run(gpu, cache, pipelines, image).start(operations);
   for (const { node } of dispatches.flatMap(({ pass }) => pass.inputs)) if (isSource(node)) node.keep?.();
   await Promise.all(missing.map((each) => cache.compile(each)));
-  return run(gpu, operations, destination, then);
+  return run(gpu, operations, image);
 }

@@ -2,16 +2,19 @@
 //
 // It works backwards from the result. To make a rectangle, a pass asks its inputs for the pixels that it depends on;
 // where those would take too much memory, it makes each half in turn instead. Nothing here touches the device.
+import { alignUp, MIB } from '../base/bytes.js';
 import { UnsupportedError } from '../base/errors.js';
 import { clampRect, isSource, type Pass, type Picture, type Rect, type Source, windowOn } from './graph.js';
 import { floatLayout, type Layout, type Meaning, pixelBytes } from './layout.js';
 import { copy } from './passes/per-pixel.js';
 import type { Access, Variant } from './shaders.js';
 
-/** Memory that holds a rectangle of a node's pixels, in tight rows if it is a buffer. */
+/** Memory that holds a rectangle of a node's pixels, in tight rows unless it is an image. */
 export interface Surface extends Access, Rect {
-  /** The source whose image this is. Any other image is the result. */
+  /** Set if the kernel reads this source where it lies, or a copy on the host, and not a copy on the device. */
   readonly source?: Source;
+  /** Set if the kernel should write the result's memory itself, where it can. */
+  readonly result?: Uint8Array;
 }
 
 export interface Dispatch extends Variant {
@@ -28,7 +31,7 @@ export interface Dispatch extends Variant {
 export type Operation =
   | Dispatch
   | { readonly kind: 'upload'; readonly source: Source; readonly surface: Surface }
-  | { readonly kind: 'read'; readonly surface: Surface; readonly offset: number };
+  | { readonly kind: 'read'; readonly surface: Surface; readonly into: Uint8Array };
 
 export interface Budget {
   /** The size, in bytes, that a surface should keep to. */
@@ -39,6 +42,10 @@ export interface Budget {
 
 // Halving a tile has to save this much to be worth its overlap, unless the device leaves no choice.
 const WORTHWHILE = 0.8;
+// The caller's pixels go over in strips of about this size, so that the GPU works on one while the next is copied.
+const STREAM_BYTES = 8 * MIB;
+// Whole workgroups of every kernel, and an offset that any device can bind.
+const STRIP_ROWS = 64;
 
 export function surfaceBytes({ width, height, layout }: Surface): number {
   return width * height * pixelBytes(layout);
@@ -62,22 +69,24 @@ export class Schedule {
   }
 
   toImage(picture: Picture, layout: Layout): void {
-    const { x, y, width, height, node } = computed(picture);
-    const region = { x, y, width, height };
-    this.#make(node as Pass, region, { layout, isImage: true, ...region });
+    const { node, ...rect } = computed(picture);
+    const target = { layout, isImage: true, ...rect };
+    for (const strip of stripsOf(rect, rowsToStream(node as Pass, rect))) this.#make(node as Pass, strip, target);
   }
 
   /** Each strip of rows is read as soon as it is made. */
-  toMemory(picture: Picture, layout: Layout): void {
-    const { x, y, width, height, node } = computed(picture);
-    const rowBytes = width * pixelBytes(layout);
-    const strips = Math.ceil(height / Math.max(1, Math.floor(this.budget.wanted / rowBytes)));
-    const rows = Math.ceil(height / strips);
-    for (let top = 0; top < height; top += rows) {
-      const region = { x, y: y + top, width, height: Math.min(rows, height - top) };
-      const surface = { layout, isImage: false, ...region };
-      this.#make(node as Pass, region, surface);
-      this.operations.push({ kind: 'read', surface, offset: top * rowBytes });
+  toMemory(picture: Picture, layout: Layout, bytes: Uint8Array): void {
+    const { node, ...rect } = computed(picture);
+    const rowBytes = rect.width * pixelBytes(layout);
+    const rows = Math.min(rowsToStream(node as Pass, rect), Math.max(1, Math.floor(this.budget.wanted / rowBytes)));
+    // Stores of less than a pixel would each cross the bus alone.
+    const wholeStores = layout.order.length === 4 && layout.bits !== 16;
+    for (const strip of stripsOf(rect, rows)) {
+      const start = (strip.y - rect.y) * rowBytes;
+      const into = bytes.subarray(start, start + strip.height * rowBytes);
+      const surface = { layout, isImage: false, ...strip, result: wholeStores ? into : undefined };
+      this.#make(node as Pass, strip, surface);
+      this.operations.push({ kind: 'read', surface, into });
     }
   }
 
@@ -85,12 +94,12 @@ export class Schedule {
     const parts = this.#split(pass, region);
     if (parts) return parts.forEach((part) => this.#make(pass, part, target));
     const needs = needsOf(pass, region);
-    const inputs = pass.inputs.map((input, i) => this.#fetch(windowOn(input, needs[i])));
+    const inputs = pass.inputs.map((input, i) => this.#fetch(windowOn(input, needs[i]), pass));
     const { working } = this;
     this.operations.push({ kind: 'dispatch', pass, kernel: pass.kernel, working, region, inputs, needs, target });
   }
 
-  #fetch({ node, ...rect }: Picture): Surface {
+  #fetch({ node, ...rect }: Picture, reader: Pass): Surface {
     if (!isSource(node)) {
       const surface = { layout: this.#between, isImage: false, ...rect };
       this.#make(node, rect, surface);
@@ -100,7 +109,9 @@ export class Schedule {
     if (!(data instanceof Uint8Array)) return { layout, isImage: true, x: 0, y: 0, width, height, source: node };
     // Whole rows are one copy, which is worth some pixels that nothing reads.
     const rows = { layout, isImage: false, ...rect, x: 0, width };
-    const surface = width <= 2 * rect.width && surfaceBytes(rows) <= this.budget.most ? rows : { ...rows, ...rect };
+    const part = width <= 2 * rect.width && surfaceBytes(rows) <= this.budget.most ? rows : { ...rows, ...rect };
+    // Kernels read whole words.
+    const surface = reader.streams && surfaceBytes(part) % 4 === 0 ? { ...part, source: node } : part;
     this.operations.push({ kind: 'upload', source: node, surface });
     return surface;
   }
@@ -139,4 +150,31 @@ function computed(picture: Picture): Picture {
 
 function needsOf(pass: Pass, region: Rect): Rect[] {
   return pass.inputs.map((input, i) => clampRect(pass.needs(region, i), input));
+}
+
+function stripsOf(rect: Rect, rows: number): Rect[] {
+  const strips: Rect[] = [];
+  for (let top = 0; top < rect.height; top += rows) {
+    strips.push({ ...rect, y: rect.y + top, height: Math.min(rows, rect.height - top) });
+  }
+  return strips;
+}
+
+/** How much of the caller's memory `region` depends on, by way of each pass's first input. */
+function uploadBytes(pass: Pass, region: Rect): number {
+  const [input] = pass.inputs;
+  const { node, ...rect } = windowOn(input, clampRect(pass.needs(region, 0), input));
+  if (!isSource(node)) return uploadBytes(node, rect);
+  return node.data instanceof Uint8Array ? rect.width * rect.height * pixelBytes(node.layout) : 0;
+}
+
+/** Strips are made taller until little is sent twice. */
+function rowsToStream(pass: Pass, rect: Rect): number {
+  const bytes = uploadBytes(pass, rect);
+  for (let strips = Math.round(bytes / STREAM_BYTES); strips > 1; strips >>= 1) {
+    const height = Math.min(alignUp(rect.height / strips, STRIP_ROWS), rect.height);
+    const strip = { ...rect, y: rect.y + ((rect.height - height) >> 1), height };
+    if ((uploadBytes(pass, strip) / height) * WORTHWHILE <= bytes / rect.height) return height;
+  }
+  return rect.height;
 }

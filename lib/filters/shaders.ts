@@ -43,13 +43,10 @@ function sharedDefines({ layout, isImage }: Access, working: Meaning): Defines {
   return { IMAGE: isImage, BITS: layout.bits, CHANNELS: layout.order.length, STRAIGHT };
 }
 
-function inputDefines({ adapter }: Device, input: Access, working: Meaning, index: number): Defines {
+function inputDefines(input: Access, working: Meaning, index: number): Defines {
   const { transfer, order } = input.layout;
-  // Fetching from an sRGB image decodes it. Software drivers do that only roughly, so there it is undone and done again.
-  const decoded = input.isImage && transfer === 'srgb';
-  const UNDO_DECODE = decoded && (adapter.type === 'software' || working.transfer === 'srgb');
-  const TRANSFER = conversion(decoded && !UNDO_DECODE ? 'linear' : transfer, working.transfer);
-  return { ...sharedDefines(input, working), BINDING: index + 1, TO_RGBA: ORDERS[order][0], UNDO_DECODE, TRANSFER };
+  const TRANSFER = conversion(transfer, working.transfer);
+  return { ...sharedDefines(input, working), BINDING: index + 1, TO_RGBA: ORDERS[order][0], TRANSFER };
 }
 
 function targetDefines({ features }: Device, target: Access, working: Meaning): Defines {
@@ -71,7 +68,7 @@ export function shaderFor(gpu: Device, { kernel, working, inputs, target }: Vari
   const defines = { ...kernel.defines, ...prefixed('target', targetDefines(gpu, target, working)) };
   const loaders = inputs.map((input, index) => {
     const name = INPUT_NAMES[index];
-    Object.assign(defines, prefixed(name, inputDefines(gpu, input, working, index)));
+    Object.assign(defines, prefixed(name, inputDefines(input, working, index)));
     return loadCode.replaceAll('source', name).replaceAll('SOURCE', name.toUpperCase());
   });
   const source = ['#version 450', commonCode, ...loaders, storeCode, kernel.code].join('\n');

@@ -99,6 +99,25 @@ describe('filters against a float64 reference', function () {
     for (const sigma of [4, 20, 60]) await assertMatchesReference(t.gpu, pixels, [['blur', { sigma }]]);
   });
 
+  it('runs short kernels on a large picture', async () => {
+    const pixels = noise(523, 509);
+    await assertMatchesReference(t.gpu, pixels, [['sharpen', { sigma: 0.6, amount: 2 }]]);
+    const [horizontal, vertical] = [33, 2].map((length) => Array.from({ length }, (_, i) => (i + 1) / length ** 1.5));
+    await assertMatchesReference(t.gpu, pixels, [['convolve', { weights: { horizontal, vertical } }]]);
+  });
+
+  it('gives the same pixels when it streams a large picture in strips', async () => {
+    for (const channels of [3, 4]) {
+      const pixels = noise(2049, 2100, { channels });
+      const image = await chainOf(t.gpu, pixels, []).toImage();
+      const chain = [['resize', { width: 160, height: 301, kernel: 'triangle' }]];
+      const [strips, whole] = await Promise.all(
+        [pixels, image].map((input) => chainOf(t.gpu, input, chain).toPixels()),
+      );
+      assertClose(strips, { ...whole, data: whole.data.filter((_, i) => i % 4 < channels) }, 1);
+    }
+  });
+
   it('keeps alpha through a kernel that sums to zero', async () => {
     const [horizontal, vertical] = [
       [-1, 0, 1],

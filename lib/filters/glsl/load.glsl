@@ -3,11 +3,7 @@
 layout(binding = SOURCE_BINDING) uniform texture2D sourceData;
 
 vec4 sourceStored(ivec2 at) {
-  vec4 texel = texelFetch(sourceData, at, 0);
-#if SOURCE_UNDO_DECODE
-  texel.rgb = floor(linearToSrgb(texel.rgb) * 255.0 + 0.5) / 255.0;
-#endif
-  return texel;
+  return texelFetch(sourceData, at, 0);
 }
 #else
 #if SOURCE_BITS == 32 && SOURCE_CHANNELS == 4

@@ -1,9 +1,8 @@
-// The table from which separable.glsl reads an axis, as a list of vec4s.
+// The table from which banded.glsl reads an axis, as a list of vec4s.
 //
 // The result's pixels go in blocks of eight, and each block reads a band of source pixels. The table starts with
 // (first, end, start of weights) for each block. The weights follow: for every four source pixels, a vec4 for each of
 // the block's pixels. Bands start and end on multiples of four, and are padded with zeros.
-// A sliding table has instead just the first pixel's weights, after eight zeros.
 import { alignUp } from '../../base/bytes.js';
 import type { Axis } from '../axis.js';
 
@@ -16,7 +15,7 @@ export function bandLength(axis: Axis, pixels: number): number {
   return alignUp(padding + (pixels - 1) * axis.step + axis.taps, TAPS_AT_ONCE);
 }
 
-export function bandTable(axis: Axis, sliding: boolean): Float32Array {
+export function bandTable(axis: Axis): Float32Array {
   const blocks = Math.ceil(axis.size / BLOCK);
   const lastOf = (block: number): number =>
     (axis.fixed ? block * BLOCK + BLOCK : Math.min(block * BLOCK + BLOCK, axis.size)) - 1;
@@ -34,7 +33,6 @@ export function bandTable(axis: Axis, sliding: boolean): Float32Array {
   bands.forEach(([first, end, start], block) => {
     table.set([first, end, start], block * 4);
     if (axis.fixed && block > 0) return;
-    if (sliding) return table.set(axis.weights(0), start * 4 + BLOCK + axis.first(0) - first);
     for (let index = block * BLOCK; index <= lastOf(block); index++) {
       const weights = axis.weights(index);
       for (let i = 0, tap = axis.first(index) - first; i < weights.length; i++, tap++) {

@@ -36,6 +36,7 @@ export function convolve(input: Picture, filter: Convolution, { gpu }: Context):
     // Without a tile, a source's pixels would be decoded again for every tap.
     inputs: [tiled || !isSource(input.node) ? input : copy(input)],
     kernel: { name: 'convolve', code: CODE, defines: { ROWS: rows, BLENDS: blends(blend), ...(tiled && tile) } },
+    streams: true,
     integers: [width, runs, width >> 1, height >> 1],
     reals: blendFactors(blend),
     needs: (region) => underKernel(region, filter),

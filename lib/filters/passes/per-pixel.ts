@@ -21,6 +21,7 @@ export function place(input: Picture, { x, y, ...size }: Rect, background: reado
   return perPixel(size, {
     inputs: [input],
     kernel: PLACE,
+    streams: true,
     integers: [x, y, input.width, input.height],
     reals: background,
     needs: (region) => ({ ...region, x: region.x - x, y: region.y - y }),
@@ -36,6 +37,7 @@ export function nearest(input: Picture, size: Size): Picture {
   return perPixel(size, {
     inputs: [input],
     kernel: NEAREST,
+    streams: true,
     needs({ x, y, width, height }): Rect {
       const [left, right] = [pick('width', x), pick('width', x + width - 1)];
       const [top, bottom] = [pick('height', y), pick('height', y + height - 1)];

@@ -1,8 +1,12 @@
+import { alignUp } from '../../base/bytes.js';
 import type { Buffer } from '../../index.js';
 import { type Axis, identityAxis } from '../axis.js';
 import blendCode from '../glsl/blend.glsl';
-import separableCode from '../glsl/separable.glsl';
+import bandedCode from '../glsl/banded.glsl';
+import tileCode from '../glsl/tile.glsl';
+import unrolledCode from '../glsl/unrolled.glsl';
 import { type Context, type Kernel, type Picture, type Rect, whole } from '../graph.js';
+import { INPUT_NAMES } from '../shaders.js';
 import { bandLength, bandTable, BLOCK } from './bands.js';
 import { type Blend, blendFactors, blends, FILTERED } from './blend.js';
 
@@ -14,46 +18,54 @@ export interface SeparableFilter {
   readonly blend?: Blend;
 }
 
-const CODE = blendCode + separableCode;
-// Past this, neighbouring workgroups would repeat more of each other's work than a second dispatch costs.
-const MAX_FUSED_TAPS = 128;
-const COLUMN_BYTES = BLOCK * 16;
-
-function columnsFor({ gpu }: Context): number {
-  const { maxComputeSharedMemorySize, maxComputeWorkGroupInvocations, maxComputeWorkGroupSize } = gpu.adapter.limits;
-  const most = Math.min(
-    maxComputeSharedMemorySize / COLUMN_BYTES,
-    maxComputeWorkGroupInvocations,
-    maxComputeWorkGroupSize[0],
-  );
-  return most >= 256 ? 256 : 128;
+/** A way to run a filter. */
+interface Method {
+  readonly kernel: Kernel;
+  readonly blocksPerGroup: number;
+  readonly table: (axis: Axis) => Float32Array;
 }
 
+const BANDED = { name: 'banded', code: blendCode + tileCode + bandedCode };
+const UNROLLED = { name: 'unrolled', code: blendCode + tileCode + unrolledCode };
+// The invocations and the shared memory that every device has; more were slower.
+const COLUMNS = 128;
+// Past this, neighbouring workgroups would repeat more of each other's work than a second dispatch costs.
+const MAX_FUSED_TAPS = 128;
+// Three whole cache lines of RGBA8, which leaves room for this many taps.
+const UNROLLED_BLOCKS = 12;
+const MAX_UNROLLED_TAPS = COLUMNS - UNROLLED_BLOCKS * BLOCK + 1;
+// A smaller picture would never repay a pipeline of its own.
+const MIN_UNROLLED_PIXELS = 2 ** 18;
+
 /** The number that takes the fewest steps for each block. */
-function blocksPerGroup({ across, down }: SeparableFilter, columns: number): number {
+function bestBlocksPerGroup({ across, down }: SeparableFilter): number {
+  const [stepsAcross, stepsDown] = [across, down].map((axis) => bandLength(axis, BLOCK));
   const cost = (blocks: number): number =>
-    (Math.ceil(bandLength(across, blocks * BLOCK) / columns) * bandLength(down, BLOCK) + bandLength(across, BLOCK)) /
-    blocks;
+    (Math.ceil(bandLength(across, blocks * BLOCK) / COLUMNS) * stepsDown + stepsAcross) / blocks;
   let best = 1;
-  for (let blocks = 2; blocks <= columns / BLOCK; blocks++) if (cost(blocks) < cost(best)) best = blocks;
+  for (let blocks = 2; blocks <= COLUMNS / BLOCK; blocks++) if (cost(blocks) < cost(best)) best = blocks;
   return best;
 }
 
-function slides({ across, down }: SeparableFilter): boolean {
-  return across.fixed !== undefined && down.fixed !== undefined;
+function paddedWeights(axis: Axis): Float32Array {
+  const table = new Float32Array(alignUp(axis.taps, 4));
+  table.set(axis.weights(0));
+  return table;
 }
 
-function kernelFor(filter: SeparableFilter, hasOther: boolean, context: Context): Kernel {
-  const { across, down, extreme, blend = FILTERED } = filter;
+function methodFor(filter: SeparableFilter, { bits }: Context): Method {
+  const { across, down, extreme } = filter;
+  const taps = Math.max(across.taps, down.taps);
+  const plain = across.fixed && down.fixed && !extreme;
+  if (plain && taps <= MAX_UNROLLED_TAPS && across.size * down.size >= MIN_UNROLLED_PIXELS) {
+    const defines = { TAPS_ACROSS: across.taps, TAPS_DOWN: down.taps };
+    return { kernel: { ...UNROLLED, defines }, blocksPerGroup: UNROLLED_BLOCKS, table: paddedWeights };
+  }
   const defines = {
-    COLUMNS: columnsFor(context),
-    COMPENSATED: Math.max(across.taps, down.taps) > (context.bits === 8 ? 2048 : 32),
-    SLIDING: slides(filter),
-    BLENDS: blends(blend),
-    ...(hasOther && { UNFILTERED: 'other' }),
+    COMPENSATED: taps > (bits === 8 ? 2048 : MAX_UNROLLED_TAPS),
     ...(extreme && { EXTREME: extreme, EXTREME_START: `uintBitsToFloat(0x${extreme === 'min' ? 7 : 'f'}f800000u)` }),
   };
-  return { name: 'separable', code: CODE, defines };
+  return { kernel: { ...BANDED, defines }, blocksPerGroup: bestBlocksPerGroup(filter), table: bandTable };
 }
 
 function blocksIn(start: number, length: number): number {
@@ -62,13 +74,15 @@ function blocksIn(start: number, length: number): number {
 
 function fused(inputs: Picture[], filter: SeparableFilter, context: Context): Picture {
   const { across, down, blend = FILTERED } = filter;
-  const perGroup = blocksPerGroup(filter, columnsFor(context));
+  const { kernel, blocksPerGroup, table } = methodFor(filter, context);
+  const defines = { ...kernel.defines, COLUMNS, BLENDS: blends(blend), UNFILTERED: INPUT_NAMES[inputs.length - 1] };
   return whole(
     { width: across.size, height: down.size },
     {
       inputs,
-      kernel: kernelFor(filter, inputs.length > 1, context),
-      integers: [perGroup, 0, 0, 0],
+      kernel: { ...kernel, defines },
+      streams: true,
+      integers: [blocksPerGroup, 0, 0, 0],
       reals: blendFactors(blend),
       needs(region, input): Rect {
         if (input > 0) return region;
@@ -77,10 +91,9 @@ function fused(inputs: Picture[], filter: SeparableFilter, context: Context): Pi
         const width = across.last(region.x + region.width - 1) - x + 1;
         return { x, y, width, height: down.last(region.y + region.height - 1) - y + 1 };
       },
-      groups: ({ x, y, width, height }) => [Math.ceil(blocksIn(x, width) / perGroup), blocksIn(y, height)],
+      groups: ({ x, y, width, height }) => [Math.ceil(blocksIn(x, width) / blocksPerGroup), blocksIn(y, height)],
       bind(cache) {
-        const sliding = slides(filter);
-        const tableOf = (axis: Axis): Buffer => cache.table(`${sliding} ${axis.key}`, () => bandTable(axis, sliding));
+        const tableOf = (axis: Axis): Buffer => cache.table(`${kernel.name} ${axis.key}`, () => table(axis));
         return { across: tableOf(across), down: tableOf(down) };
       },
     },
