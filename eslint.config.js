@@ -40,7 +40,7 @@ export default defineConfig(
   globalIgnores(['build', 'dist', 'out', 'prebuilds', 'scoria-report', '**/generated']),
   js.configs.recommended,
   { languageOptions: { globals: globals.node }, rules: { eqeqeq: ['error', 'smart'], 'prefer-const': 'error' } },
-  { files: ['test/**/*.js'], languageOptions: { globals: globals.mocha } },
+  { files: ['test/**/*.{js,mjs}'], languageOptions: { globals: globals.mocha } },
   {
     files: ['**/*.ts'],
     extends: [typescript.configs.recommendedTypeChecked],
