@@ -1,12 +1,12 @@
 // Joins a path to the core, with the rules in between.
-import { vk } from '../binding/index.js';
+import * as vk from '../binding/vk.js';
 import type { Core } from '../core/core.js';
 import type { Extension, GraphicsDraft, PipelineDraft } from '../core/extension.js';
 import type { GraphicsPipeline } from '../core/pipeline.js';
 import { definePassCommand } from '../core/render-pass.js';
 import { PassRates, ratedPipelines } from './pass.js';
 import type { OpenPath, RateSettings } from './path.js';
-import { adaptFragment } from './rewrite/adapt.js';
+import { translateBuiltIns } from './built-ins.js';
 import { checkRateImageShape, checkState } from './rules.js';
 import { checkNoPrimitiveRate } from './unsupported.js';
 
@@ -32,7 +32,7 @@ export function createExtension(core: Core, path: OpenPath): Extension {
       checkNoPrimitiveRate(draft);
       const settings = settingsOf.get(draft);
       if (!settings) {
-        await adaptFragment(draft as GraphicsDraft, 'full-rate');
+        await translateBuiltIns(draft as GraphicsDraft, 'full-rate');
         return;
       }
       const beforeDraw = await path.prepare(draft as GraphicsDraft, settings);

@@ -1,10 +1,11 @@
 // The path on VK_NV_shading_rate_image itself.
-import { type RecordedCommands, vk, type VkShadingRatePaletteNV } from '../binding/index.js';
+import type { RecordedCommands, VkShadingRatePaletteNV } from '../binding/index.js';
+import * as vk from '../binding/vk.js';
 import type { GraphicsDraft } from '../core/extension.js';
 import type { Palette, SampleOrder } from './options.js';
 import type { BeforeDraw, Path, RatePass, RateSettings } from './path.js';
 import { MAX_COARSE_SAMPLES, PALETTE_SIZE, RATES, TEXEL_SIZE } from './rates.js';
-import { adaptFragment } from './rewrite/adapt.js';
+import { translateBuiltIns } from './built-ins.js';
 
 const ORDER_TYPES = {
   default: vk.COARSE_SAMPLE_ORDER_TYPE_DEFAULT_NV,
@@ -60,7 +61,7 @@ function bindImage(pass: RatePass): void {
 
 async function prepare(draft: GraphicsDraft, settings: RateSettings): Promise<BeforeDraw> {
   chainState(draft, settings);
-  await adaptFragment(draft, 'nv');
+  await translateBuiltIns(draft, 'nv');
   return (pass, palettes, order) => {
     const { control } = pass;
     bindImage(pass);

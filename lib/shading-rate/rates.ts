@@ -1,5 +1,5 @@
 // The twelve palette entries, and the fragments that NVIDIA's GPUs make of them.
-import { vk } from '../binding/index.js';
+import * as vk from '../binding/vk.js';
 
 /** The side of the square of pixels that one texel of a rate image governs. */
 export const TEXEL_SIZE = 16;
@@ -45,6 +45,11 @@ export const ALL_RATES = Object.keys(RATES) as ShadingRate[];
 
 export function isCoarse(name: ShadingRate): name is CoarseRate {
   return RATES[name].width * RATES[name].height > 1;
+}
+
+/** Whether it runs the shader several times for one pixel. */
+export function isRepeated(name: ShadingRate): boolean {
+  return RATES[name].invocations > 1;
 }
 
 export const COARSE_RATES = ALL_RATES.filter(isCoarse);

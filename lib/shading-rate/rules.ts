@@ -19,11 +19,11 @@ import type { RateSettings } from './path.js';
 import {
   ALL_RATES,
   COARSE_RATES,
-  type CoarseRate,
   MAX_COARSE_SAMPLES,
   ORDER_SAMPLE_COUNTS,
   PALETTE_SIZE,
   RATES,
+  type ShadingRate,
 } from './rates.js';
 
 const ORDER_STATE = 'VUID-VkPipelineViewportCoarseSampleOrderStateCreateInfoNV';
@@ -36,7 +36,7 @@ const NAMED_ORDERS = ['default', 'pixel-major', 'sample-major'];
 /** Far more than there are sizes and sample counts, so that a repeat is what gets reported. */
 const MAX_CUSTOM_ORDERS = 1024;
 
-export function checkLocation(given: SampleLocation, rate: CoarseRate, samples: number, path: string): SampleLocation {
+export function checkLocation(given: SampleLocation, rate: ShadingRate, samples: number, path: string): SampleLocation {
   const { pixelX, pixelY, sample } = checkOptions(given, path, ['pixelX', 'pixelY', 'sample']);
   const below = (value: number, name: string, count: number, rule: string): number =>
     checkInteger(value, `${path}.${name}`, 0, count - 1, `VUID-VkCoarseSampleLocationNV-${name}-${rule}`);

@@ -38,10 +38,11 @@ ivec2 pixelOf(const int index) {
   return origin + ivec2(pixel & (fragmentSize().x - 1), pixel >> sizeShift().x);
 }
 
-ivec2 pointOf(const int index) {
-  int within = index % SAMPLES;
-  return pixelOf(index) * 256 + 16 * ivec2(bitOfSample(LOCATIONS.xy, within), bitOfSample(LOCATIONS.zw, within));
+ivec2 locationOf(const int index) {
+  return ivec2(bitOfSample(LOCATIONS.xy, index & (SAMPLES - 1)), bitOfSample(LOCATIONS.zw, index & (SAMPLES - 1)));
 }
+
+ivec2 pointOf(const int index) { return pixelOf(index) * 256 + 16 * locationOf(index); }
 
 uint findCoverage() {
   ivec4 bounds = windows[viewportIndex()].bounds;
@@ -54,9 +55,15 @@ uint findCoverage() {
   return mask;
 }
 
+// The covered sample that comes first in the order, unless all are covered.
 ivec2 findCentroid() {
   if (coverage == 0u || bitCount(coverage) == pixelCount() * SAMPLES) return centre;
-  return pointOf(findLSB(coverage));
+  int bit = findLSB(toOrder(coverage));
+  int index = 0;
+  for (int i = 15; i >= 0; i--) {
+    if (((coverage >> i) & 1u) != 0u && bitOfSample(orders[sizeCode].xy, i) == bit) index = i;
+  }
+  return pointOf(index);
 }
 
 uint readFlat(const int word) { return flatWord(word); }
@@ -87,15 +94,32 @@ uint readPointCoord(const int element) {
 
 bool isHelper() { return coverage == 0u || isDiscarded; }
 uint readHelperInvocation(const int element) { return uint(isHelper()); }
-void markDiscarded() { isDiscarded = true; }
+
+void markDiscarded() {
+  isDiscarded = true;
+  loadBuiltIns();
+}
+
+#if USES_QUADS
+// On NVIDIA's GPUs a fragment that discards goes on serving derivatives, for as long as its quad has one that has not.
+bool leavesWithQuad(const bool discards) {
+  if (discards) markDiscarded();
+  bool row = all(bvec2(isDiscarded, subgroupQuadSwapHorizontal(isDiscarded)));
+  return all(bvec2(row, subgroupQuadSwapVertical(row)));
+}
+#endif
 
 void moveTo(const ivec2 point) {
   weights[2] = weightsAt(point);
   loadVaryingsAtPoint();
 }
 void moveToCentroid() { moveTo(findCentroid()); }
-void moveToSample(const int index) { moveTo(pointOf(index)); }
-void moveToOffset(const vec2 offset) { moveTo(centre + 16 * ivec2(floor(offset * 16.0)) * fragmentSize()); }
+// NVIDIA's offsets are four bits of 16ths of a pixel. Along a coarse axis, a negative one lands a pixel further on.
+void moveBy(const ivec2 offset) {
+  moveTo(centre + 16 * mix(bitfieldExtract(offset, 0, 4), offset & 15, greaterThan(sizeShift(), ivec2(0))));
+}
+void moveToSample(const int index) { moveBy(locationOf(index) - 8); }
+void moveToOffset(const vec2 offset) { moveBy(ivec2(offset * 16.0)); }
 
 uint share(const uint word) {
 #if USES_QUADS
@@ -123,13 +147,6 @@ void main() {
   coverage = 1u;
 #if NEEDS_COVERAGE
   coverage = findCoverage();
-#endif
-#if SUPERSAMPLES
-  if (invocations > 1) {
-    int each = SAMPLES / invocations;
-    coverage &= ((1u << each) - 1u) << (gl_SampleID / each * each);
-    centre = pointOf(gl_SampleID / each * each);
-  }
 #endif
   weights[0] = weightsAt(centre);
   weights[1] = weightsAt(findCentroid());

@@ -1,13 +1,12 @@
 // Rewrites a fragment shader to run inside fragment.glsl.
 import {
   BuiltIn,
+  Capability,
   type Code,
   Decoration,
   ExecutionMode,
-  INLINE,
   type Instruction,
   Op,
-  optimize,
   replaceInstructions,
   callTree,
   type Shader,
@@ -15,14 +14,14 @@ import {
   StorageClass,
 } from '../../shader/index.js';
 import { removeModes } from '../rewrite/adapt.js';
-import { DISCARDS, INTERPOLATE_AT, interpolationOf } from '../rewrite/fragment-shader.js';
+import { INTERPOLATE_AT, interpolationOf } from '../rewrite/fragment-shader.js';
 import { FRAGMENT_GLSL } from '../rewrite/parameters.js';
 import { loadWord, makePrivate, type Scalar, scalarsOf, storeWord } from '../rewrite/scalars.js';
 import { type Defines, RATE_READERS, wrapFragment, type Wrapper } from '../rewrite/wrapper.js';
-import { cannotEmulate } from '../unsupported.js';
+import { deferDiscards, withDiscardsInEntry } from './discards.js';
 import fragment from './fragment.glsl';
 import primitive from './primitive.glsl';
-import { isFlat, isVarying, type VertexRecord } from './record.js';
+import { isFlat, isLinear, isVarying, type VertexRecord } from './record.js';
 
 const READERS = {
   ...RATE_READERS,
@@ -35,26 +34,6 @@ const READERS = {
 /** Indices into fragment.glsl's `weights`. */
 const AT = { centre: 0, centroid: 1, point: 2 };
 
-function discardsInCallee(module: SpirvModule): boolean {
-  return callTree(module)
-    .slice(0, -1)
-    .some(({ body }) => body.some(({ op }) => DISCARDS.includes(op)));
-}
-
-/** So that a `discard` can become a `return`. */
-async function withDiscardsInEntry(code: Uint32Array): Promise<SpirvModule> {
-  const module = new SpirvModule(code);
-  if (!discardsInCallee(module)) return module;
-  const inlined = new SpirvModule(
-    await optimize(
-      code,
-      INLINE.filter((pass) => pass !== '--wrap-opkill'),
-    ),
-  );
-  if (discardsInCallee(inlined)) throw cannotEmulate('A discard in a function that cannot be inlined');
-  return inlined;
-}
-
 function loadVaryings(
   wrapper: Wrapper,
   code: Code,
@@ -63,10 +42,9 @@ function loadVaryings(
   at?: number,
 ): void {
   for (const input of inputs) {
-    const has = (qualifier: number): boolean => input.qualifiers.includes(qualifier);
     const word = keys.indexOf(input.key);
-    const reader = has(Decoration.NoPerspective) ? 'readLinear' : 'readPerspective';
-    const place = at ?? (has(Decoration.Centroid) ? AT.centroid : AT.centre);
+    const reader = isLinear(input) ? 'readLinear' : 'readPerspective';
+    const place = at ?? (input.qualifiers.includes(Decoration.Centroid) ? AT.centroid : AT.centre);
     storeWord(
       code,
       input,
@@ -86,13 +64,33 @@ function interpolateAt(wrapper: Wrapper, code: Code, { operands: [, kind, pointe
   return value;
 }
 
-/** A lane that discards must live on, as other pixels read its fragment, and its own may be another. */
-function deferDiscard(wrapper: Wrapper, code: Code, { op }: Instruction): number | null | undefined {
-  if (op === Op.IsHelperInvocationEXT) return wrapper.call(code, 'isHelper');
-  if (op !== Op.DemoteToHelperInvocation && !DISCARDS.includes(op)) return undefined;
-  wrapper.call(code, 'markDiscarded');
-  if (op !== Op.DemoteToHelperInvocation) code.do(Op.Return);
-  return null;
+const FINE_DERIVATIVES: Partial<Record<number, number>> = {
+  [Op.DPdx]: Op.DPdxFine,
+  [Op.DPdy]: Op.DPdyFine,
+  [Op.Fwidth]: Op.FwidthFine,
+};
+const COARSE_DERIVATIVES: Partial<Record<number, number>> = {
+  [Op.DPdxCoarse]: Op.DPdxFine,
+  [Op.DPdyCoarse]: Op.DPdyFine,
+  [Op.FwidthCoarse]: Op.FwidthFine,
+};
+const SUBGROUP_SCOPE = 3;
+
+/** Vulkan leaves these to the driver. NVIDIA's plain derivatives are fine, and its coarse ones are the first lane's. */
+function derivative(code: Code, { op, type, operands }: Instruction): number | undefined {
+  const { module } = code;
+  const fineOp = FINE_DERIVATIVES[op] ?? COARSE_DERIVATIVES[op];
+  if (fineOp === undefined) return undefined;
+  module.capabilities.add(Capability.DerivativeControl);
+  const fine = code.value(fineOp, type, ...operands);
+  if (op in FINE_DERIVATIVES) return fine;
+  return code.value(
+    Op.GroupNonUniformQuadBroadcast,
+    type,
+    module.constant('uint', SUBGROUP_SCOPE),
+    fine,
+    module.constant('uint', 0),
+  );
 }
 
 export async function emulateFragment(shader: Shader, { keys }: VertexRecord, defines: Defines): Promise<Shader> {
@@ -119,11 +117,10 @@ export async function emulateFragment(shader: Shader, { keys }: VertexRecord, de
   });
   replaceInstructions(
     module,
-    (instruction, code) => {
-      if (interpolationOf(module, instruction) !== undefined) return interpolateAt(wrapper, code, instruction);
-      return defines.USES_QUADS ? deferDiscard(wrapper, code, instruction) : undefined;
-    },
+    (instruction, code) =>
+      interpolationOf(module, instruction) ? interpolateAt(wrapper, code, instruction) : derivative(code, instruction),
     own,
   );
+  if (defines.USES_QUADS) deferDiscards(wrapper, own);
   return wrapper.finish(shader);
 }

@@ -1,11 +1,11 @@
 // Emits each primitive with the records of all its corners on every vertex. With INPUT_VERTICES it is a geometry stage
 // of its own; without, it wraps the caller's.
 #if CORNERS == 1
-layout(points, max_vertices = 1) out;
+layout(points, max_vertices = MAX_VERTICES) out;
 #elif CORNERS == 2
-layout(line_strip, max_vertices = 2) out;
+layout(line_strip, max_vertices = MAX_VERTICES) out;
 #else
-layout(triangle_strip, max_vertices = 3) out;
+layout(triangle_strip, max_vertices = MAX_VERTICES) out;
 #endif
 
 #if INPUT_VERTICES == 6
@@ -24,28 +24,29 @@ layout(location = 0) flat out uvec4 primitive[CORNERS * CORNER_VECTORS + FLAT_VE
 #if CLIP_DISTANCES > 0
 out float gl_ClipDistance[CLIP_DISTANCES];
 #endif
-#if CULL_DISTANCES > 0
-out float gl_CullDistance[CULL_DISTANCES];
+
+// What is emitted: the primitive in hand, or a piece of it.
+uvec4 piece[3][CORNER_VECTORS];
+int spareTriangles = SPARE_TRIANGLES;
+int stripLength = 0;
+
+int viewportIndex() {
+#if VIEWPORT_WORD >= 0
+  return clamp(int(WORD(0, VIEWPORT_WORD)), 0, VIEWPORTS - 1);
+#else
+  return 0;
 #endif
-
-// The provoking vertex first.
-uvec4 corners[3][VECTORS];
-int stripLength;
-
-#define WORD(corner, word) corners[corner][(word) >> 2][(word) & 3]
+}
 
 void emitCorner(const int corner) {
   for (int i = 0; i < CORNER_VECTORS; i++) {
-    for (int each = 0; each < CORNERS; each++) primitive[each * CORNER_VECTORS + i] = corners[each][i];
+    for (int each = 0; each < CORNERS; each++) primitive[each * CORNER_VECTORS + i] = piece[each][i];
   }
 #if FLAT_VECTORS > 0
   for (int i = 0; i < FLAT_VECTORS; i++) primitive[CORNERS * CORNER_VECTORS + i] = corners[0][CORNER_VECTORS + i];
 #endif
 #if CLIP_DISTANCES > 0
-  for (int i = 0; i < CLIP_DISTANCES; i++) gl_ClipDistance[i] = uintBitsToFloat(WORD(corner, 4 + i));
-#endif
-#if CULL_DISTANCES > 0
-  for (int i = 0; i < CULL_DISTANCES; i++) gl_CullDistance[i] = uintBitsToFloat(WORD(corner, 4 + CLIP_DISTANCES + i));
+  for (int i = 0; i < CLIP_DISTANCES; i++) gl_ClipDistance[i] = uintBitsToFloat(piece[corner][1 + i / 4][i % 4]);
 #endif
 #if POINT_SIZE_WORD >= 0
   gl_PointSize = uintBitsToFloat(WORD(0, POINT_SIZE_WORD));
@@ -58,21 +59,43 @@ void emitCorner(const int corner) {
 #elif READS_PRIMITIVE_ID
   gl_PrimitiveID = gl_PrimitiveIDIn;
 #endif
-  int viewport = 0;
 #if VIEWPORT_WORD >= 0
-  viewport = clamp(int(WORD(0, VIEWPORT_WORD)), 0, VIEWPORTS - 1);
-  gl_ViewportIndex = viewport;
+  gl_ViewportIndex = viewportIndex();
 #endif
-  vec4 position = uintBitsToFloat(corners[corner][0]);
-  gl_Position = vec4(position.xy * windows[viewport].shrink, position.zw);
+  vec4 position = uintBitsToFloat(piece[corner][0]);
+  gl_Position = vec4(position.xy * windows[viewportIndex()].shrink, position.zw);
   EmitVertex();
 }
 
+bool isCulled() {
+  bool culled = false;
+  for (int i = 0; i < CULL_DISTANCES; i++) {
+    bool outside = true;
+    for (int each = 0; each < CORNERS; each++) outside = outside && cornerValues(4 + CLIP_DISTANCES + i)[each] < 0.0;
+    culled = culled || outside;
+  }
+  return culled;
+}
+
 void emitPrimitive() {
-  emitCorner(0);
-  if (CORNERS > 1) emitCorner(1);
-  if (CORNERS > 2) emitCorner(2);
-  EndPrimitive();
+  if (isCulled()) return;
+  bool isClipped = CORNERS == 3 && windows[viewportIndex()].shrink < 1.0 && clipTriangle();
+  // With no room for the pieces, the driver clips.
+  isClipped = isClipped && polygonSize - 3 <= spareTriangles;
+  int pieces = isClipped ? polygonSize - 2 : 1;
+  spareTriangles -= max(pieces - 1, 0);
+  for (int next = 0; next < pieces; next++) {
+    for (int each = 0; each < CORNERS; each++) {
+      for (int i = 0; i < CORNER_VECTORS; i++) piece[each][i] = corners[each][i];
+      if (!isClipped) continue;
+      Point point = polygon[(apex + (each == 0 ? 0 : next + each)) % polygonSize];
+      for (int i = 0; i < CORNER_VECTORS; i++) piece[each][i] = vectorAt(point, i);
+    }
+    emitCorner(0);
+    if (CORNERS > 1) emitCorner(1);
+    if (CORNERS > 2) emitCorner(2);
+    EndPrimitive();
+  }
 }
 
 #if INPUT_VERTICES > 0
@@ -111,8 +134,5 @@ void emitVertex() {
 
 void endPrimitive() { stripLength = 0; }
 
-void main() {
-  stripLength = 0;
-  run();
-}
+void main() { run(); }
 #endif

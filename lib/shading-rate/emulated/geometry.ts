@@ -2,7 +2,7 @@
 // barycentric coordinates.
 import type { Core } from '../../core/core.js';
 import type { GraphicsDraft } from '../../core/extension.js';
-import { vk } from '../../binding/index.js';
+import * as vk from '../../binding/vk.js';
 import {
   Decoration,
   ExecutionMode,
@@ -18,14 +18,17 @@ import { PARAMETERS_GLSL } from '../rewrite/parameters.js';
 import { loadWord, makePrivate, scalarsOf } from '../rewrite/scalars.js';
 import { type Defines, macros, once, Wrapper } from '../rewrite/wrapper.js';
 import { cannotEmulate } from '../unsupported.js';
+import clip from './clip.glsl';
 import geometry from './geometry.glsl';
 import record from './record.glsl';
 import type { VertexRecord } from './record.js';
 import vertex from './vertex.glsl';
 
-const GEOMETRY_GLSL = PARAMETERS_GLSL + record + geometry;
+const GEOMETRY_GLSL = PARAMETERS_GLSL + record + clip + geometry;
 /** Room for the built-ins that a geometry stage may write. */
 const BUILT_IN_COMPONENTS = 8;
+/** Clipping to each may add a triangle. */
+const DEPTH_PLANES = 2;
 
 /** By topology: the corners of a primitive, and the vertices that a geometry stage receives for it. */
 const SHAPES: Partial<Record<number, readonly [number, number]>> = {
@@ -47,28 +50,30 @@ export function shapeOf({ shaders, info }: GraphicsDraft): readonly [corners: nu
   return has('Isolines') ? [2, 2] : (SHAPES[Number(info.pInputAssemblyState?.topology)] ?? [3, 3]);
 }
 
-/** Each primitive of a strip leaves on its own. */
-function emittedVertices({ stage, reflection }: Shader, corners: number): number {
-  const declared = stage === 'geometry' ? reflection.executionModes.get('OutputVertices')?.[0] : undefined;
-  return corners * Math.max(1, (declared ?? corners) - corners + 1);
-}
-
-export function checkRoom(core: Core, last: Shader, plan: VertexRecord, corners: number): void {
+/** How many vertices the geometry stage may emit, and how many more triangles than it takes that leaves for clipping. */
+export function findRoom(core: Core, last: Shader, plan: VertexRecord, corners: number): Defines {
   const { limits } = core;
+  const { executionModes, capabilities } = last.reflection;
   core.requireFeature('geometryShader', 'Emulating a shading rate');
   if (corners === 1)
     core.requireFeature('shaderTessellationAndGeometryPointSize', 'Emulating a shading rate for points');
-  const components = 4 * (corners * plan.cornerVectors + plan.flatVectors) + BUILT_IN_COMPONENTS;
-  const vertices = emittedVertices(last, corners);
+  if (capabilities.some(([name]) => name === 'GeometryStreams')) throw cannotEmulate('A geometry shader with streams');
+  const clips = Number(plan.defines.CLIP_DISTANCES);
+  const components = 4 * (corners * plan.cornerVectors + plan.flatVectors) + BUILT_IN_COMPONENTS + clips;
   const room = Math.min(limits.maxGeometryOutputComponents, limits.maxFragmentInputComponents);
   if (components > room || plan.keys.length + BUILT_IN_COMPONENTS > limits.maxGeometryInputComponents) {
-    throw cannotEmulate(`A fragment shader with this many inputs (they take ${components} components of ${room})`);
+    throw cannotEmulate('A fragment shader with this many inputs');
   }
-  if (vertices > limits.maxGeometryOutputVertices || vertices * components > limits.maxGeometryTotalOutputComponents) {
-    throw cannotEmulate('A geometry shader with this large a max_vertices');
-  }
-  if (last.reflection.capabilities.some(([name]) => name === 'GeometryStreams'))
-    throw cannotEmulate('A geometry shader with streams');
+  // Each primitive of a strip leaves on its own.
+  const declared = last.stage === 'geometry' ? executionModes.get('OutputVertices')?.[0] : undefined;
+  const primitives = Math.max(1, (declared ?? corners) - corners + 1);
+  const vertices = Math.min(limits.maxGeometryOutputVertices, limits.maxGeometryTotalOutputComponents / components);
+  const spare = Math.min(
+    Math.floor(vertices / corners) - primitives,
+    corners === 3 ? primitives * (DEPTH_PLANES + clips) : 0,
+  );
+  if (spare < 0) throw cannotEmulate('A geometry shader with this large a max_vertices');
+  return { MAX_VERTICES: (primitives + spare) * corners, SPARE_TRIANGLES: spare };
 }
 
 async function wrapLastStage(last: Shader, { keys }: VertexRecord, defines: Defines): Promise<Shader> {
@@ -101,8 +106,7 @@ async function wrapLastStage(last: Shader, { keys }: VertexRecord, defines: Defi
     own,
   );
   for (const { operands } of module.executionModes) {
-    if (isGeometry && operands[1] === ExecutionMode.OutputVertices)
-      operands[2] = emittedVertices(last, Number(defines.CORNERS));
+    if (isGeometry && operands[1] === ExecutionMode.OutputVertices) operands[2] = Number(defines.MAX_VERTICES);
   }
   wrapper.linker.get('main');
   if (outputs.some(({ qualifiers }) => qualifiers.includes(Decoration.Invariant))) {

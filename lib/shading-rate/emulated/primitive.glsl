@@ -3,8 +3,8 @@
 layout(location = 0) flat in uvec4 primitive[CORNERS * CORNER_VECTORS + FLAT_VECTORS];
 
 const float SUBPIXELS = 256.0;
-// In pixels. Farther corners are not snapped, and would overflow an int.
-const float GUARD_BAND = 32768.0;
+// In pixels. The way from one farther corner to another might overflow an int.
+const float EXACT_REACH = 2097152.0;
 
 // A point or a line repeats its last corner.
 float cornerValue(const int corner, const int word) {
@@ -16,6 +16,7 @@ uint flatWord(const int word) { return primitive[(CORNERS - 1) * CORNER_VECTORS 
 // Each component is a corner's. Positions are in 256ths of a pixel, times w.
 vec3 cornerX, cornerY, cornerZ, cornerW;
 ivec3 snappedX, snappedY;
+// Whether those hold the corners. They do not for one that is behind the eye, or very far out.
 bool isSnapped;
 
 vec3 project(const vec3 clip, const float scale, const float offset) {
@@ -29,11 +30,14 @@ void setUpPrimitive() {
   cornerW = cornerValues(3);
   vec3 x = project(cornerValues(0), transform.x, transform.z);
   vec3 y = project(cornerValues(1), transform.y, transform.w);
-  isSnapped = all(greaterThan(cornerW, vec3(0.0))) && all(lessThan(max(abs(x), abs(y)), vec3(GUARD_BAND)));
-  snappedX = ivec3(roundEven(x * SUBPIXELS));
-  snappedY = ivec3(roundEven(y * SUBPIXELS));
-  cornerX = isSnapped ? vec3(snappedX) * cornerW : (cornerValues(0) * transform.x + cornerW * transform.z) * SUBPIXELS;
-  cornerY = isSnapped ? vec3(snappedY) * cornerW : (cornerValues(1) * transform.y + cornerW * transform.w) * SUBPIXELS;
+  bool isInFront = all(greaterThan(cornerW, vec3(0.0)));
+  isSnapped = isInFront && all(lessThan(max(abs(x), abs(y)), vec3(EXACT_REACH)));
+  x = roundEven(x * SUBPIXELS);
+  y = roundEven(y * SUBPIXELS);
+  snappedX = ivec3(x);
+  snappedY = ivec3(y);
+  cornerX = isInFront ? x * cornerW : (cornerValues(0) * transform.x + cornerW * transform.z) * SUBPIXELS;
+  cornerY = isInFront ? y * cornerW : (cornerValues(1) * transform.y + cornerW * transform.w) * SUBPIXELS;
 }
 
 // a * b - c * d with no rounding until the end, so that its sign is right and thin triangles lose no precision.

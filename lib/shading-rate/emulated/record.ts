@@ -23,6 +23,10 @@ export function isFlat({ qualifiers }: Scalar): boolean {
   return qualifiers.includes(Decoration.Flat);
 }
 
+export function isLinear({ qualifiers }: Scalar): boolean {
+  return qualifiers.includes(Decoration.NoPerspective);
+}
+
 function wholeVectors(keys: readonly string[]): string[] {
   const unique = [...new Set(keys)];
   return Array.from({ length: Math.ceil(unique.length / 4) * 4 }, (_, i) => unique.at(i) ?? '');
@@ -39,12 +43,9 @@ export function planRecord(last: Shader, fragment: Shader, corners: number): Ver
 
   const [clips, culls] = [written('ClipDistance'), written('CullDistance')];
   const position = [0, 1, 2, 3].map((element) => builtInKey(BuiltIn.Position, element));
-  const ofCorners = wholeVectors([
-    ...position,
-    ...clips,
-    ...culls,
-    ...keysOf(inputs.filter((input) => !isFlat(input))),
-  ]);
+  const linear = keysOf(inputs.filter((input) => !isFlat(input) && isLinear(input)));
+  const inPerspective = keysOf(inputs.filter((input) => !isFlat(input) && !isLinear(input)));
+  const ofCorners = wholeVectors([...position, ...clips, ...culls, ...inPerspective, ...linear]);
   const flat = wholeVectors([...(corners === 1 ? written('PointSize') : []), ...keysOf(inputs.filter(isFlat))]);
   const keys = [
     ...ofCorners,
@@ -58,6 +59,7 @@ export function planRecord(last: Shader, fragment: Shader, corners: number): Ver
     VECTORS: keys.length / 4,
     CORNER_VECTORS: cornerVectors,
     FLAT_VECTORS: flatVectors,
+    FIRST_LINEAR_WORD: linear.length > 0 ? keys.indexOf(linear[0]) : ofCorners.length,
     CLIP_DISTANCES: clips.length,
     CULL_DISTANCES: culls.length,
     POINT_SIZE_WORD: wordOf(BuiltIn.PointSize),

@@ -1,22 +1,22 @@
 // What emulation cannot do exactly. docs/shading-rate.md lists the same.
-import { vk } from '../../binding/index.js';
+import * as vk from '../../binding/vk.js';
 import type { Core } from '../../core/core.js';
 import type { GraphicsDraft } from '../../core/extension.js';
-import { BuiltIn, Decoration, type Shader } from '../../shader/index.js';
-import { type FragmentFacts, factsOf, INTERPOLATE_AT } from '../rewrite/fragment-shader.js';
+import type { Shader } from '../../shader/index.js';
+import { isRepeated, type ShadingRate } from '../rates.js';
+import { type FragmentFacts, factsOf } from '../rewrite/fragment-shader.js';
 
 /** These would tell the pixels of one fragment apart. */
 const PER_PIXEL_CAPABILITIES =
   /^GroupNonUniform(?!Quad|$)|^Subgroup|Interlock|PostDepth|Barycentric|FullyCovered|Clock/;
 
-export function needsCoverage({ readsMask, inputs, interpolatesAt }: FragmentFacts): boolean {
-  return (
-    readsMask ||
-    interpolatesAt.has(INTERPOLATE_AT.centroid) ||
-    inputs.some(
-      ({ builtIn, qualifiers }) => builtIn === BuiltIn.HelperInvocation || qualifiers.includes(Decoration.Centroid),
-    )
-  );
+export function needsCoverage({ readsMask, usesCentroid, readsHelper }: FragmentFacts): boolean {
+  return readsMask || usesCentroid || readsHelper;
+}
+
+/** Several invocations for a pixel all see the same inputs, so most shaders cannot tell them from one. */
+export function noticesRepeats({ stores, readsHelper }: FragmentFacts, rates: readonly ShadingRate[]): boolean {
+  return (stores || readsHelper) && rates.some(isRepeated);
 }
 
 /** The first thing in a pipeline that stands in the way, if any does. */
@@ -27,8 +27,8 @@ export function obstacleOf(core: Core, { info }: GraphicsDraft, fragment: Shader
   if (facts.stores) return 'A store or an atomic operation in a fragment shader';
   const perPixel = [...capabilities.flat(), ...builtIns].find((name) => PER_PIXEL_CAPABILITIES.test(name));
   if (perPixel) return `A fragment shader that uses SPIR-V's ${perPixel}`;
-  const drawsLines = corners === 2 || (corners === 3 && info.pRasterizationState?.polygonMode === vk.POLYGON_MODE_LINE);
-  if (needsCoverage(facts) && drawsLines) return 'The coverage or the centroid of a line';
+  if (corners === 3 && info.pRasterizationState?.polygonMode === vk.POLYGON_MODE_LINE) return "The polygon mode 'line'";
+  if (corners === 2 && needsCoverage(facts)) return 'The coverage or the centroid of a line';
   if (needsCoverage(facts) && !limits.standardSampleLocations)
     return 'Coverage at sample locations that are not standard';
   const hasQuads =

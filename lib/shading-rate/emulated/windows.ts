@@ -12,10 +12,11 @@ function largestEnlargement(limits: Limits, { x, y, width, height }: Window['vie
   return 2 ** Math.max(0, Math.floor(Math.log2(Math.min(room(x, width, 0), room(y, height, 1)))));
 }
 
-/** The pixels whose centres are in the viewport, as a start and a length, within the scissor's. */
+/** The pixels that the viewport touches, as a start and a length, within the scissor's. */
 function overlap(start: number, size: number, scissorStart: number, scissorSize: number): [number, number] {
-  const [low, high] = [Math.min(start, start + size), Math.max(start, start + size)].map((edge) =>
-    Math.min(Math.max(Math.ceil(edge - 0.5), scissorStart), scissorStart + scissorSize),
+  const ends = [start, start + size];
+  const [low, high] = [Math.floor(Math.min(...ends)), Math.ceil(Math.max(...ends))].map((edge) =>
+    Math.min(Math.max(edge, scissorStart), scissorStart + scissorSize),
   );
   return [low, high - low];
 }

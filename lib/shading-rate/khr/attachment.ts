@@ -1,5 +1,5 @@
 // The attachment that stands for a rate image and a palette together.
-import { vk } from '../../binding/index.js';
+import * as vk from '../../binding/vk.js';
 import type { Adapter } from '../../core/adapter.js';
 import type { Core } from '../../core/core.js';
 import { checkViewRange, type ImageView } from '../../core/image-view.js';

@@ -12,12 +12,15 @@
 int khrShift(const int pixel) { return (pixelCount() - 1 - pixel) * SAMPLES; }
 
 void main() {
-#if SKIPS
+  invocations = 1;
+#if LOOKS_UP
   lookUpRate(ivec2(gl_FragCoord.xy));
+#endif
+#if SKIPS
   if (invocations == 0) discard;
 #endif
   sizeCode = 0;
-  invocations = INVOCATIONS;
+  invocations = max(invocations, INVOCATIONS);
 #if SOURCE == NV
   sizeCode = findLSB(gl_FragmentSizeNV.x) << 2 | findLSB(gl_FragmentSizeNV.y);
   invocations = gl_InvocationsPerPixelNV;

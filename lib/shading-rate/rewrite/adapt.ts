@@ -2,18 +2,13 @@
 // and 'none'. A shader that needs none of these is left as it is.
 import type { GraphicsDraft } from '../../core/extension.js';
 import { BuiltIn, ExecutionMode, type Shader, SpirvModule } from '../../shader/index.js';
+import { lacksBuiltIns, type Source, SOURCES } from '../built-ins.js';
+import { isRepeated, type ShadingRate } from '../rates.js';
 import { cannotEmulate } from '../unsupported.js';
 import adapt from './adapt.glsl';
 import { factsOf, fragmentOf } from './fragment-shader.js';
 import { FRAGMENT_GLSL, parameterDefines } from './parameters.js';
 import { once, RATE_READERS, wrapFragment } from './wrapper.js';
-
-/** Where a fragment's size comes from, with the built-ins that the driver then lacks. In the order of adapt.glsl. */
-const SOURCES = {
-  'full-rate': ['ShadingRateKHR', 'FragmentSizeNV', 'InvocationsPerPixelNV'],
-  nv: ['ShadingRateKHR'],
-  khr: ['FragmentSizeNV', 'InvocationsPerPixelNV'],
-};
 
 /** Early tests would write depth and stencil where 'none' is to leave them. Says whether to put them off. */
 export function mustTestLate({ info }: GraphicsDraft, fragment: Shader): boolean {
@@ -30,18 +25,19 @@ export function removeModes(module: SpirvModule, ...modes: number[]): void {
   module.executionModes = module.executionModes.filter(({ operands }) => !modes.includes(operands[1]));
 }
 
-/** `skips` is for palettes that may hold 'none'. Returns whether the shader now needs its parameters bound. */
+/** `rates` are those that the driver does not apply in full. Returns whether the shader now needs its parameters. */
 export async function adaptFragment(
   draft: GraphicsDraft,
-  source: keyof typeof SOURCES,
-  skips = false,
+  source: Source,
+  rates: readonly ShadingRate[] = [],
 ): Promise<boolean> {
   const { shaders, info } = draft;
+  const skips = rates.includes('none');
   const shader = skips ? await fragmentOf(draft) : shaders[shaders.length - 1];
   const { builtIns } = shader.reflection;
+  const looksUp = skips || (builtIns.has('InvocationsPerPixelNV') && rates.some(isRepeated));
   const permutes = source === 'khr' && builtIns.has('SampleMask');
-  const lacking = SOURCES[source].some((name) => builtIns.has(name));
-  if (shader.stage !== 'fragment' || !(skips || permutes || lacking)) return false;
+  if (shader.stage !== 'fragment' || !(skips || permutes || lacksBuiltIns(draft, source))) return false;
 
   const facts = factsOf(shader);
   const samples = Number(info.pMultisampleState?.rasterizationSamples);
@@ -49,6 +45,7 @@ export async function adaptFragment(
   const defines = {
     ...parameterDefines(draft, { samples, viewports: Number(info.pViewportState?.viewportCount) }),
     SOURCE: Object.keys(SOURCES).indexOf(source),
+    LOOKS_UP: looksUp,
     SKIPS: skips,
     INVOCATIONS: facts.shadesSamples ? samples : 1,
     READS_MASK: permutes && facts.readsMask,
@@ -60,5 +57,5 @@ export async function adaptFragment(
     const readers = permutes ? { ...RATE_READERS, [BuiltIn.SampleMask]: 'readSampleMask' } : RATE_READERS;
     return (await wrapFragment(module, FRAGMENT_GLSL + adapt, defines, readers)).finish(shader);
   });
-  return skips || permutes;
+  return looksUp || permutes;
 }

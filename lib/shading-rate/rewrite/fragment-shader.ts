@@ -23,9 +23,11 @@ export interface FragmentFacts {
   readonly discards: boolean;
   /** Whether it takes derivatives, or looks at the rest of its quad in another way. */
   readonly usesQuads: boolean;
+  readonly usesCentroid: boolean;
   readonly interpolatesAt: ReadonlySet<number>;
   readonly stores: boolean;
-  /** Whether it runs once for each sample, whatever the rate. */
+  readonly readsHelper: boolean;
+  /** Whether it runs once for each sample, whatever the rate, unless that is 'none'. */
   readonly shadesSamples: boolean;
 }
 
@@ -52,20 +54,22 @@ function examine({ code, reflection }: Shader): FragmentFacts {
   const ops = [...new Set(instructions.map(({ op }) => op))];
   const has = (scalars: readonly Scalar[], ...builtIns: (number | undefined)[]): boolean =>
     scalars.some(({ builtIn }) => builtIns.includes(builtIn));
+  const isQualified = (qualifier: number): boolean => inputs.some(({ qualifiers }) => qualifiers.includes(qualifier));
+  const interpolatesAt = new Set(instructions.flatMap((each) => interpolationOf(module, each) ?? []));
   return {
     inputs,
     readsMask: has(inputs, BuiltIn.SampleMask),
+    readsHelper: has(inputs, BuiltIn.HelperInvocation) || ops.includes(Op.IsHelperInvocationEXT),
     writesMask: has(outputs, BuiltIn.SampleMask),
     writesDepthOrStencil: has(outputs, BuiltIn.FragDepth, BuiltIn.FragStencilRefEXT),
     discards: ops.some((op) => DISCARDS.includes(op) || op === Op.DemoteToHelperInvocation),
     usesQuads: ops.some((op) => QUAD_OPERATIONS.test(namesOf(Op, op)[0])),
-    interpolatesAt: new Set(instructions.flatMap((each) => interpolationOf(module, each) ?? [])),
+    usesCentroid: interpolatesAt.has(INTERPOLATE_AT.centroid) || isQualified(Decoration.Centroid),
+    interpolatesAt,
     stores:
       reflection.bindings.some(({ used, written }) => used && written) ||
       instructions.some((each) => storesThroughAddress(module, each)),
-    shadesSamples:
-      has(inputs, BuiltIn.SampleId, BuiltIn.SamplePosition) ||
-      inputs.some(({ qualifiers }) => qualifiers.includes(Decoration.Sample)),
+    shadesSamples: has(inputs, BuiltIn.SampleId, BuiltIn.SamplePosition) || isQualified(Decoration.Sample),
   };
 }
 

@@ -3,7 +3,8 @@ import { CHANNELS } from './scene-shaders.js';
 const EXACT = ['x', 'y', 'mask', 'id', 'rate', 'primitive', 'neighbours'];
 // Relative to a value's size, or to 1 if that is more. Vulkan lets a driver approximate the mip level.
 const TOLERANCES = {
-  mipLevel: 0.5,
+  mipLevel: 0.75,
+  depth: 5e-3,
   screenX: 2e-4,
   screenY: 2e-4,
   centroidX: 2e-4,

@@ -23,7 +23,7 @@ const VARYINGS = `Varyings {
 }`;
 
 const ROUTE = `
-void route(int id, float distance) {
+void route(int id, vec2 uv) {
 #ifdef VIEWPORTS
   gl_ViewportIndex = id / 3 % 2;
 #endif
@@ -31,7 +31,13 @@ void route(int id, float distance) {
   gl_Layer = id / 3 % 3;
 #endif
 #ifdef CLIP_DISTANCE
-  gl_ClipDistance[0] = distance;
+  gl_ClipDistance[0] = uv.x - 0.3;
+#endif
+#ifdef SECOND_CLIP_DISTANCE
+  gl_ClipDistance[1] = 0.7 - uv.y;
+#endif
+#ifdef CULL_DISTANCE
+  gl_CullDistance[0] = uv.y - 0.7;
 #endif
 }`;
 
@@ -63,7 +69,7 @@ void main() {
   gl_PointSize = 1 + gl_VertexIndex % 9;
 #endif
 #ifndef GEOMETRY
-  route(next.id, uv.x - 0.3);
+  route(next.id, uv);
 #endif
 }`;
 
@@ -83,7 +89,7 @@ void main() {
     precise vec2 shifted = gl_in[from].gl_Position.xy + vec2(0.25, 0.5) * gl_in[from].gl_Position.w * (i / 3);
     gl_Position = vec4(shifted, gl_in[from].gl_Position.zw);
     gl_PrimitiveID = gl_PrimitiveIDIn + 7;
-    route(previous[0].id, previous[from].uv.x - 0.3);
+    route(previous[0].id, previous[from].uv);
     EmitVertex();
   }
 }`;
@@ -170,6 +176,8 @@ void main() {
 #endif
 #if defined(AT_OFFSET)
   extra.zw = interpolateAtOffset(given.screen, vec2(0.25, -0.375));
+#elif defined(AT_ANY_OFFSET)
+  extra.zw = interpolateAtOffset(given.screen, (vec2(hash() % 81u, hash() / 81u % 81u) - 40.0) / 64.0);
 #elif defined(AT_SAMPLE)
   extra.zw = interpolateAtSample(given.screen, int(hash() % SAMPLE_RANGE));
 #elif defined(AT_CENTROID)

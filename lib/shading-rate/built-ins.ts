@@ -1,0 +1,19 @@
+// Shaders may use NVIDIA's built-ins or the portable ones. Most use neither, and never load the code that translates.
+import type { GraphicsDraft } from '../core/extension.js';
+
+/** Where a fragment's size comes from, with the built-ins that the driver then lacks. In the order of adapt.glsl. */
+export const SOURCES = {
+  'full-rate': ['ShadingRateKHR', 'FragmentSizeNV', 'InvocationsPerPixelNV'],
+  nv: ['ShadingRateKHR'],
+  khr: ['FragmentSizeNV', 'InvocationsPerPixelNV'],
+};
+
+export type Source = keyof typeof SOURCES;
+
+export function lacksBuiltIns({ shaders }: GraphicsDraft, source: Source): boolean {
+  return shaders.some(({ reflection }) => SOURCES[source].some((name) => reflection.builtIns.has(name)));
+}
+
+export async function translateBuiltIns(draft: GraphicsDraft, source: Source): Promise<void> {
+  if (lacksBuiltIns(draft, source)) await (await import('./rewrite/adapt.js')).adaptFragment(draft, source);
+}

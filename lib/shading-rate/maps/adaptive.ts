@@ -1,0 +1,55 @@
+import { checkNumber, checkOptions, expected } from '../../base/check.js';
+import type { CommandEncoder } from '../../core/encoder.js';
+import { Image } from '../../core/image.js';
+import { checkResource, type Labelled, labelOf } from '../../core/resource.js';
+import type { Palette } from '../options.js';
+import shader from './adaptive.glsl';
+import { type FrameSize, isLinearLight, type RateMapDevice, texelsFor } from './rate-map.js';
+
+/** The options of `createAdaptiveRates`. */
+export interface AdaptiveRatesOptions extends FrameSize, Labelled {
+  /** The mean error to accept in a tile along each axis, as a share of full brightness. Default: 0.01. */
+  threshold?: number;
+}
+
+/** A rate image that follows what frames show. */
+export interface AdaptiveRates extends Disposable {
+  /** For `shadingRateImage`. It is at full rate until the first update. */
+  readonly image: Image;
+  /** What its indices mean, for the pipelines' `shadingRate`. */
+  readonly palette: Palette;
+  /** Chooses the rates from a finished frame, on the GPU. Formats that are sRGB or floats are taken as linear light. */
+  update(cmd: CommandEncoder, frame: Image): void;
+  dispose(): void;
+}
+
+const ADAPTIVE_PALETTE: Palette = Object.freeze(['1x1', '2x1', '1x2', '2x2', '4x2', '2x4', '4x4']);
+
+/**
+ * Makes a rate image that is coarse, along each axis, where the last frame was smooth.
+ * @example const adaptive = await createAdaptiveRates(gpu, { width: 1920, height: 1080 });
+ */
+export async function createAdaptiveRates(gpu: RateMapDevice, options: AdaptiveRatesOptions): Promise<AdaptiveRates> {
+  const { width, height } = checkOptions(options, '', ['label', 'width', 'height', 'threshold']);
+  const threshold = checkNumber(options.threshold ?? 0.01, 'threshold', 0, 1);
+  const [label, texels] = [labelOf(options), texelsFor(options)];
+  const kernel = await gpu.createComputePipeline({ label, shader });
+  const image = gpu.createImage({ label, ...texels, format: 'r8uint', usage: ['shading-rate', 'storage'] });
+  const dispose = (): void => {
+    for (const resource of [kernel, image]) resource.dispose();
+  };
+  return {
+    image,
+    palette: ADAPTIVE_PALETTE,
+    update(cmd, frame): void {
+      checkResource(frame, Image, image.core, 'frame').checkSingleSampled('frame');
+      if (frame.width !== width || frame.height !== height) {
+        throw expected('frame', `an image of ${width}x${height}`, `${frame.width}x${frame.height}`);
+      }
+      const push = { threshold, isLinear: Number(isLinearLight(frame.format)) };
+      cmd.dispatch(kernel, { groups: [texels.width, texels.height], bind: { frame, rates: image }, push });
+    },
+    dispose,
+    [Symbol.dispose]: dispose,
+  };
+}

@@ -1,0 +1,89 @@
+import { checkNumber, checkOptions } from '../../base/check.js';
+import type { CommandEncoder } from '../../core/encoder.js';
+import type { Format } from '../../core/formats.js';
+import type { ImageView } from '../../core/image-view.js';
+import type { Image } from '../../core/image.js';
+import { type Labelled, labelOf } from '../../core/resource.js';
+import type { Palette } from '../options.js';
+import type { ShadingRate } from '../rates.js';
+import { checkPalette, checkRateImage } from '../rules.js';
+import source from './overlay.glsl';
+import { isLinearLight, type RateMapDevice } from './rate-map.js';
+
+/** The options of `createRateOverlay`: the format and the sample count of the images that it will draw on. */
+export interface RateOverlayOptions extends Labelled {
+  format: Format;
+  /** Default: 1. */
+  samples?: number;
+}
+
+/** The options of `overlay.draw`. */
+export interface RateOverlayDrawOptions {
+  /** The picture to draw over. */
+  image: Image | ImageView;
+  shadingRateImage: Image | ImageView;
+  palette: Palette;
+  /** Default: 0.25. */
+  opacity?: number;
+}
+
+/** Tints a picture by rate: blue at full rate, through green and yellow to red at 4x4, violet above, black for none. */
+export interface RateOverlay extends Disposable {
+  draw(cmd: CommandEncoder, options: RateOverlayDrawOptions): void;
+  dispose(): void;
+}
+
+const COLORS: Readonly<Record<ShadingRate, number>> = {
+  '16/px': 0xff80ff,
+  '8/px': 0xd860ff,
+  '4/px': 0xb050ff,
+  '2/px': 0x8050ff,
+  '1x1': 0x2070ff,
+  '2x1': 0x00c8e0,
+  '1x2': 0x00d8a0,
+  '2x2': 0x40d040,
+  '4x2': 0xf0e020,
+  '2x4': 0xffa010,
+  '4x4': 0xff3020,
+  none: 0x000000,
+};
+
+/**
+ * Makes an overlay that shows a rate map.
+ * @example overlay.draw(cmd, { image: frame, shadingRateImage: rates, palette });
+ */
+export async function createRateOverlay(gpu: RateMapDevice, options: RateOverlayOptions): Promise<RateOverlay> {
+  const { format, samples } = checkOptions(options, '', ['label', 'format', 'samples']);
+  const over = { dstFactor: 'one-minus-src-alpha' } as const;
+  const pipeline = await gpu.createGraphicsPipeline({
+    label: labelOf(options),
+    vertex: { source, defines: { VERTEX: 1 } },
+    fragment: source,
+    targets: [{ format, blend: { color: { ...over, srcFactor: 'src-alpha' }, alpha: over } }],
+    samples,
+  });
+  const dispose = (): void => {
+    pipeline.dispose();
+  };
+  return {
+    draw(cmd, given): void {
+      const {
+        image,
+        shadingRateImage,
+        palette,
+        opacity = 0.25,
+      } = checkOptions(given, '', ['image', 'shadingRateImage', 'palette', 'opacity']);
+      const rates = checkRateImage(pipeline.core, shadingRateImage, 'shadingRateImage');
+      const colors = checkPalette(palette, 'palette').map((rate) => COLORS[rate]);
+      checkNumber(opacity, 'opacity', 0, 1);
+      cmd.render({ color: [{ image }] }, (pass) => {
+        pass.setPipeline(pipeline);
+        pass.bind({ rates });
+        pass.push({ colors, opacity, isLinear: Number(isLinearLight(format)) });
+        pass.draw(3);
+      });
+    },
+    dispose,
+    [Symbol.dispose]: dispose,
+  };
+}

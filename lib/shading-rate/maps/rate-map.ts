@@ -1,0 +1,36 @@
+// What the makers of rate maps share.
+import { checkInteger } from '../../base/check.js';
+import type { Format } from '../../core/formats.js';
+import type { GraphicsPipelineOptions } from '../../core/graphics-state.js';
+import type { ImageOptions } from '../../core/image-shape.js';
+import type { Image } from '../../core/image.js';
+import type { ComputePipeline, ComputePipelineOptions, GraphicsPipeline } from '../../core/pipeline.js';
+import { TEXEL_SIZE } from '../rates.js';
+
+/** Twice the largest side that any adapter renders to. */
+const MAX_SIDE = 65536;
+
+/** A device from `openDevice`. */
+export interface RateMapDevice {
+  createImage(options: ImageOptions): Image;
+  createComputePipeline(options: ComputePipelineOptions): Promise<ComputePipeline>;
+  createGraphicsPipeline(options: GraphicsPipelineOptions): Promise<GraphicsPipeline>;
+}
+
+/** The size of what is rendered, in pixels. */
+export interface FrameSize {
+  width: number;
+  height: number;
+}
+
+/** The size of the rate image that covers a frame. */
+export function texelsFor({ width, height }: FrameSize): FrameSize {
+  const along = (pixels: number, path: string): number =>
+    Math.ceil(checkInteger(pixels, path, 1, MAX_SIDE) / TEXEL_SIZE);
+  return { width: along(width, 'width'), height: along(height, 'height') };
+}
+
+/** Whether a shader sees this format's values as light, and not as they are encoded for a screen. */
+export function isLinearLight(format: Format): boolean {
+  return /srgb|float/.test(format);
+}
