@@ -1,0 +1,3 @@
+import { defineSuite } from './verdicts.js';
+
+defineSuite(globalThis);

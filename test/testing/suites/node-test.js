@@ -1,0 +1,4 @@
+import * as runner from 'node:test';
+import { defineSuite } from './verdicts.js';
+
+defineSuite(runner);
