@@ -173,7 +173,7 @@ class Replay {
     for (uint32_t i = 0; i < colorCount + 2; i++) {
       attachments_.push_back({VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO, nullptr, view(), imageLayout,
                               read<VkResolveModeFlagBits>(), view(), imageLayout, read<VkAttachmentLoadOp>(),
-                              VK_ATTACHMENT_STORE_OP_STORE, read<VkClearValue>()});
+                              read<VkAttachmentStoreOp>(), read<VkClearValue>()});
     }
     Marshaller marshaller(context_.handles);
     const void* chain = chained ? marshaller.build<VkRenderingInfo>("VkRenderingInfo", nextCallValue()).pNext : nullptr;

@@ -19,6 +19,15 @@ export function bytesOf(value: unknown, path: string): Uint8Array {
     : new Uint8Array(value);
 }
 
+/** Truly empty, and not detached, which only an attempt to use it shows. */
+export function isEmptyArray(value: unknown): boolean {
+  try {
+    return ArrayBuffer.isView(value) && value.byteLength === 0 && new Uint8Array(value.buffer, 0, 0).length === 0;
+  } catch {
+    return false;
+  }
+}
+
 export function alignUp(value: number, alignment: number): number {
   return Math.ceil(value / alignment) * alignment;
 }

@@ -33,6 +33,8 @@ export function checkOptions<T extends object>(value: T | undefined, path: strin
   if (!isRecord(value)) throw expected(path || 'options', 'an object', value);
   for (const key in value) {
     if (!known.includes(key)) {
+      if (Symbol.dispose in value)
+        throw expected(path || 'options', `an object of the options ${quoteAll(known)}`, value);
       throw new ValidationError(childPath(path, key), `unknown option; the options are ${quoteAll(known)}`);
     }
   }

@@ -1,5 +1,5 @@
 // What a render pass draws into.
-import { checkArray, checkInteger, checkOptions, expected } from '../base/check.js';
+import { checkArray, checkBoolean, checkInteger, checkOptions, expected } from '../base/check.js';
 import { ValidationError } from '../base/errors.js';
 import { type ChainedStruct, Op, type Stream } from '../binding/index.js';
 import * as vk from '../binding/vk.js';
@@ -35,6 +35,8 @@ export interface DepthAttachment extends Attachment {
   /** The depth to start from. Without it, the pass tests against what is there. */
   clear?: number;
   clearStencil?: number;
+  /** The pass only tests against it, and so its shaders may also sample it. Default: false. */
+  readOnly?: boolean;
 }
 
 /** The options of `cmd.render`. */
@@ -47,7 +49,7 @@ export interface RenderOptions extends Labelled {
 
 export const RENDER_OPTIONS = ['label', 'color', 'depth', 'size'];
 const COLOR_OPTIONS = ['image', 'mipLevel', 'layer', 'resolve', 'clear'];
-const DEPTH_OPTIONS = [...COLOR_OPTIONS, 'clearStencil'];
+const DEPTH_OPTIONS = [...COLOR_OPTIONS, 'clearStencil', 'readOnly'];
 
 interface Target {
   readonly view: ImageView;
@@ -66,6 +68,8 @@ export interface RenderTargets {
   readonly slots: readonly (Target | undefined)[];
   /** Every view that the pass writes. */
   readonly views: readonly ImageView[];
+  /** A depth attachment that it only tests against. */
+  readonly readOnly: ImageView | undefined;
 }
 
 function targetView(core: Core, value: unknown, path: string, { mipLevel, layer }: Partial<Attachment>): ImageView {
@@ -155,6 +159,12 @@ function depthSlots(core: Core, depth: DepthAttachment | undefined, views: Image
   ];
 }
 
+function isReadOnly(depth: DepthAttachment | undefined): boolean {
+  if (depth?.readOnly === undefined || !checkBoolean(depth.readOnly, 'depth.readOnly')) return false;
+  if ((depth.clear ?? depth.clearStencil ?? depth.resolve) === undefined) return true;
+  throw new ValidationError('depth.readOnly', 'such an attachment can be neither cleared nor resolved');
+}
+
 function bareExtent({ limits }: Core, size: RenderOptions['size']): ReturnType<typeof extentOf> {
   if (size === undefined) throw new ValidationError('color', 'a pass needs a colour or depth attachment, or a size');
   checkOptions(size, 'size', ['width', 'height', 'samples']);
@@ -194,15 +204,16 @@ export function checkTargets(core: Core, options: RenderOptions): RenderTargets 
     (depth ?? stencil)?.view.format,
     samples,
   );
-  return { width, height, layers, samples, signature, slots: [...colors, depth, stencil], views };
+  const readOnly = isReadOnly(options.depth) ? views.pop() : undefined;
+  return { width, height, layers, samples, signature, slots: [...colors, depth, stencil], views, readOnly };
 }
 
-const ATTACHMENT_WORDS = 8;
+const ATTACHMENT_WORDS = 9;
 
 /** A pass that resumes keeps what it has drawn. */
 export function recordBeginRendering(
   stream: Stream,
-  { width, height, layers, slots }: RenderTargets,
+  { width, height, layers, slots, readOnly }: RenderTargets,
   resuming: boolean,
   pNext: readonly ChainedStruct[],
 ): void {
@@ -219,6 +230,7 @@ export function recordBeginRendering(
     words[at++] = target?.resolve ? resolveMode : vk.RESOLVE_MODE_NONE;
     words[at++] = target?.resolve?.handle ?? 0;
     words[at++] = clear ? vk.ATTACHMENT_LOAD_OP_CLEAR : vk.ATTACHMENT_LOAD_OP_LOAD;
+    words[at++] = target?.view === readOnly ? vk.ATTACHMENT_STORE_OP_NONE : vk.ATTACHMENT_STORE_OP_STORE;
     for (let channel = 0; channel < 4; channel++)
       (target?.clearsAsFloat ? floats : words)[at++] = clear?.[channel] ?? 0;
   });

@@ -1,4 +1,4 @@
-import { alignUp, type Bytes, bytesOf } from '../base/bytes.js';
+import { alignUp, type Bytes, bytesOf, isEmptyArray } from '../base/bytes.js';
 import { checkArray, checkInteger, checkOneOf, checkOptions, expected } from '../base/check.js';
 import { ValidationError, VulkanError } from '../base/errors.js';
 import * as vk from '../binding/vk.js';
@@ -53,7 +53,7 @@ export class Buffer extends Resource {
     const size = checkInteger(options.size ?? data?.length, 'size', data?.length ?? 1, Number.MAX_SAFE_INTEGER);
     const usage = options.usage === undefined ? USAGES : checkArray(options.usage, 'usage', 0, USAGES.length);
     usage.forEach((each, i) => checkOneOf(each, `usage[${i}]`, USAGES));
-    if (size > core.adapter.memoryBytes) {
+    if (size > Math.min(core.adapter.memoryBytes, core.adapter.properties.maxMemoryAllocationSize)) {
       throw new VulkanError(`creating a buffer of ${size} bytes`, 'VK_ERROR_OUT_OF_DEVICE_MEMORY');
     }
     // Whole words, so that one fill clears it all.
@@ -80,8 +80,10 @@ export class Buffer extends Resource {
 
   /** Copies `data` in, in call order with submits. The array may be reused as soon as this returns. */
   write(data: Bytes, offset = 0): void {
-    const bytes = bytesOf(data, 'data');
     this.checkAlive('buffer');
+    if (isEmptyArray(data)) return;
+    const bytes = bytesOf(data, 'data');
+    this.core.submitter.recording.checkNotRecorded(this, true, 'buffer');
     this.checkRange(offset, bytes.length, 'offset', 'data');
     const skipsClear = this.fresh && bytes.length === this.#size;
     if (skipsClear) this.fresh = false;
@@ -98,6 +100,7 @@ export class Buffer extends Resource {
     const { offset = 0, size: wanted, into } = checkOptions(options, '', ['offset', 'size', 'into']);
     const given = into === undefined ? undefined : bytesOf(into, 'into');
     this.checkAlive('buffer');
+    this.core.submitter.recording.checkNotRecorded(this, false, 'buffer');
     const size = this.checkRange(offset, wanted ?? given?.length, 'offset', 'size');
     if (given && given.length !== size) throw expected('into', `an array of ${size} bytes`, into);
     const bytes = given ?? new Uint8Array(this.core.transfers.host.allocate(size));

@@ -24,6 +24,7 @@ export function checkColor(
   values.forEach((value, i) => {
     const packedBits = i < 3 ? 10 : 2;
     const range = 2 ** (vkFormat === vk.FORMAT_A2B10G10R10_UINT_PACK32 ? packedBits : (blockBytes * 8) / channels);
+    if (kind === 'float' && (value === Infinity || value === -Infinity)) return;
     if (kind === 'float' || i >= channels) checkNumber(value, `${path}[${i}]`);
     else if (kind === 'uint') checkInteger(value, `${path}[${i}]`, 0, range - 1);
     else checkInteger(value, `${path}[${i}]`, -range / 2, range / 2 - 1);

@@ -30,8 +30,12 @@ const DESCRIPTOR_TYPES = [
   vk.DESCRIPTOR_TYPE_STORAGE_BUFFER,
 ];
 
-// Older loaders provoke this themselves, as they build their dispatch tables.
-const LOADER_WARNING = 'WARNING-vkGetDeviceProcAddr-device';
+const HARMLESS_WARNINGS = [
+  // Older loaders provoke this themselves, as they build their dispatch tables.
+  /^WARNING-vkGetDeviceProcAddr-device$/,
+  // An output with no target is dropped, as when a shadow pass reuses a colour pass's shader.
+  /^Undefined-Value-ShaderOutputNotConsumed/,
+];
 
 export class Core {
   readonly vulkan: Vulkan;
@@ -127,7 +131,8 @@ export class Core {
   // From a microtask, so that a listener that throws or calls back cannot upset the queue's bookkeeping.
   #deliver(messages: readonly ValidationMessage[]): void {
     for (const message of messages) {
-      if (message.id === LOADER_WARNING || this.extensions.some((each) => each.isFalseAlarm?.(message))) continue;
+      if (HARMLESS_WARNINGS.some((id) => id.test(message.id))) continue;
+      if (this.extensions.some((each) => each.isFalseAlarm?.(message))) continue;
       queueMicrotask(() => this.#onMessage?.(message));
     }
   }

@@ -130,6 +130,16 @@ export function checkSampling(view: ImageView, sampler: Sampler, use: Sampling, 
     throw new ValidationError(path, `the shader ${problem} \`compare\` function`);
   }
   const isStencil = range.aspectMask === vk.IMAGE_ASPECT_STENCIL_BIT;
+  const bordered = [info.addressModeU, info.addressModeV, info.addressModeW].includes(
+    vk.SAMPLER_ADDRESS_MODE_CLAMP_TO_BORDER,
+  );
+  if (
+    bordered &&
+    info.borderColor !== vk.BORDER_COLOR_FLOAT_TRANSPARENT_BLACK &&
+    (isStencil || FORMATS[format].kind !== 'float')
+  ) {
+    throw new ValidationError(path, `${format} holds integers, so its borderColor can only be 'transparent-black'`);
+  }
   const comparable = has(vk.FORMAT_FEATURE_2_SAMPLED_IMAGE_DEPTH_COMPARISON_BIT);
   drawRule(!use.compares || comparable, path, () => `${format} cannot be compared as depth`, 'None-06479');
   const reduces = sampler.reduction !== 'weighted-average';

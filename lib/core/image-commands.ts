@@ -80,14 +80,17 @@ function sameSized(
 ): ImagePair & { pRegions: VkImageCopy[] } {
   const { from: given = {}, to: place = {} } = checkOptions(options, '', ['from', 'to']);
   const from = resolveRegion(source, checkOptions(given, 'from', REGION_OPTIONS), 'from');
-  const { width, height, depth, layers } = from;
+  const { width, height } = from;
+  // The layers of a 2D image pair with the slices of a 3D one.
+  const slices = from.depth * from.layers;
+  const [depth, layers] = target.dimension === '3d' ? [slices, 1] : [1, slices];
   const to = resolveRegion(
     target,
     { ...checkOptions(place, 'to', ORIGIN_OPTIONS), width, height, depth, layers, aspect: given.aspect },
     'to',
   );
-  if (source.dimension.replace('cube', '2d') !== target.dimension.replace('cube', '2d')) {
-    throw expected('target', `a ${source.dimension} image, as the source is`, target);
+  if ((source.dimension === '1d') !== (target.dimension === '1d')) {
+    throw new ValidationError('target', `a ${source.dimension} image cannot be copied to a ${target.dimension} one`);
   }
   // With no aspect named, depth and stencil both go.
   const aspectMask = given.aspect === undefined ? source.shape.info.aspects : from.aspectMask;
@@ -96,7 +99,7 @@ function sameSized(
     srcOffset: origin(from),
     dstSubresource: { ...subresourceOf(to), aspectMask },
     dstOffset: origin(to),
-    extent: { width, height, depth },
+    extent: { width, height, depth: Math.max(depth, from.depth) },
   };
   return { ...begin(recording, source, from, target, to), pRegions: [region] };
 }
@@ -117,8 +120,8 @@ export function resolveImage(recording: Recording, source: Image, target: Image,
   checkImages(recording, source, target);
   if (source.samples === 1 || !isColor(source.shape.info))
     throw expected('source', 'a multisampled colour image', source);
-  if (target.samples > 1 || target.format !== source.format) {
-    throw expected('target', `a single-sampled ${source.format} image`, target);
+  if (target.samples > 1 || target.format !== source.format || target.dimension === '3d') {
+    throw expected('target', `a single-sampled 2D image of ${source.format}`, target);
   }
   recording.stream.call('vkCmdResolveImage', sameSized(recording, source, target, options));
 }
@@ -140,6 +143,12 @@ export function blit(recording: Recording, source: Image, target: Image, options
     throw new ValidationError('target', `${source.format} cannot be converted to ${target.format}`);
   }
   if (from.layers !== to.layers) throw expected('to.layers', `${from.layers}, as in the source`, to.layers);
+  if ([source.dimension, target.dimension].includes('3d') && from.layer + to.layer > 0) {
+    const problem = 'a blit with a 3D image reaches only layer 0; copyImage reaches any';
+    throw new ValidationError(from.layer > 0 ? 'from.layer' : 'to.layer', problem, [
+      'VUID-vkCmdBlitImage-srcImage-00240',
+    ]);
+  }
   const readable = adapter.formatFeatures(source.format) & vk.FORMAT_FEATURE_2_BLIT_SRC_BIT;
   if (!readable || !(adapter.formatFeatures(target.format) & vk.FORMAT_FEATURE_2_BLIT_DST_BIT)) {
     const missing = `${adapter.name} cannot blit from ${source.format} to ${target.format}.`;

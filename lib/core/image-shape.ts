@@ -202,7 +202,8 @@ export function imageCreateInfo(
   checkInteger(depth, 'depth', 1, limits.maxExtent.depth);
   checkInteger(layers, 'layers', 1, limits.maxArrayLayers);
   checkInteger(mipLevels, 'mipLevels', 1, limits.maxMipLevels);
-  if (byteSize(shape) > Math.min(limits.maxResourceSize, core.adapter.memoryBytes)) {
+  const { memoryBytes, properties } = core.adapter;
+  if (byteSize(shape) > Math.min(limits.maxResourceSize, memoryBytes, properties.maxMemoryAllocationSize)) {
     throw new VulkanError(`creating an image of ${byteSize(shape)} bytes`, 'VK_ERROR_OUT_OF_DEVICE_MEMORY');
   }
   const fields = [flags, TYPES[dimension], info.vkFormat, width, height, depth, mipLevels, layers, samples];

@@ -138,6 +138,7 @@ export class Image extends Resource {
     this.checkSingleSampled('image');
     const bytes = encodePixels(data, box, this.format);
     this.checkAlive('image');
+    this.core.submitter.recording.checkNotRecorded(this, true, 'image');
     const coversAll = box.aspectMask === this.shape.info.aspects && box.byteLength === byteSize(this.shape);
     const skipsClear = this.fresh && coversAll;
     if (skipsClear) this.#enterLayout();
@@ -156,6 +157,7 @@ export class Image extends Resource {
     const given = into === undefined ? undefined : checkInto(into, region);
     this.checkSingleSampled('image');
     this.checkAlive('image');
+    this.core.submitter.recording.checkNotRecorded(this, false, 'image');
     const { transfers } = this.core;
     const { width, height, block, byteLength } = region;
     const data =

@@ -184,6 +184,18 @@ export function depthStencilState(
   };
 }
 
+export function writesDepthOrStencil(state: VkPipelineDepthStencilStateCreateInfo = {}): boolean {
+  const writes = ({ writeMask, failOp, depthFailOp, passOp }: VkStencilOpState = {}): boolean =>
+    writeMask !== 0 && [failOp, depthFailOp, passOp].some((operation) => operation !== vk.STENCIL_OP_KEEP);
+  return Boolean(state.depthWriteEnable || (state.stencilTestEnable && (writes(state.front) || writes(state.back))));
+}
+
+export function usesSourceAlpha(state: VkPipelineColorBlendAttachmentState): boolean {
+  const { 'src-alpha': alpha, 'one-minus-src-alpha': rest, 'src-alpha-saturated': saturated } = BLEND_FACTORS;
+  const factors: unknown[] = [alpha, rest, saturated];
+  return factors.includes(state.srcColorBlendFactor) || factors.includes(state.dstColorBlendFactor);
+}
+
 export function depthBiasState(
   core: Core,
   state: Partial<DepthStencilState> = {},

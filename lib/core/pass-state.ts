@@ -11,6 +11,7 @@ import { DynamicState, recordWindows, type Window } from './dynamic-state.js';
 import type { CommandEncoder } from './encoder.js';
 import type { PassControl, PassHooks } from './extension.js';
 import type { ImageView } from './image-view.js';
+import { writesDepthOrStencil } from './output-state.js';
 import { PassBindings } from './pass-bindings.js';
 import { GraphicsPipeline } from './pipeline.js';
 import type { Recording } from './recording.js';
@@ -66,6 +67,7 @@ export class PassState implements PassControl {
     const { recording } = this;
     recording.beginScope(Work.Draw);
     for (const view of this.targets.views) recording.use(view.image, true);
+    if (this.targets.readOnly) recording.use(this.targets.readOnly.image, false);
     for (const resource of this.#extraReads) recording.use(resource, false);
     recordBeginRendering(recording.stream, this.targets, this.#begun, this.#pNext);
     this.#begun = true;
@@ -83,6 +85,10 @@ export class PassState implements PassControl {
     if (signature !== this.targets.signature) {
       const problem = `${pipeline.description} is for ${signature}, but the pass has ${this.targets.signature}`;
       throw new ValidationError('pipeline', problem);
+    }
+    if (this.targets.readOnly && writesDepthOrStencil(pipeline.state.info.pDepthStencilState)) {
+      const remedy = 'give it depthWriteEnabled: false, and stencil operations that keep';
+      throw new ValidationError('pipeline', `${pipeline.description} writes to a read-only attachment; ${remedy}`);
     }
     if (viewports !== this.#pipeline?.state.viewports) this.changed |= Changed.Windows;
     this.changed |= Changed.Pipeline | Changed.Hooks | Changed.Bindings | Changed.Vertices;

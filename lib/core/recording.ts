@@ -4,6 +4,7 @@
 // remembers the last to read and to write it. A scope starts with an empty slot, which becomes a barrier if the scope
 // meets a resource that was used since the last one. Nothing here touches the queue's own state, so a recording can
 // be thrown away, or submitted many times.
+import { ValidationError } from '../base/errors.js';
 import { Op, Stream } from '../binding/index.js';
 import { reserveBarrier, setEarlierWork, setLaterWork, Work } from './barriers.js';
 import type { Core } from './core.js';
@@ -39,7 +40,8 @@ export class Recording {
   stagedBytes = 0;
   timers: string[] = [];
   scope = 0;
-  #firstScope = 0;
+  /** Infinite between recordings. */
+  #firstScope = Infinity;
   /** Every scope before this one is behind a barrier. */
   #fenced = 0;
   #slot = 0;
@@ -84,6 +86,7 @@ export class Recording {
 
   /** Lets go of everything, whether or not it was finished. */
   clear(): void {
+    this.#firstScope = Infinity;
     this.stream.clear();
     this.sets.forget();
     if (this.stagedBytes > 0) this.chunks.clear();
@@ -139,6 +142,14 @@ export class Recording {
   writeResult(range: HostRange): void {
     if (this.#results.some(({ slab }) => slab === range.slab)) this.fence();
     this.#results.push(range);
+  }
+
+  /** `write` and `read` run before the whole of a callback's commands, which must then make no difference. */
+  checkNotRecorded(resource: Resource, write: boolean, path: string): void {
+    if (resource.lastWrite < this.#firstScope && (!write || resource.lastRead < this.#firstScope)) return;
+    const problem = `${write ? 'write' : 'read'}() would run before the commands that this callback has recorded with ${resource.description}`;
+    const remedy = write ? 'bind or push the values, or use another submit' : 'call it after the submit';
+    throw new ValidationError(path, `${problem}; ${remedy}`);
   }
 
   /** For an object that has no contents to track. */

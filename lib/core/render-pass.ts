@@ -178,7 +178,7 @@ export class RenderPass {
   #drawIndirect(op: Op, stride: number, buffer: Buffer, offset: number, count: number): void {
     const { core, stream } = this.state.recording;
     checkBuffer(buffer, core, 'indirect', 'buffer');
-    checkInteger(count, 'count', 1, core.limits.maxDrawIndirectCount);
+    if (checkInteger(count, 'count', 0, core.limits.maxDrawIndirectCount) === 0) return;
     buffer.checkRange(offset, count * stride, 'offset', 'count');
     checkAligned(offset, 4, 'offset', 'VUID-vkCmdDrawIndirect-offset-02710');
     this.#prepare(0, 0, buffer);

@@ -1,4 +1,5 @@
-import { checkArray, checkString, expected } from '../base/check.js';
+import { inspect, type InspectOptions } from 'node:util';
+import { checkArray, checkString, expected, isRecord } from '../base/check.js';
 import { ValidationError } from '../base/errors.js';
 import type { ChainedStruct } from '../binding/index.js';
 import type { Core } from './core.js';
@@ -28,6 +29,9 @@ export function labelOf({ label }: Labelled): string | undefined {
 export function uncheckedChain({ uncheckedNext }: Extensible): ChainedStruct[] {
   if (uncheckedNext === undefined) return [];
   const chain = checkArray(uncheckedNext, 'uncheckedNext', 0, 64);
+  chain.forEach((struct, i) => {
+    if (!isRecord(struct)) throw expected(`uncheckedNext[${i}]`, 'a struct with an sType', struct);
+  });
   try {
     return structuredClone(chain);
   } catch (cause) {
@@ -113,6 +117,13 @@ export abstract class Resource {
   dispose(): void {
     this.owner = undefined;
     this.core.lifetimes.release(this.claim);
+  }
+
+  /** @internal Prints the public properties, and not the device behind them. */
+  [inspect.custom](_depth: number, options: InspectOptions): string {
+    const names = ['label', 'size', 'width', 'height', 'layers', 'format', 'dimension', 'samples', 'disposed'];
+    const entries = names.map((name) => [name, this[name as keyof this]]).filter(([, value]) => value !== undefined);
+    return `[${this.#kind}] ${inspect(Object.fromEntries(entries), { ...options, depth: 0 })}`;
   }
 
   [Symbol.dispose](): void {

@@ -4,7 +4,7 @@ import type { InterfaceSlot, Shader } from '../shader/index.js';
 import type { Limits } from './adapter.js';
 import { FORMATS } from './formats.js';
 import type { GraphicsState } from './graphics-state.js';
-import { usesSecondSource } from './output-state.js';
+import { usesSecondSource, usesSourceAlpha } from './output-state.js';
 
 function named({ name, location }: InterfaceSlot): string {
   return name ? `'${name}' (location ${location})` : `location ${location}`;
@@ -110,6 +110,9 @@ function fitTargets(fragment: Shader | undefined, { colorFormats, info }: Graphi
       throw new ValidationError(`targets[${location}].blend`, 'a second source needs a fragment output with index = 1');
     }
     const written = own.reduce((mask, { component, components }) => mask | (((1 << components) - 1) << component), 0);
+    if (written > 0 && written < 8 && usesSourceAlpha(blend)) {
+      throw new ValidationError(`targets[${location}].blend`, 'it blends by an alpha that the shader does not write');
+    }
     blend.colorWriteMask = Number(blend.colorWriteMask) & written;
   });
   const hasAlpha = outputs.some(
