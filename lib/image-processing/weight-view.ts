@@ -98,10 +98,7 @@ export function createWeightView(core: Core, support: Support, options: WeightVi
   let format = checkOneOf<WeightFormat>(options.format ?? 'r16float', 'format', ['r16float', 'r8unorm']);
   let layout: Layout;
   if (isRecord(weights)) {
-    const given = checkOptions(weights as { horizontal: Weights; vertical: Weights }, 'weights', [
-      'horizontal',
-      'vertical',
-    ]);
+    const given = checkOptions(weights, 'weights', ['horizontal', 'vertical']);
     const phases = Math.sqrt(numPhases);
     const axes = [
       readWeights(given.horizontal, 'weights.horizontal', { phases, taps: filterSize.width }, format),
@@ -112,7 +109,7 @@ export function createWeightView(core: Core, support: Support, options: WeightVi
     if (!fits) format = 'r16float';
   } else {
     const counts = { phases: numPhases, rows: filterSize.height, columns: filterSize.width };
-    layout = layOut2d(readWeights(weights as Weights, 'weights', counts, format), sampleWeight);
+    layout = layOut2d(readWeights(weights, 'weights', counts, format), sampleWeight);
   }
 
   const { texels, ...shape } = layout;

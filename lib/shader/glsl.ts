@@ -9,9 +9,19 @@ import { EXECUTION_MODELS } from './stages.js';
 const ROOT = '@0';
 const ENTRY_LABEL = 'entryPoint';
 const LOCATION = /^(.*?):(\d+): /;
+const COMMENTS = /\/\/.*|\/\*[^]*?(\*\/|$)/g;
 const NOISE = /^$|compilation terminated|compilation errors?\. +No code generated/;
 
-function compileError(log: string, { names }: SourceTree, request: ShaderRequest): Error {
+/** glslang does not say that a line failed for a character that cannot be seen, such as a no-break space. */
+function strayCharacterNote(text: string, line: number): string {
+  const code = text.replace(COMMENTS, (comment) => comment.replace(/[^\n]/g, '')).split('\n')[line - 1] ?? '';
+  const point = /[^\t -~]/u.exec(code)?.[0].codePointAt(0);
+  if (point === undefined) return '';
+  const name = `U+${point.toString(16).toUpperCase().padStart(4, '0')}`;
+  return `\nThe line holds ${name}, but GLSL is ASCII outside comments, and its files are read as UTF-8.`;
+}
+
+function compileError(log: string, { names, files }: SourceTree, request: ShaderRequest): Error {
   const lines = log
     .split('\n')
     .map((line) => line.replace(/^ERROR: /, '').trim())
@@ -27,7 +37,8 @@ function compileError(log: string, { names }: SourceTree, request: ShaderRequest
     .replace(/^@\d+(?=:\d)/gm, (other) => names[other]);
   // `#line` can give a name of its own; a number stands for the preamble, which holds the macros.
   const file = Object.hasOwn(names, label) ? names[label] : /^-?\d*$/.test(label) ? names[ROOT] : label;
-  return new ShaderError(file, Number(line) || undefined, text);
+  const note = Object.hasOwn(files, label) ? strayCharacterNote(files[label].text, Number(line)) : '';
+  return new ShaderError(file, Number(line) || undefined, text + note);
 }
 
 export interface Compiled {

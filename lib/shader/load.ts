@@ -25,7 +25,7 @@ async function fromSpirv(input: Compiled, request: ShaderRequest, name: string):
   const needsRepair = declaresImageProcessing(module);
   const check = (words = code): Promise<unknown> => validate(needsRepair ? withoutImageProcessing(words) : words);
   async function rewrite(words: Uint32Array, passes: readonly string[]): Promise<void> {
-    code = await optimize(words, passes);
+    code = passes.length > 0 ? await optimize(words, passes) : words;
     module = new SpirvModule(code);
     await check();
   }
@@ -33,8 +33,8 @@ async function fromSpirv(input: Compiled, request: ShaderRequest, name: string):
   if (!input.valid) await check();
   if (module.globals.some(({ op }) => op === Op.DecorationGroup)) await rewrite(code, ['--flatten-decorations']);
   if (module.globals.some(({ op }) => op === Op.SpecConstantOp)) await check(withConstantsAsCode(code));
-  const passes = specialize(module, request);
-  if (passes.length > 0) await rewrite(module.write(), passes);
+  const passes = module.entryPoints.length > 1 ? ['--eliminate-dead-functions'] : [];
+  if (specialize(module, request)) await rewrite(module.write(), passes);
   const sized = sizeDescriptorArrays(module, request);
   const clamped = !request.uncheckedIndices && clampIndices(module);
   if (needsRepair) module = await repairImageProcessing(module);

@@ -3,6 +3,7 @@ import { checkBoolean, checkInteger, checkNumber, childPath, expected, quoteAll 
 import { ValidationError } from '../base/errors.js';
 import { toHalf } from '../base/half.js';
 import { Decoration, ExecutionModel, Op } from '../binding/generated/spirv.js';
+import { foldConstants, literalWords } from './fold.js';
 import { numericType } from './reflect/data-types.js';
 import type { ShaderRequest } from './request.js';
 import { addFunction } from './spirv/edit.js';
@@ -11,7 +12,6 @@ import { SpirvModule } from './spirv/module.js';
 import { EXECUTION_MODELS } from './stages.js';
 import type { NumericType } from './types.js';
 
-const FREEZE = ['--freeze-spec-const', '--fold-spec-const-op-composite'];
 const SPECIALIZABLE: readonly number[] = [Op.SpecConstant, Op.SpecConstantTrue, Op.SpecConstantFalse];
 const LARGEST_FLOATS: Partial<Record<number, number>> = { 16: 65504, 32: 3.4028234663852886e38 };
 
@@ -39,14 +39,14 @@ function literalOf(value: unknown, { kind, bits }: NumericType, path: string): n
   }
   const max = Math.min(2 ** (kind === 'int' ? bits - 1 : bits) - 1, Number.MAX_SAFE_INTEGER);
   const integer = checkInteger(value, path, kind === 'int' ? -max - 1 : 0, max);
-  return [...new Uint32Array(BigInt64Array.of(BigInt(integer)).buffer, 0, bits === 64 ? 2 : 1)];
+  return literalWords(BigInt(integer), bits);
 }
 
-function setConstants(module: SpirvModule, constants: readonly Instruction[], request: ShaderRequest): void {
+function setConstants(module: SpirvModule, request: ShaderRequest): void {
   const { annotations } = module;
   const idOf = ({ id }: Instruction): string => String(annotations.get(id, Decoration.SpecId)?.[0] ?? '');
   const nameOf = (constant: Instruction): string => annotations.name(constant.id) || idOf(constant);
-  const settable = constants.filter((constant) => idOf(constant) !== '');
+  const settable = module.globals.filter((global) => SPECIALIZABLE.includes(global.op) && idOf(global) !== '');
   const keys = new Map<string, string>();
   for (const [key, value] of Object.entries(request.constants)) {
     const path = childPath(childPath(request.path, 'constants'), key);
@@ -70,7 +70,7 @@ function setConstants(module: SpirvModule, constants: readonly Instruction[], re
 
 /**
  * A stand-in for the validator, with each computed constant repeated as an ordinary instruction. Older versions
- * check the types only of those, and folding a wrong one crashes.
+ * check the types only of those, and would let a wrong one reach the driver.
  */
 export function withConstantsAsCode(words: Uint32Array): Uint32Array {
   const module = new SpirvModule(words);
@@ -82,12 +82,10 @@ export function withConstantsAsCode(words: Uint32Array): Uint32Array {
   return module.write();
 }
 
-/** Returns the optimiser passes that complete the edit; none if the module is as it was. */
-export function specialize(module: SpirvModule, request: ShaderRequest): string[] {
+/** Returns whether anything changed. */
+export function specialize(module: SpirvModule, request: ShaderRequest): boolean {
   const hadOthers = module.entryPoints.length > 1;
   keepEntryPoint(module, request);
-  const constants = module.globals.filter(({ op }) => SPECIALIZABLE.includes(op));
-  setConstants(module, constants, request);
-  const computed = module.globals.some(({ op }) => op === Op.SpecConstantOp || op === Op.SpecConstantComposite);
-  return [...(hadOthers ? ['--eliminate-dead-functions'] : []), ...(constants.length > 0 || computed ? FREEZE : [])];
+  setConstants(module, request);
+  return foldConstants(module) || hadOthers;
 }

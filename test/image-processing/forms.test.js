@@ -1,5 +1,5 @@
 import { useValidatedDevice } from '../support/device.js';
-import { skipUnless } from '../support/skip.js';
+import { needFeature } from '../support/skip.js';
 import { createInputs, FORMS } from './forms.js';
 import { assertClose } from './support.js';
 
@@ -8,8 +8,7 @@ describe('image-processing shaders', () => {
 
   for (const [name, form] of Object.entries(FORMS)) {
     it(`work with ${name}`, async function () {
-      const feature = 'shaderSampledImageArrayNonUniformIndexing';
-      skipUnless(this, !name.includes('nonuniform') || t.gpu.features.has(feature), `the adapter lacks ${feature}`);
+      if (name.includes('nonuniform')) needFeature(this, t.gpu, 'shaderSampledImageArrayNonUniformIndexing');
       const [actual, expected] = await form(t.gpu, createInputs(t.gpu));
       expected.forEach((values, index) => assertClose(actual[index], values));
     });

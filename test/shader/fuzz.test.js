@@ -52,7 +52,7 @@ const SOURCES = [
   ],
 ];
 
-/** Loading folds constants, so this puts back work for the optimiser. */
+/** Loading folds constants, so this puts back some to fold. */
 function withWorkLeft(code) {
   const module = new SpirvModule(code);
   const type = module.numericType('uint');

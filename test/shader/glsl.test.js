@@ -44,6 +44,13 @@ describe('GLSL', () => {
     await rejectsWith(compute(glsl('')), 'ShaderError', { line: undefined, log: /entry point/ });
   });
 
+  it('names a character that cannot be seen, but not one in a comment', async () => {
+    await rejectsWith(compute(glsl('/* é\n */ void\u00a0main() {}')), 'ShaderError', { line: 3, log: /holds U\+00A0/ });
+    await rejectsWith(compute(glsl('oops; // é')), 'ShaderError', { log: /^(?![^]*U\+)/ });
+    const wide = write('wide.comp', Buffer.from(`\uFEFF${glsl(sized(1))}`, 'utf16le'));
+    await rejectsWith(compute(wide.url), 'ShaderError', { line: 1, log: /UTF-8/ });
+  });
+
   it('looks beside the including file, then in includeDirectories', async () => {
     write('shared/a.glsl', '#define A 100');
     write('shared/c.glsl', '#define C 100');
@@ -153,6 +160,39 @@ describe('specialization constants', () => {
     assert.deepEqual(await sizes({}), [3, 2, [1, 2, 1], 4]);
     assert.deepEqual(await sizes({ COUNT: 5, 7: true, 3: 16 }), [6, 5, [16, 2, 1], 256]);
     assert.ok((await compute(source, { constants: { GAIN: -1.5 } })).code.includes(0xbfc00000));
+  });
+
+  it('fold as integers do, through vectors too', async () => {
+    const expressions = {
+      'A * B + 100': (a, b) => a * b + 100,
+      '(A - B) / 2 + 50': (a, b) => Math.trunc((a - b) / 2) + 50,
+      '(A >> 1 ^ ~B) & 63 | 64': (a, b) => (((a >> 1) ^ ~b) & 63) | 64,
+      '(uint(A) >> 28) + uint(B) % 7u + (uint(A) / 0x10000000u << 1) + 1u': (a, b) =>
+        3 * (a >>> 28) + ((b >>> 0) % 7) + 1,
+      '(!(A == -B) ? 1 : 2) + (A < B ? 4 : 0) + (uint(A) >= uint(B) ? 8 : 0)': (a, b) =>
+        (a !== -b ? 1 : 2) + (a < b ? 4 : 0) + (a >>> 0 >= b >>> 0 ? 8 : 0),
+      '(ivec3(A, B, 2) * ivec3(2)).zyx.y + 20': (a, b) => 2 * b + 20,
+      'int(bvec2(ivec2(A, B)).x) + 1': (a) => Number(a !== 0) + 1,
+    };
+    const arrays = Object.keys(expressions).map(
+      (size, at) => `layout(binding = ${at}) uniform sampler list${at}[${size}];`,
+    );
+    const text = glsl(`layout(constant_id = 0) const int A = 1; layout(constant_id = 1) const int B = 2;
+      ${arrays.join('\n')} void main() {}`);
+    for (const [A, B] of [
+      [0, 3],
+      [-7, 5],
+      [5, -5],
+      [-3, -9],
+      [9, 2],
+      [-4, 4],
+    ]) {
+      const shader = await compute(text, { constants: { A, B } });
+      assert.deepEqual(
+        arrays.map((_, at) => bindingNamed(shader, `list${at}`).length),
+        Object.values(expressions).map((expected) => expected(A, B)),
+      );
+    }
   });
 
   it('must exist and fit their types', async () => {

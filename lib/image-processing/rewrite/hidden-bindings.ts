@@ -2,8 +2,9 @@
 // needs, so combined samplers come apart, and one texture can serve the driver's instruction and an emulated one.
 import type { BindingValue, Descriptor } from '../../core/descriptor.js';
 import type { PipelineDraft } from '../../core/extension.js';
+import type { ImageView } from '../../core/image-view.js';
 import { slotKey } from '../../core/pipeline-layout.js';
-import type { Resource } from '../../core/resource.js';
+import type { Sampler } from '../../core/sampler.js';
 import { type Reach, reached } from './calls.js';
 import { packFacts } from './facts.js';
 
@@ -12,7 +13,7 @@ export interface Form {
   readonly glslType: string;
   /** Where it is not the usual one for the GLSL type. */
   readonly descriptorType?: number;
-  readonly pick: (descriptor: Descriptor) => Resource | undefined;
+  readonly pick: (descriptor: Descriptor) => ImageView | Sampler | undefined;
 }
 
 /** GLSL that declares something, and an expression for it. */
