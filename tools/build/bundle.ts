@@ -25,6 +25,8 @@ async function bundle(): Promise<void> {
     target: 'node20.19',
     packages: 'external',
     loader: { '.glsl': 'text' },
+    inject: ['tools/build/share-library.ts'],
+    minifySyntax: true,
     sourcemap: true,
     write: false,
   });
