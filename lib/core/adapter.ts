@@ -20,7 +20,7 @@ import { type Format, FORMATS } from './formats.js';
 /** Vulkan's limits, by their own names. */
 export type Limits = Returned<VkPhysicalDeviceLimits>;
 
-/** The properties of Vulkan 1.1 to 1.3, and of each extension that the adapter has, by their own names. */
+/** The properties of Vulkan 1.1 to 1.3, and of the adapter's extensions but ray tracing, by their own names. */
 export type Properties = Returned<
   VkPhysicalDeviceVulkan11Properties & VkPhysicalDeviceVulkan12Properties & VkPhysicalDeviceVulkan13Properties
 > &
@@ -138,7 +138,8 @@ export function describeAdapter(vulkan: Vulkan, { handle, apiVersion, ...identit
 
   const { properties: head, ...properties } = queryProperties(vulkan, handle, [
     ...CORE_PROPERTY_STRUCTS,
-    ...structs('properties'),
+    // Asking about ray tracing, which scoria does not offer, makes a driver load a compiler for it.
+    ...structs('properties').filter((name) => !name.includes('RayTracing')),
   ]);
   const pNext = chainOf([...CORE_FEATURE_STRUCTS.slice(1), ...structs('features')]);
   const { pFeatures } = vulkan.call('vkGetPhysicalDeviceFeatures2', { physicalDevice, pFeatures: { pNext } });

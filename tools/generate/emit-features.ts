@@ -52,7 +52,7 @@ export function emitFeatures(registry: Registry): string {
     ...enablers('spirvcapabilities', 'spirvcapability'),
     ...enablers('spirvextensions', 'spirvextension'),
   };
-  const parsed = (value: unknown): string => `JSON.parse(${JSON.stringify(JSON.stringify(value))})`;
+  const parsed = (value: unknown): string => `JSON.parse('${JSON.stringify(value)}')`;
 
   const propertyStructs = new Set(Object.values(extensions).flatMap(({ properties }) => properties));
 
