@@ -100,7 +100,7 @@ async function runJobs(jobs: readonly Job[], chainFor: (input: string) => Filter
 
 async function filterFiles(files: string[], steps: readonly Step[], flags: Flags, command: Command): Promise<void> {
   if (flags.output === undefined && !flags.inPlace) command.error('error: give --output, or --in-place');
-  const jobs = await planJobs(files, flags);
+  const jobs = await planJobs(files, flags).catch((error: Error) => command.error(`error: ${error.message}`));
   const options = {
     space: flags.gamma ? 'gamma' : 'linear',
     shrinkOnLoad: flags.shrinkOnLoad,

@@ -3,11 +3,13 @@ import { bytesOf } from '../base/bytes.js';
 import { expected, isRecord, lookUp } from '../base/check.js';
 import { ValidationError } from '../base/errors.js';
 import { type Format, Image, type ImageView } from '../index.js';
+import { DeviceCache } from './device-cache.js';
 import { type Picture, type Size, whole } from './graph.js';
 import { copyImage, createResultImage, writableAs } from './images.js';
 import { ARRAY_OF, bitsOf, type ChannelArray, type Opened } from './input.js';
 import { FORMAT_LAYOUTS, hasAlpha, type Layout, type Meaning, pixelBytes } from './layout.js';
 import type { Settings } from './options.js';
+import { canSample, weighted } from './passes/weighted.js';
 import { run } from './run.js';
 import { Schedule } from './schedule.js';
 import type { Step } from './steps/step.js';
@@ -39,6 +41,8 @@ export class Chain {
     private readonly settings: Settings,
     private readonly input: Opened,
     private readonly steps: readonly Step[],
+    /** Overrides what the check found of the hardware's weight sampling. */
+    private readonly samples?: boolean,
   ) {
     this.layout = steps.reduce((layout, step) => step.widen?.(layout) ?? layout, input.layout);
   }
@@ -103,12 +107,29 @@ export class Chain {
     return { transfer: layout.transfer === 'none' ? 'none' : wanted, premultiplied: true };
   }
 
+  /** Half floats are enough only from 8 bits to 8 bits, with no other step to magnify their rounding. */
+  #maySample(target: Layout): boolean {
+    const { sampling } = DeviceCache.of(this.settings.gpu);
+    if (!(this.samples ?? (hasAlpha(this.layout) ? sampling.withAlpha : sampling.opaque))) return false;
+    return this.layout.bits === 8 && target.bits === 8 && this.steps.filter((step) => step.mixes).length === 1;
+  }
+
   #build(target: Layout): { picture: Picture; schedule: Schedule } {
     const { gpu, maxPixels, budget } = this.settings;
     const { source } = this.input;
     const working = this.#working(target);
     const context = { gpu, maxPixels, working, bits: target.bits };
-    const picture = this.steps.reduce((input, step) => step.apply(input, context), whole(source, source));
+    const samples = this.#maySample(target);
+    const apply = (input: Picture, step: Step): Picture => {
+      const kernels =
+        samples && Math.max(input.width, input.height) <= gpu.adapter.limits.maxImageDimension2D
+          ? step.convolutions
+          : undefined;
+      return kernels?.every((each) => canSample(each, gpu))
+        ? kernels.reduce(weighted, input)
+        : step.apply(input, context);
+    };
+    const picture = this.steps.reduce(apply, whole(source, source));
     return { picture, schedule: new Schedule(working, budget) };
   }
 }

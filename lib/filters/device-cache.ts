@@ -1,7 +1,7 @@
 // What filters keep for each device: pipelines, tables of weights, and scratch buffers.
 import { alignUp } from '../base/bytes.js';
 import { IdleTimer } from '../base/idle-timer.js';
-import type { Buffer, ComputePipeline, Device } from '../index.js';
+import type { Buffer, ComputePipeline, Device, Resource } from '../index.js';
 import { shaderFor, type Variant, variantKey } from './shaders.js';
 import { Slots } from './slots.js';
 
@@ -29,9 +29,16 @@ function dropOldest(map: Map<string, { dispose(): void }>, keep: number): void {
 
 export class DeviceCache {
   readonly fileSlots = new Slots(FILES_AT_ONCE);
+  /** Whether the hardware's weight sampling has been found to agree with the compute kernels. */
+  readonly sampling = {
+    opaque: false,
+    withAlpha: false,
+    checked: false,
+    check: undefined as Promise<unknown> | undefined,
+  };
   readonly #pipelines = new Map<string, ComputePipeline>();
   readonly #compiling = new Map<string, Promise<void>>();
-  readonly #tables = new Map<string, Buffer>();
+  readonly #tables = new Map<string, Resource>();
   /** Smallest first. */
   readonly #scratch: Buffer[] = [];
   readonly #trimmer = new IdleTimer(() => {
@@ -65,10 +72,15 @@ export class DeviceCache {
     return job;
   }
 
+  /** One of the few most recent small resources. */
+  keep<T extends Resource>(key: string, make: (gpu: Device) => T): T {
+    let kept = refresh(this.#tables, key);
+    if (!kept) this.#tables.set(key, (kept = make(this.gpu).hide()));
+    return kept as T;
+  }
+
   table(key: string, make: () => Float32Array): Buffer {
-    let table = refresh(this.#tables, key);
-    if (!table) this.#tables.set(key, (table = this.gpu.createBuffer({ data: make() }).hide()));
-    return table;
+    return this.keep(key, (gpu) => gpu.createBuffer({ data: make() }));
   }
 
   /** A buffer of at least that size, with any contents. */

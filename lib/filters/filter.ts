@@ -10,6 +10,7 @@ import { type ChannelArray, checkPath, type FilterInput, type Opened, type Plain
 import { FILTER_LIMITS } from './limits.js';
 import { withInputs } from './open.js';
 import { checkSettings, type FilterOptions, type Settings } from './options.js';
+import { pendingSamplingCheck } from './sampling-check.js';
 import { crop, type CropOptions, resize, type ResizeOptions } from './steps/geometry.js';
 import { glsl, type GlslOptions } from './steps/glsl.js';
 import {
@@ -174,9 +175,15 @@ export class Filter<Result = Pixels | Required<PlainPixels>> {
   #run<T>(finish: (chain: Chain) => Promise<T>): Promise<T> {
     const settings = this.#settings;
     const settle = settings.shrinkOnLoad ? this.#steps.at(0)?.settle : undefined;
-    const start = ([input]: Opened[]): Promise<T> => {
+    const finishWith = (input: Opened): Promise<T> => {
       const steps = settle ? this.#steps.with(0, settle(input.size).step) : this.#steps;
       return finish(new Chain(settings, input, steps));
+    };
+    const start = ([input]: Opened[]): Promise<T> => {
+      const check = this.#steps.some((step) => step.convolutions) ? pendingSamplingCheck(settings) : undefined;
+      if (!check) return finishWith(input);
+      input.source.keep?.();
+      return check.then(() => finishWith(input));
     };
     return withInputs(settings, { input: this.#input }, start, settle && ((size) => settle(size).scaled));
   }

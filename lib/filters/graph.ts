@@ -44,6 +44,8 @@ export interface Pass {
   readonly reals?: readonly number[];
   /** Whether it reads each pixel only a few times and close together, so that it may do so across the bus. */
   readonly streams?: boolean;
+  /** Whether its input must be an image of half floats, which holds just what it needs. */
+  readonly samples?: boolean;
   /** The pixels of an input that `region` depends on. They may reach past its edges. */
   needs(region: Rect, input: number): Rect;
   groups(region: Rect): number[];

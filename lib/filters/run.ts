@@ -3,7 +3,7 @@ import { alignUp } from '../base/bytes.js';
 import type { Buffer, BindingValue, CommandEncoder, ComputePipeline, Device, Image, ImageView } from '../index.js';
 import { DeviceCache } from './device-cache.js';
 import { isSource, type Rect, type Source } from './graph.js';
-import { readableAs } from './images.js';
+import { createResultImage, readableAs } from './images.js';
 import { pixelBytes } from './layout.js';
 import { type Dispatch, type Operation, type Surface, surfaceBytes } from './schedule.js';
 import { INPUT_NAMES } from './shaders.js';
@@ -51,6 +51,7 @@ function bytesUnder({ x, y, width, height, layout }: Surface, source: Source): U
 
 class Run {
   readonly #buffers = new Map<Surface, Buffer>();
+  readonly #images = new Map<Surface, Image>();
   readonly #pending: Promise<unknown>[] = [];
 
   constructor(
@@ -77,7 +78,7 @@ class Run {
       this.#submit(dispatches);
       if (this.image?.after) this.#pending.push(this.image.after());
     } finally {
-      for (const surface of this.#buffers.keys()) this.#release(surface);
+      for (const surface of [...this.#buffers.keys(), ...this.#images.keys()]) this.#release(surface);
       this.cache.trim();
       await Promise.all(this.#pending);
     }
@@ -109,6 +110,7 @@ class Run {
       return source.data instanceof Uint8Array
         ? bytesUnder(surface, source)
         : (readableAs(source.data) as Image | ImageView);
+    if (surface.temporary) return this.#imageOf(surface);
     if (surface.isImage) return (this.image as ImageTarget).view;
     if (result && this.gpu.isDirect(result)) return result;
     return { buffer: this.#bufferOf(surface), size: alignUp(surfaceBytes(surface), 4) };
@@ -120,7 +122,15 @@ class Run {
     return buffer;
   }
 
+  #imageOf(surface: Surface): Image {
+    let image = this.#images.get(surface);
+    if (!image) this.#images.set(surface, (image = createResultImage(this.gpu, surface, 'rgba16float')));
+    return image;
+  }
+
   #release(surface: Surface): void {
+    this.#images.get(surface)?.dispose();
+    this.#images.delete(surface);
     const buffer = this.#buffers.get(surface);
     if (buffer && this.#buffers.delete(surface)) this.cache.giveBack(buffer);
   }

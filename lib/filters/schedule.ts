@@ -13,6 +13,8 @@ import type { Access, Variant } from './shaders.js';
 export interface Surface extends Access, Rect {
   /** Set if the kernel reads this source where it lies, or a copy on the host, and not a copy on the device. */
   readonly source?: Source;
+  /** Set for an image that is neither a source nor the result. */
+  readonly temporary?: boolean;
   /** Set if the kernel should write the result's memory itself, where it can. */
   readonly result?: Uint8Array;
 }
@@ -60,6 +62,7 @@ function halves(region: Rect, start: 'x' | 'y', side: 'width' | 'height'): Rect[
 export class Schedule {
   readonly operations: Operation[] = [];
   readonly #between: Layout;
+  #streaming = false;
 
   constructor(
     private readonly working: Meaning,
@@ -70,17 +73,20 @@ export class Schedule {
 
   toImage(picture: Picture, layout: Layout): void {
     const { node, ...rect } = computed(picture);
-    const target = { layout, isImage: true, ...rect };
-    for (const strip of stripsOf(rect, rowsToStream(node as Pass, rect))) this.#make(node as Pass, strip, target);
+    this.#make(node as Pass, rect, { layout, isImage: true, ...rect });
   }
 
   /** Each strip of rows is read as soon as it is made. */
   toMemory(picture: Picture, layout: Layout, bytes: Uint8Array): void {
     const { node, ...rect } = computed(picture);
     const rowBytes = rect.width * pixelBytes(layout);
-    const rows = Math.min(rowsToStream(node as Pass, rect), Math.max(1, Math.floor(this.budget.wanted / rowBytes)));
     // Stores of less than a pixel would each cross the bus alone.
-    const wholeStores = layout.order.length === 4 && layout.bits !== 16;
+    const wholeStores = isWords(layout);
+    // Copies on one queue run one at a time, while a kernel uses the bus in both directions at once.
+    const sent = uploadBytes(node as Pass, rect);
+    this.#streaming = wholeStores && sent <= 2 * bytes.length;
+    const streamRows = this.#streaming ? rowsToStream(node as Pass, rect, sent) : rect.height;
+    const rows = Math.min(streamRows, Math.max(1, Math.floor(this.budget.wanted / rowBytes)));
     for (const strip of stripsOf(rect, rows)) {
       const start = (strip.y - rect.y) * rowBytes;
       const into = bytes.subarray(start, start + strip.height * rowBytes);
@@ -101,7 +107,9 @@ export class Schedule {
 
   #fetch({ node, ...rect }: Picture, reader: Pass): Surface {
     if (!isSource(node)) {
-      const surface = { layout: this.#between, isImage: false, ...rect };
+      const surface = reader.samples
+        ? { layout: { ...this.#between, format: 'rgba16float' as const }, isImage: true, temporary: true, ...rect }
+        : { layout: this.#between, isImage: false, ...rect };
       this.#make(node, rect, surface);
       return surface;
     }
@@ -110,8 +118,7 @@ export class Schedule {
     // Whole rows are one copy, which is worth some pixels that nothing reads.
     const rows = { layout, isImage: false, ...rect, x: 0, width };
     const part = width <= 2 * rect.width && surfaceBytes(rows) <= this.budget.most ? rows : { ...rows, ...rect };
-    // Kernels read whole words.
-    const surface = reader.streams && surfaceBytes(part) % 4 === 0 ? { ...part, source: node } : part;
+    const surface = this.#streaming && reader.streams && isWords(layout) ? { ...part, source: node } : part;
     this.operations.push({ kind: 'upload', source: node, surface });
     return surface;
   }
@@ -152,6 +159,11 @@ function needsOf(pass: Pass, region: Rect): Rect[] {
   return pass.inputs.map((input, i) => clampRect(pass.needs(region, i), input));
 }
 
+/** Whether a kernel loads or stores each pixel at once. */
+function isWords({ order, bits }: Layout): boolean {
+  return order.length === 4 && bits !== 16;
+}
+
 function stripsOf(rect: Rect, rows: number): Rect[] {
   const strips: Rect[] = [];
   for (let top = 0; top < rect.height; top += rows) {
@@ -169,8 +181,7 @@ function uploadBytes(pass: Pass, region: Rect): number {
 }
 
 /** Strips are made taller until little is sent twice. */
-function rowsToStream(pass: Pass, rect: Rect): number {
-  const bytes = uploadBytes(pass, rect);
+function rowsToStream(pass: Pass, rect: Rect, bytes: number): number {
   for (let strips = Math.round(bytes / STREAM_BYTES); strips > 1; strips >>= 1) {
     const height = Math.min(alignUp(rect.height / strips, STRIP_ROWS), rect.height);
     const strip = { ...rect, y: rect.y + ((rect.height - height) >> 1), height };

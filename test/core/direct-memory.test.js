@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { assertInvalid, useValidatedDevice } from '../support/device.js';
+import { FULL_SCREEN } from '../support/shaders.js';
 
 const ADD = `#version 450
 layout(local_size_x = 64) in;
@@ -28,6 +29,25 @@ describe("dispatches on the caller's memory", () => {
     assert.equal(t.gpu.isDirect(plain), false);
     await assertInvalid(() => t.gpu.submit((cmd) => add(cmd, plain, plain)), 'bind.Sums');
     await assertInvalid(() => t.gpu.createCommandList((cmd) => add(cmd, plain, sums)), 'commands');
+  });
+
+  it('are refused in a render pass', async () => {
+    const fragment = `#version 450
+      layout(binding = 0) buffer Sums { uint sums[]; };
+      layout(location = 0) out vec4 color;
+      void main() { sums[0] = 1; color = vec4(1); }`;
+    const drawing = await t.gpu.createGraphicsPipeline({
+      vertex: FULL_SCREEN,
+      fragment,
+      targets: [{ format: 'r8unorm' }],
+    });
+    const image = t.gpu.createImage({ width: 1, height: 1, format: 'r8unorm' });
+    const draw = (pass) => {
+      pass.setPipeline(drawing);
+      pass.bind({ Sums: t.gpu.allocateResult(WORDS * 4) });
+      pass.draw(3);
+    };
+    await assertInvalid(() => t.gpu.submit((cmd) => cmd.render({ color: [{ image }] }, draw)), 'bind.Sums');
   });
 
   it('can be the first use of an image that is not cleared', async () => {

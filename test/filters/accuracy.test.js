@@ -107,15 +107,11 @@ describe('filters against a float64 reference', function () {
   });
 
   it('gives the same pixels when it streams a large picture in strips', async () => {
-    for (const channels of [3, 4]) {
-      const pixels = noise(2049, 2100, { channels });
-      const image = await chainOf(t.gpu, pixels, []).toImage();
-      const chain = [['resize', { width: 160, height: 301, kernel: 'triangle' }]];
-      const [strips, whole] = await Promise.all(
-        [pixels, image].map((input) => chainOf(t.gpu, input, chain).toPixels()),
-      );
-      assertClose(strips, { ...whole, data: whole.data.filter((_, i) => i % 4 < channels) }, 1);
-    }
+    const pixels = noise(2049, 1600);
+    const image = await chainOf(t.gpu, pixels, []).toImage();
+    const chain = [['boxBlur', { radius: 1 }]];
+    const [strips, whole] = await Promise.all([pixels, image].map((input) => chainOf(t.gpu, input, chain).toPixels()));
+    assertClose(strips, whole, 1);
   });
 
   it('keeps alpha through a kernel that sums to zero', async () => {

@@ -5,7 +5,7 @@ import { crc32 } from 'node:zlib';
 import { FILE_FORMATS, filter } from 'scoria/filters';
 import sharp from 'sharp';
 import { assertInvalid, useValidatedDevice } from '../support/device.js';
-import { assertClose, noise, paint, pixelAt, useFolder } from './support.js';
+import { assertClose, noise, paint, pixelAt, useFiles } from './support.js';
 
 const COLORS = [
   [200, 40, 30],
@@ -27,7 +27,7 @@ function assertQuadrants(pixels, tolerance, scale = 1) {
 describe('filters and files', function () {
   this.timeout(30_000);
   const t = useValidatedDevice();
-  const file = useFolder();
+  const file = useFiles();
   const open = (input, options) => filter(t.gpu, input, options).toPixels();
 
   it('shows all eight EXIF orientations upright, and drops the metadata', async () => {
@@ -105,7 +105,7 @@ describe('filters and files', function () {
 
   it('writes each format, by its extension and at a quality', async () => {
     for (const [extension, format] of [...FILE_FORMATS.map((each) => [each, each]), ['JPG', 'jpeg']]) {
-      const path = file(`out [1].${extension}`);
+      const path = file(`été [1].${extension}`);
       const info = await filter(t.gpu, quadrants).toFile(pathToFileURL(path), { quality: 95 });
       assert.deepEqual(info, { width: 48, height: 32, format, size: statSync(path).size });
       assertQuadrants(await open(path), 4);

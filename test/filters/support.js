@@ -1,8 +1,7 @@
 import assert from 'node:assert/strict';
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { filter } from 'scoria/filters';
+import { useFolder } from '../support/folder.js';
 import { fullScale, reference } from './reference.js';
 
 export function noise(width, height, { channels = 4, Type = Uint8Array, seed = 1 } = {}) {
@@ -58,12 +57,8 @@ export async function assertMatchesReference(gpu, pixels, chain, options) {
   return result;
 }
 
-/** Gives a function from a name to a path in a folder that is emptied after each test. */
-export function useFolder() {
-  let folder;
-  beforeEach(() => {
-    folder = mkdtempSync(join(tmpdir(), 'scoria filters é '));
-  });
-  afterEach(() => rmSync(folder, { recursive: true }));
-  return (name = '') => join(folder, name);
+/** Gives a function from a name to its path, in a folder that each test has to itself. */
+export function useFiles() {
+  const folder = useFolder();
+  return (name = '') => join(folder.path, name);
 }

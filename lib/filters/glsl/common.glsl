@@ -1,6 +1,9 @@
 // What every kernel starts with. A kernel computes `job.region` of its picture from `source()`, and `store()`s it.
 #extension GL_EXT_control_flow_attributes : require
 #extension GL_EXT_samplerless_texture_functions : require
+#ifdef WEIGHT_SAMPLING
+#extension GL_QCOM_image_processing : require
+#endif
 #extension GL_EXT_shader_8bit_storage : enable
 #extension GL_EXT_shader_16bit_storage : enable
 

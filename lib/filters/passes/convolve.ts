@@ -12,8 +12,12 @@ export interface Convolution extends Size {
 }
 
 const CODE = blendCode + convolveCode;
-const GROUP_SIDE = 32;
+const GROUP = { width: 32, height: 4 };
 const MAX_RUN = 8;
+// Past this, unrolled code takes too long to compile.
+const MAX_TILED_TAPS = 256;
+// For each invocation. Small tiles let more workgroups run at once; without a tile, long columns save loads.
+const PIXELS = { tiled: 4, untiled: 8 };
 
 function weightTable({ width, height, weights }: Convolution, runs: number, rows: number): Float32Array {
   const table = new Float32Array(width * runs * MAX_RUN);
@@ -29,18 +33,19 @@ export function convolve(input: Picture, filter: Convolution, { gpu }: Context):
   const { width, height, weights, blend } = filter;
   const runs = Math.ceil(height / MAX_RUN);
   const rows = Math.ceil(height / runs);
-  // A tile is at least as wide as for a square kernel, so that fewer pipelines are compiled.
-  const tile = { TILE_WIDTH: GROUP_SIDE + Math.max(width, runs * rows) - 1, TILE_HEIGHT: GROUP_SIDE + runs * rows - 1 };
-  const tiled = tile.TILE_WIDTH * tile.TILE_HEIGHT * 16 <= gpu.adapter.limits.maxComputeSharedMemorySize;
+  const tileBytes = (GROUP.width + width - 1) * (GROUP.height * PIXELS.tiled + runs * rows - 1) * 16;
+  const tiled = width * height <= MAX_TILED_TAPS && tileBytes <= gpu.adapter.limits.maxComputeSharedMemorySize;
+  const pixels = tiled ? PIXELS.tiled : PIXELS.untiled;
+  const defines = { ROWS: rows, PIXELS: pixels, BLENDS: blends(blend), ...(tiled && { WIDTH: width, RUNS: runs }) };
   return whole(input, {
     // Without a tile, a source's pixels would be decoded again for every tap.
     inputs: [tiled || !isSource(input.node) ? input : copy(input)],
-    kernel: { name: 'convolve', code: CODE, defines: { ROWS: rows, BLENDS: blends(blend), ...(tiled && tile) } },
+    kernel: { name: 'convolve', code: CODE, defines },
     streams: true,
     integers: [width, runs, width >> 1, height >> 1],
     reals: blendFactors(blend),
     needs: (region) => underKernel(region, filter),
-    groups: (region) => [Math.ceil(region.width / GROUP_SIDE), Math.ceil(region.height / GROUP_SIDE)],
+    groups: (region) => [Math.ceil(region.width / GROUP.width), Math.ceil(region.height / GROUP.height / pixels)],
     bind: (cache) => ({ weights: cache.table(`2d ${width} ${keyOf(weights)}`, () => weightTable(filter, runs, rows)) }),
   });
 }

@@ -43,8 +43,13 @@ function separableStep(
   [horizontal, vertical]: readonly Float32Array[],
   rest: Omit<SeparableFilter, 'across' | 'down'> = {},
 ): Step {
+  const convolutions = [
+    { width: horizontal.length, height: 1, weights: horizontal, blend: FILTERED },
+    { width: 1, height: vertical.length, weights: vertical, blend: rest.blend ?? FILTERED },
+  ];
   return {
     mixes: true,
+    convolutions: rest.extreme ? undefined : convolutions,
     apply: (input, context) =>
       separable(
         input,
@@ -114,7 +119,7 @@ export function convolve(options: ConvolveOptions): Step {
     const height = checkInteger(options.height, 'height', 1, FILTER_LIMITS.kernelSide);
     const values = checkWeights(weights, 'weights', width * height, width * height);
     const filter = { width, height, weights: values, blend: keepingAlpha([values]) };
-    return { mixes: true, apply: (input, context) => convolvePass(input, filter, context) };
+    return { mixes: true, convolutions: [filter], apply: (input, context) => convolvePass(input, filter, context) };
   }
   const given: Record<string, unknown> = checkOptions(weights, 'weights', ['horizontal', 'vertical']);
   const axes = (['width', 'height'] as const).map((side) => {
