@@ -82,6 +82,7 @@ template <typename Read>
 auto listOf(const Napi::Value& value, Read read) {
   const auto array = value.As<Napi::Array>();
   std::vector<decltype(read(value))> list;
+  list.reserve(array.Length());
   for (uint32_t i = 0; i < array.Length(); i++) list.push_back(read(array.Get(i)));
   return list;
 }

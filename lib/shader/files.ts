@@ -1,6 +1,7 @@
 // Reads a shader's files. `#include` is resolved here, before compiling, so that the cache sees every file's text.
 import { readFile, stat } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
+import { ShaderError } from '../base/errors.js';
 import type { GlslRequest } from '../binding/shader-tools.js';
 import { SHADER_LIMITS } from './limits.js';
 
@@ -27,6 +28,18 @@ function isMissing(error: unknown): boolean {
   return ['ENOENT', 'ENOTDIR'].includes((error as NodeJS.ErrnoException).code ?? '');
 }
 
+function checkStatements(text: string, name: string): void {
+  const limit = SHADER_LIMITS.statementSymbols;
+  if (text.length <= limit) return;
+  let symbols = 0;
+  for (const { 0: symbol, index } of text.matchAll(/[^\w\s]/g)) {
+    symbols = symbol === ';' ? 0 : symbols + 1;
+    if (symbols <= limit) continue;
+    const line = text.slice(0, index).split('\n').length;
+    throw new ShaderError(name, line, `one statement has more operators than the limit of ${limit}`);
+  }
+}
+
 /** `file` is undefined for a source in memory, which `name` then stands for. */
 export async function readSourceTree(
   source: string,
@@ -43,6 +56,7 @@ export async function readSourceTree(
   function add(path: string | undefined, content: string): string {
     const label = `@${labels.size}`;
     const text = content.replace(BYTE_ORDER_MARK, '').replace(/\r\n?/g, '\n');
+    checkStatements(text, path ?? name);
     labels.set(path, label);
     names[label] = path ?? name;
     files[label] = { text: `${text}\n`, once: PRAGMA_ONCE.test(text) };

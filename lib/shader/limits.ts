@@ -1,10 +1,14 @@
-const MIB = 1 << 20;
+import { MIB } from '../base/bytes.js';
 
 /** What a shader may not exceed. docs/shaders.md lists these. */
 export const SHADER_LIMITS = {
   /** For a GLSL source, and again for all that it includes. */
   glslBytes: 4 * MIB,
   spirvBytes: 16 * MIB,
+  /** Operators and other punctuation. glslang recurses once for each, and this many fit its stack. */
+  statementSymbols: 200_000,
+  /** For one local or private variable. Drivers compile larger ones for minutes, or overflow their stacks. */
+  variableBytes: 64 * 1024,
   includeDepth: 64,
   includeFiles: 1024,
   /** Arrays and structs inside one another. */

@@ -150,6 +150,9 @@ export interface Reflection {
   /** By their SPIR-V names, with every alias of each. */
   readonly capabilities: readonly (readonly string[])[];
   readonly extensions: readonly string[];
+  /** The components of the constant offsets of sampling and fetching, and of gathering. */
+  readonly texelOffsets: ReadonlySet<number>;
+  readonly gatherOffsets: ReadonlySet<number>;
   readonly workgroupSize: readonly [number, number, number];
   readonly sharedMemoryBytes: number;
 }

@@ -1,13 +1,13 @@
 import assert from 'node:assert/strict';
 import { pathToFileURL } from 'node:url';
 import { SHADER_LIMITS } from '#shader';
-import { bindingNamed, compute, glsl, rejectsWith, useFolder } from './support.js';
+import { bindingNamed, compute, glsl, rejectsWith, useFiles } from './support.js';
 
 const sized = (size) => `layout(local_size_x = ${size}) in;\nvoid main() {}`;
 const widthOf = async (source, options) => (await compute(source, options)).reflection.workgroupSize[0];
 
 describe('GLSL', () => {
-  const write = useFolder();
+  const write = useFiles();
 
   const savings = {
     'a BOM': (text) => `\uFEFF${text}`,
@@ -132,6 +132,16 @@ describe('GLSL', () => {
     await rejectsWith(compute(write('big.glsl', source).url), 'ValidationError', { message: /past the limit/ });
     const including = write('a.comp', glsl('#include "big.glsl"'));
     await rejectsWith(compute(including.url), 'ShaderError', { line: 2, log: /past the limit/ });
+  });
+
+  it('refuses a statement or a variable past its limit', async () => {
+    const chain = (terms) => glsl(`shared float a;\nvoid main() { a${',a'.repeat(terms)}; }`);
+    await compute(chain(SHADER_LIMITS.statementSymbols - 10));
+    await rejectsWith(compute(chain(1_000_000)), 'ShaderError', { line: 3, log: /operators than the limit/ });
+    await compute(glsl('void main() { vec4 wide[4096]; wide[1].x = 1; }'));
+    await rejectsWith(compute(glsl('vec4 wide[4097]; void main() { wide[1].x = 1; }')), 'ShaderError', {
+      log: /'wide' takes 65552 bytes/,
+    });
   });
 
   it('survives deep nesting', async () => {

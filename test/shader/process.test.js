@@ -1,26 +1,16 @@
-import assert from 'node:assert/strict';
-import { execFile } from 'node:child_process';
+import { assertExit, runNode } from '../support/child.js';
 
 const COMPILING = `
   const { loadShader } = await import(${JSON.stringify(import.meta.resolve('#shader'))});
   const compile = (n) => loadShader('#version 450\\nshared float a; void main() {' + ('a += ' + n + ';').repeat(2000) + '}', 'compute', 'shader');`;
 
-function statusOf(script) {
-  return new Promise((resolve) => {
-    const child = execFile(
-      process.execPath,
-      ['--input-type=module', '-e', script],
-      { timeout: 20_000 },
-      (_, __, stderr) => resolve([child.exitCode ?? child.signalCode, stderr]),
-    );
-  });
-}
+const run = (script) => runNode(['--input-type=module', '-e', script]);
 
 describe('the compiler threads', () => {
   it('let the process exit with its status in the middle of a compile', async () => {
     for (const delay of [0, 30, 150]) {
       const script = `${COMPILING} for (let n = 0; n < 200; n++) compile(n); setTimeout(() => process.exit(7), ${delay});`;
-      assert.deepEqual(await statusOf(script), [7, '']);
+      assertExit(await run(script), 7);
     }
   });
 
@@ -38,6 +28,6 @@ describe('the compiler threads', () => {
       victim.once('message', () => victim.terminate());
       const statuses = await Promise.all(others.map((worker) => once(worker, 'exit')));
       process.exitCode = statuses.flat().join() === '0,0' ? 5 : 1;`;
-    assert.deepEqual(await statusOf(script), [5, '']);
+    assertExit(await run(script), 5);
   });
 });

@@ -127,6 +127,26 @@ describe('reflection', () => {
     );
   });
 
+  it('lists constant offsets', async () => {
+    const { texelOffsets, gatherOffsets } = await load(
+      'fragment',
+      `layout(binding = 0) uniform sampler2D s;
+       void main() {
+         textureOffset(s, vec2(0), ivec2(1, -2), 0.5);
+         textureGradOffset(s, vec2(0), vec2(1), vec2(1), ivec2(3));
+         texelFetchOffset(s, ivec2(0), 9, ivec2(4));
+         textureGatherOffset(s, vec2(0), ivec2(1000, -5), 2);
+       }`,
+    );
+    assert.deepEqual(
+      [[...texelOffsets], [...gatherOffsets]],
+      [
+        [1, -2, 3, 4],
+        [1000, -5],
+      ],
+    );
+  });
+
   it('gives a slot for each location of matrices, arrays, doubles and blocks', async () => {
     const { inputs, outputs, builtIns } = await load(
       'vertex',

@@ -14,7 +14,7 @@ import {
   statement,
   StorageClass,
 } from '#shader';
-import { bindingNamed, compute, glsl, rejectsWith, useFolder } from './support.js';
+import { bindingNamed, compute, glsl, rejectsWith, useFiles } from './support.js';
 
 const SOURCE = glsl('layout(binding = 2) buffer Data { float x; }; void main() { x += 1; }');
 const WEIGHTED = glsl(`#extension GL_QCOM_image_processing : require
@@ -53,7 +53,7 @@ function lowerTo(version) {
 }
 
 describe('SPIR-V', () => {
-  const write = useFolder();
+  const write = useFiles();
 
   it('loads from an unaligned Buffer, from a file and in either byte order', async () => {
     const { code } = await compute(SOURCE);

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { loadShader } from '#shader';
+import { useFolder } from '../support/folder.js';
 
 export const glsl = (body) => `#version 450\n${body}\n`;
 
@@ -11,13 +11,11 @@ export const compute = (source, options) => loadShader(options ? { source, ...op
 
 export const bindingNamed = (shader, name) => shader.reflection.bindings.find(({ names }) => names.includes(name));
 
-/** Gives each test a folder with an awkward name, and returns a function that writes a file there. */
-export function useFolder() {
-  let folder;
-  beforeEach(() => (folder = mkdtempSync(join(tmpdir(), 'scoria shädér: '))));
-  afterEach(() => rmSync(folder, { recursive: true }));
+/** Returns a function that writes a file for the current test, in a folder with an awkward name. */
+export function useFiles() {
+  const folder = useFolder();
   return (name, content) => {
-    const path = join(folder, name);
+    const path = join(folder.path, 'my shädérs: 2', name);
     mkdirSync(dirname(path), { recursive: true });
     writeFileSync(path, content);
     return { path, url: pathToFileURL(path), folder: dirname(path) };

@@ -2,7 +2,7 @@
 // and each call fills those in, so a helper that is called with two textures does not mix up their samplers.
 import { Op } from '../../binding/generated/spirv.js';
 import { callTree } from '../spirv/calls.js';
-import { imageOperandMask, type Instruction, namesOf } from '../spirv/instruction.js';
+import { hasImageBias, imageOffsetOf, type Instruction, namesOf } from '../spirv/instruction.js';
 import type { SpirvFunction, SpirvModule } from '../spirv/module.js';
 
 /** A part of a variable, as a pointer or a loaded image or sampler refers to it. */
@@ -18,7 +18,7 @@ export interface Reference {
 export interface Access {
   readonly kind: 'read' | 'write' | 'atomic' | 'sample';
   readonly target: Reference;
-  readonly sampling?: { readonly opcode: number; readonly operand: number; readonly imageOperands: number };
+  readonly sampling?: { readonly opcode: number; readonly operand: number; readonly offsetOrBias: boolean };
 }
 
 interface Summary {
@@ -139,7 +139,7 @@ class FunctionTracer {
         this.#record('sample', targets, {
           opcode: op,
           operand: operand++,
-          imageOperands: imageOperandMask(instruction),
+          offsetOrBias: hasImageBias(instruction) || imageOffsetOf(instruction) !== undefined,
         });
       } else if (type !== Op.TypePointer) {
         this.#record(op === Op.ImageWrite ? 'write' : 'read', targets);

@@ -1,5 +1,6 @@
 import { BuiltIn, Capability, Decoration, ExecutionMode, Op, StorageClass } from '../../binding/generated/spirv.js';
-import { namesOf } from '../spirv/instruction.js';
+import { SHADER_LIMITS } from '../limits.js';
+import { imageOffsetOf, namesOf, SpirvFault } from '../spirv/instruction.js';
 import type { SpirvModule } from '../spirv/module.js';
 import type { Reflection } from '../types.js';
 import { checkTypeDepth, DataTypes, sizeOf, sizeValue } from './data-types.js';
@@ -38,12 +39,47 @@ function sharedMemoryOf(module: SpirvModule, types: DataTypes, usage: Usage): nu
   }, 0);
 }
 
+function checkVariableSizes(module: SpirvModule, types: DataTypes, usage: Usage): void {
+  const privates = module.variables(StorageClass.Private).filter(({ id }) => usage.uses(id));
+  const locals = module.functions.flatMap(({ body }) => body.filter(({ op }) => op === Op.Variable));
+  for (const { id } of [...privates, ...locals]) {
+    const bytes = sizeOf(types.of(module.pointeeOf(id)));
+    if (bytes <= SHADER_LIMITS.variableBytes) continue;
+    throw new SpirvFault(
+      `the variable '${module.annotations.name(id) || id}' takes ${bytes} bytes in each invocation, ` +
+        `past the limit of ${SHADER_LIMITS.variableBytes}; use a buffer`,
+    );
+  }
+}
+
+/** The components of a constant; none for any other value. */
+function integersOf(module: SpirvModule, id: number): number[] {
+  const { op, operands } = module.get(id);
+  if (op === Op.ConstantComposite) return operands.flatMap((part) => integersOf(module, part));
+  return op === Op.Constant ? [operands[0] | 0] : [];
+}
+
+function offsetsOf(module: SpirvModule): Pick<Reflection, 'texelOffsets' | 'gatherOffsets'> {
+  const [texelOffsets, gatherOffsets] = [new Set<number>(), new Set<number>()];
+  for (const { body } of module.functions) {
+    for (const instruction of body) {
+      const offset = imageOffsetOf(instruction);
+      if (offset === undefined) continue;
+      const gathers = namesOf(Op, instruction.op)[0].endsWith('Gather');
+      for (const value of integersOf(module, offset)) (gathers ? gatherOffsets : texelOffsets).add(value);
+    }
+  }
+  return { texelOffsets, gatherOffsets };
+}
+
 /** Describes a valid module that has one entry point. */
 export function reflect(module: SpirvModule): Reflection {
   checkTypeDepth(module);
   const types = new DataTypes(module);
   const usage = new Usage(module);
+  checkVariableSizes(module, types, usage);
   return {
+    ...offsetsOf(module),
     ...reflectResources(module, types, usage),
     ...reflectInterface(module, usage),
     executionModes: executionModesOf(module),

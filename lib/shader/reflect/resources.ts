@@ -1,6 +1,6 @@
 // Descriptors, push constants and the pairs of image and sampler.
 import { UnsupportedError } from '../../base/errors.js';
-import { Decoration, Dim, ImageFormat, ImageOperands, Op, StorageClass } from '../../binding/generated/spirv.js';
+import { Decoration, Dim, ImageFormat, Op, StorageClass } from '../../binding/generated/spirv.js';
 import { type Instruction, isArray, namesOf, SpirvFault } from '../spirv/instruction.js';
 import type { SpirvModule } from '../spirv/module.js';
 import type { BindingUse, ImageType, Reflection, Sampling, ShaderBinding, StructType } from '../types.js';
@@ -16,8 +16,6 @@ const DIMENSIONS: Partial<Record<number, readonly ImageType['dimension'][]>> = {
   [Dim.Cube]: ['cube', 'cube-array'],
 };
 const STORAGE_IMAGE = 2;
-const OFFSET_OR_BIAS =
-  ImageOperands.Bias | ImageOperands.ConstOffset | ImageOperands.Offset | ImageOperands.ConstOffsets;
 
 // The specification pairs these in prose only; neither registry file has the table.
 // prettier-ignore
@@ -82,7 +80,7 @@ function useOf(module: SpirvModule, { root, path }: Reference): BindingUse {
 function reflectSamplings(module: SpirvModule, usage: Usage): Sampling[] {
   return usage.accesses.flatMap(({ target, sampling }) => {
     if (sampling === undefined) return [];
-    const { opcode, operand, imageOperands } = sampling;
+    const { opcode, operand, offsetOrBias } = sampling;
     const [name] = namesOf(Op, opcode);
     return {
       image: useOf(module, target),
@@ -91,7 +89,7 @@ function reflectSamplings(module: SpirvModule, usage: Usage): Sampling[] {
       operand,
       compares: name.includes('Dref'),
       gathers: name.endsWith('Gather'),
-      needsNormalized: /ImplicitLod|Proj|Dref|Gather$|QueryLod/.test(name) || (imageOperands & OFFSET_OR_BIAS) !== 0,
+      needsNormalized: /ImplicitLod|Proj|Dref|Gather$|QueryLod/.test(name) || offsetOrBias,
     };
   });
 }

@@ -1,4 +1,4 @@
-import { Op, operandPatterns } from '../../binding/generated/spirv.js';
+import { ImageOperands, Op, operandPatterns } from '../../binding/generated/spirv.js';
 
 /** One SPIR-V instruction. `type` and `id` are 0 where it has none, and are not repeated in `operands`. */
 export interface Instruction {
@@ -95,7 +95,20 @@ export function idPositions({ op, operands }: Instruction, caseWords: number): n
   return positions;
 }
 
-/** The `ImageOperands` mask of an image instruction; 0 where it has none. */
-export function imageOperandMask({ op, operands }: Instruction): number {
-  return operands[patternOf(op).replace(/^TR/, '').indexOf('o')] ?? 0;
+/** The `ImageOperands` mask of an image instruction, and then the operands that it announces. */
+function imageOperands({ op, operands }: Instruction): number[] {
+  const at = patternOf(op).indexOf('o');
+  return at < 0 ? [] : operands.slice(patternOf(op).startsWith('TR') ? at - 2 : at);
+}
+
+export function hasImageBias(instruction: Instruction): boolean {
+  return (imageOperands(instruction)[0] & ImageOperands.Bias) !== 0;
+}
+
+/** The id of an image instruction's offset, or of its four. */
+export function imageOffsetOf(instruction: Instruction): number | undefined {
+  const { Bias, Lod, Grad, ConstOffset, Offset, ConstOffsets } = ImageOperands;
+  const [mask = 0, ...ids] = imageOperands(instruction);
+  if ((mask & (ConstOffset | Offset | ConstOffsets)) === 0) return undefined;
+  return ids[[Bias, Lod, Grad, Grad].filter((bit) => mask & bit).length];
 }
