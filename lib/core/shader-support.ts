@@ -36,10 +36,40 @@ function checkWorkgroup({ limits }: Core, { reflection: { workgroupSize, sharedM
   within('shared memory in bytes', sharedMemoryBytes, limits.maxComputeSharedMemorySize, 'Workgroup-06530');
 }
 
+function checkOffsets({ limits }: Core, { stage, reflection }: Shader): void {
+  const kinds = [
+    [
+      reflection.texelOffsets,
+      limits.minTexelOffset,
+      limits.maxTexelOffset,
+      'OpImageSample-06435',
+      'OpImageSample-06436',
+    ],
+    [
+      reflection.gatherOffsets,
+      limits.minTexelGatherOffset,
+      limits.maxTexelGatherOffset,
+      'OpImage-06376',
+      'OpImage-06377',
+    ],
+  ] as const;
+  for (const [offsets, min, max, below, above] of kinds) {
+    const offset = [...offsets].find((each) => each < min || each > max);
+    if (offset === undefined) continue;
+    const vuids = [`VUID-RuntimeSpirv-${offset < min ? below : above}`];
+    throw new ValidationError(
+      stage === 'compute' ? 'shader' : stage,
+      `the texel offset ${offset} is outside ${min} to ${max}`,
+      vuids,
+    );
+  }
+}
+
 export function checkShaderSupport(core: Core, shader: Shader): void {
   const { stage, reflection } = shader;
   for (const aliases of reflection.capabilities) checkEnabled(core, shader, aliases);
   for (const extension of reflection.extensions) checkEnabled(core, shader, [extension]);
+  checkOffsets(core, shader);
   if (stage === 'compute') checkWorkgroup(core, shader);
   else if (reflection.bindings.some(({ used, written }) => used && written)) {
     const feature = stage === 'fragment' ? 'fragmentStoresAndAtomics' : 'vertexPipelineStoresAndAtomics';

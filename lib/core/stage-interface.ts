@@ -53,21 +53,26 @@ function checkLocations(limits: Limits, { stage, reflection }: Shader): void {
     fragment: [limits.maxFragmentInputComponents, limits.maxFragmentOutputAttachments * 4],
     compute: [0, 0],
   }[stage];
+  const { builtIns, executionModes } = reflection;
+  const builtInOutputs = (builtIns.has('Position') ? 4 : 0) + (builtIns.has('PointSize') ? 1 : 0);
   for (const [slots, max] of [
     [reflection.inputs, maxInputs],
-    [reflection.outputs, maxOutputs],
+    [reflection.outputs, maxOutputs - builtInOutputs],
   ] as const) {
-    const beyond = slots.find(({ location }) => location >= max / 4);
+    const beyond = slots.find(({ location }) => location >= max >> 2);
     if (!beyond) continue;
-    const problem = `${named(beyond)} is past this stage's last location, ${max / 4 - 1}`;
+    const problem = `${named(beyond)} is past this stage's last location, ${(max >> 2) - 1}`;
     throw new ValidationError(stage, problem, ['VUID-RuntimeSpirv-Location-06272']);
   }
+  const perVertex = reflection.outputs.reduce((sum, { components }) => sum + components, builtInOutputs);
+  const roomFor = Math.floor(limits.maxGeometryTotalOutputComponents / perVertex);
   const modeLimits = {
-    OutputVertices: stage === 'geometry' ? limits.maxGeometryOutputVertices : limits.maxTessellationPatchSize,
+    OutputVertices:
+      stage === 'geometry' ? Math.min(limits.maxGeometryOutputVertices, roomFor) : limits.maxTessellationPatchSize,
     Invocations: limits.maxGeometryShaderInvocations,
   };
   for (const [mode, limit] of Object.entries(modeLimits)) {
-    const value = reflection.executionModes.get(mode)?.[0] ?? 1;
+    const value = executionModes.get(mode)?.[0] ?? 1;
     if (value < 1 || value > Math.max(limit, 1))
       throw new ValidationError(stage, `${mode} is ${value}, outside 1 to ${limit}`);
   }
