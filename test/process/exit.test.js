@@ -39,7 +39,8 @@ describe('the end of a process', () => {
         const waited = Date.now() - Number(child.stdout);
         assertExit(child, STATUSES[ending]);
         if (ending !== 'exit') assert.match(child.stderr, /on purpose/);
-        assert.ok(waited < QUEUED_MILLISECONDS / 3, `it took ${waited} ms to end`);
+        // NVIDIA's kernel driver holds a process that ends with work in flight for five seconds.
+        assert.ok(waited < QUEUED_MILLISECONDS / 2, `it took ${waited} ms to end`);
       });
     }
   }
