@@ -24,9 +24,21 @@ async function bytesOfFile(file: string): Promise<Uint8Array> {
   return readFile(file);
 }
 
-function layoutOf({ space, depth, hasAlpha }: Metadata): Layout {
-  const grey = space === 'b-w' || space === 'grey16';
-  return plainLayout((grey ? 1 : 3) + Number(hasAlpha), depth === 'ushort' ? 16 : 8);
+const DEPTHS = {
+  8: { depth: 'uchar', grey: 'b-w', color: 'srgb' },
+  16: { depth: 'ushort', grey: 'grey16', color: 'rgb16' },
+  32: { depth: 'float', grey: 'b-w', color: 'scrgb' },
+} as const;
+
+function layoutOf({ space, depth, channels, hasAlpha, hasProfile }: Metadata): Layout {
+  const colors = space === 'b-w' || space === 'grey16' ? 1 : 3;
+  const known = depth === 'uchar' || depth === 'ushort' || (depth === 'float' && (space === 'scrgb' || channels === 1));
+  if (!known || channels > (space === 'cmyk' ? 4 : colors) + Number(hasAlpha)) {
+    throw new Error(`its pixels, ${channels} channels of ${depth}, are not supported`);
+  }
+  // sharp applies a profile to floats by way of 8 bits.
+  const bits = depth === 'ushort' ? 16 : depth === 'float' && !(hasProfile && colors === 3) ? 32 : 8;
+  return plainLayout(colors + Number(hasAlpha), bits);
 }
 
 export async function decode(input: EncodedInput, options: DecodeOptions, path: string): Promise<Opened> {
@@ -45,15 +57,12 @@ export async function decode(input: EncodedInput, options: DecodeOptions, path: 
       decoder.resize({ width: final.width * SHRINK_MARGIN, height: final.height * SHRINK_MARGIN, fit: 'fill' });
     }
     const layout = layoutOf(metadata);
-    const deep = layout.bits === 16;
-    // sharp's raw grey has no alpha, so grey with alpha comes as RGBA.
-    const spaces = layout.order === 'y' ? ['b-w', 'grey16'] : ['srgb', 'rgb16'];
-    decoder.toColourspace(spaces[Number(deep)]);
-    // It also leaves 16-bit colour in Display P3, unless it is asked for another profile.
-    if (deep && metadata.hasProfile) decoder.withIccProfile('srgb', { attach: false });
-    const { data, info } = await decoder
-      .raw({ depth: deep ? 'ushort' : 'uchar' })
-      .toBuffer({ resolveWithObject: true });
+    const { depth, grey, color } = DEPTHS[layout.bits];
+    // sharp's raw 8-bit grey has no alpha, so that comes as RGBA.
+    decoder.toColourspace(layout.order === 'y' || (layout.order === 'ya' && layout.bits === 16) ? grey : color);
+    // It leaves 16-bit colour in Display P3, and 16-bit grey as it is, unless it is asked for a profile.
+    if (layout.bits === 16 && metadata.hasProfile) decoder.withIccProfile('srgb', { attach: false });
+    const { data, info } = await decoder.raw({ depth }).toBuffer({ resolveWithObject: true });
     const source = { width: info.width, height: info.height, layout: plainLayout(info.channels, layout.bits), data };
     return { source, layout, size };
   } catch (cause) {

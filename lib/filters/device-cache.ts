@@ -7,8 +7,8 @@ import { Slots } from './slots.js';
 
 const MAX_TABLES = 64;
 const MAX_PIPELINES = 256;
-// Enough to keep libuv's four threads decoding and encoding while the GPU has a picture too.
-const FILES_AT_ONCE = 6;
+// Enough to keep libuv's threads decoding and encoding while the GPU has a picture too.
+const FILES_AT_ONCE = Math.max(Number(process.env.UV_THREADPOOL_SIZE) || 4, 1) + 2;
 
 const caches = new WeakMap<Device, DeviceCache>();
 

@@ -46,7 +46,7 @@ export type FilteredPixels<Input> = Input extends Image
   ? Pixels
   : Input extends Pixels<infer Data>
     ? Pixels<Data>
-    : Required<Input extends PlainPixels<infer Data> ? PlainPixels<Data> : PlainPixels<Uint8Array | Uint16Array>>;
+    : Required<Input extends PlainPixels<infer Data> ? PlainPixels<Data> : PlainPixels>;
 
 /** The same memory in the class of the input's array, so that `ImageData` gives back what `ImageData` takes. */
 function inClassOf(input: unknown, data: ChannelArray): ChannelArray {

@@ -14,7 +14,7 @@ export interface FilterOptions {
   shrinkOnLoad?: boolean;
   /** The most pixels in the input or in any result. Default: 268,435,456. */
   maxPixels?: number;
-  /** The size of the pieces in which a large picture goes through the GPU. Default: up to 256 MiB. */
+  /** The most that one piece of a large picture takes on the GPU, where the kernel allows. Default: up to 256 MiB. */
   stripBytes?: number;
 }
 

@@ -43,9 +43,10 @@ function sharedDefines({ layout, isImage }: Access, working: Meaning): Defines {
   return { IMAGE: isImage, BITS: layout.bits, CHANNELS: layout.order.length, STRAIGHT };
 }
 
-function inputDefines(input: Access, working: Meaning, index: number): Defines {
-  const { transfer, order } = input.layout;
-  const TRANSFER = conversion(transfer, working.transfer);
+function inputDefines({ adapter }: Device, input: Access, working: Meaning, index: number): Defines {
+  const { transfer, order, bits } = input.layout;
+  const exact = conversion(transfer, working.transfer);
+  const TRANSFER = exact === 'srgbToLinear' && bits === 8 && adapter.type === 'software' ? 'srgbLevelToLinear' : exact;
   return { ...sharedDefines(input, working), BINDING: index + 1, TO_RGBA: ORDERS[order][0], TRANSFER };
 }
 
@@ -68,7 +69,7 @@ export function shaderFor(gpu: Device, { kernel, working, inputs, target }: Vari
   const defines = { ...kernel.defines, ...prefixed('target', targetDefines(gpu, target, working)) };
   const loaders = inputs.map((input, index) => {
     const name = INPUT_NAMES[index];
-    Object.assign(defines, prefixed(name, inputDefines(input, working, index)));
+    Object.assign(defines, prefixed(name, inputDefines(gpu, input, working, index)));
     return loadCode.replaceAll('source', name).replaceAll('SOURCE', name.toUpperCase());
   });
   const source = ['#version 450', commonCode, ...loaders, storeCode, kernel.code].join('\n');

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { chmodSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
-import { crc32 } from 'node:zlib';
+import { crc32, deflateSync } from 'node:zlib';
 import { FILE_FORMATS, filter } from 'scoria/filters';
 import sharp from 'sharp';
 import { assertInvalid, useValidatedDevice } from '../support/device.js';
@@ -15,6 +15,36 @@ const COLORS = [
 ];
 const quadrants = paint(48, 32, (x, y) => COLORS[Math.floor(x / 24) + 2 * Math.floor(y / 16)]);
 const withSharp = ({ width, height, channels, data }) => sharp(data, { raw: { width, height, channels } });
+
+/** Adds an ICC profile, which says that its greys are linear light, to a PNG. */
+function withLinearGreyProfile(png) {
+  const words = (...values) => Buffer.from(Uint32Array.from(values).buffer).swap32();
+  const d50 = words(0xf6d6, 0x10000, 0xd32d);
+  const join = (...parts) => Buffer.concat(parts.map((part) => Buffer.from(part)));
+  const header = join(
+    words(188, 0, 2 << 24),
+    'mntrGRAYXYZ ',
+    words(0, 0, 0),
+    'acsp',
+    Buffer.alloc(28),
+    d50,
+    Buffer.alloc(48),
+  );
+  const tags = join(
+    words(2),
+    'wtpt',
+    words(156, 20),
+    'kTRC',
+    words(176, 12),
+    'XYZ ',
+    words(0),
+    d50,
+    'curv',
+    words(0, 0),
+  );
+  const chunk = join('iCCPgrey\0\0', deflateSync(join(header, tags)));
+  return join(png.subarray(0, 33), words(chunk.length - 4), chunk, words(crc32(chunk)), png.subarray(33));
+}
 
 function assertQuadrants(pixels, tolerance, scale = 1) {
   assert.deepEqual([pixels.width, pixels.height], [48, 32]);
@@ -70,6 +100,35 @@ describe('filters and files', function () {
     const cmyk = await withSharp(tan).toColourspace('cmyk').withIccProfile('cmyk').jpeg({ quality: 98 }).toBuffer();
     assert.equal((await sharp(cmyk).metadata()).space, 'cmyk');
     assertClose(await open(cmyk), tan, 10);
+  });
+
+  it("applies a grey file's profile, at either depth and with alpha", async () => {
+    for (const [Type, scale] of [
+      [Uint8Array, 1],
+      [Uint16Array, 257],
+    ]) {
+      for (const channels of [1, 2]) {
+        const grey = (level) => paint(4, 4, () => [level * scale, 77 * scale].slice(0, channels), Type);
+        assertClose(await open(withLinearGreyProfile(await filter(t.gpu, grey(128)).toBuffer())), grey(188), scale / 2);
+      }
+    }
+  });
+
+  it('reads a float TIFF as linear light, unclipped', async () => {
+    const bright = paint(2, 2, () => [3, 0.25, 0.001], Float32Array);
+    const tiff = await withSharp(bright)
+      .pipelineColourspace('scrgb')
+      .toColourspace('scrgb')
+      .tiff({ compression: 'none' })
+      .toBuffer();
+    assert.deepEqual(await open(tiff), bright);
+  });
+
+  it('reads a JPEG with stray bytes, as cameras write them', async () => {
+    const clean = await withSharp(quadrants).jpeg().toBuffer();
+    const end = 4 + clean.readUInt16BE(4);
+    const stray = Buffer.concat([clean.subarray(0, end), Buffer.alloc(3), clean.subarray(end), Buffer.from('trailer')]);
+    assert.deepEqual(await open(stray), await open(clean));
   });
 
   for (const Type of [Uint8Array, Uint16Array]) {

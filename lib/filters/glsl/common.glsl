@@ -30,6 +30,14 @@ vec3 srgbToLinear(vec3 value) {
   return mix(curved, value * (1.0 / 12.92), lessThanEqual(value, vec3(0.04045)));
 }
 
+// For the 256 levels only, to within 1e-5. Software drivers run it several times faster than pow().
+vec3 srgbLevelToLinear(vec3 value) {
+  const float FIT[] = {-0.1072597, 0.508369841, -1.03946963, 1.22515928, -0.997144241, 1.37819067, 0.0321510598};
+  vec3 base = value * (1.0 / 1.055) + 0.055 / 1.055, root = sqrt(base), power = vec3(FIT[0]);
+  [[unroll]] for (int i = 1; i < FIT.length(); i++) power = fma(power, root, vec3(FIT[i]));
+  return mix(base * base * power, value * (1.0 / 12.92), lessThanEqual(value, vec3(0.04045)));
+}
+
 vec3 linearToSrgb(vec3 value) {
   vec3 curved = 1.055 * pow(value, vec3(1.0 / 2.4)) - 0.055;
   return mix(curved, value * 12.92, lessThanEqual(value, vec3(0.0031308)));
