@@ -21,6 +21,8 @@ type Format = 'r8unorm' | 'rg8unorm' | 'rgba8unorm' | 'r16float' | 'rgba16float'
 type Sampling = Pick<reference.Texture, 'border' | 'reduction'>;
 
 const POINTS = 16;
+const USUAL_SIDE = 9;
+const LARGEST_SIDE = 64;
 const UNORM: readonly Format[] = ['r8unorm', 'rg8unorm', 'rgba8unorm'];
 const FILTERED: readonly Format[] = [...UNORM, 'r16float', 'rgba16float'];
 
@@ -31,7 +33,7 @@ export class Cases {
 
   /** The first case of each kind has the largest size. */
   make(operation: ImageOperation, separable: boolean, index: number): Case {
-    const size = index === 0 ? 64 : 9;
+    const size = index === 0 ? LARGEST_SIDE : USUAL_SIDE;
     if (operation.kind === 'weighted') return this.#weighted(separable, size);
     return operation.kind === 'box' ? this.#box(size) : this.#blockMatch(operation, size);
   }
@@ -47,11 +49,13 @@ export class Cases {
   }
 
   #sizeUpTo(largest: number): Vec2 {
-    return largest > 9 ? [largest, largest] : [1 + this.#below(largest), 1 + this.#below(largest)];
+    return largest > USUAL_SIDE ? [largest, largest] : [1 + this.#below(largest), 1 + this.#below(largest)];
   }
 
-  #sampling(border = this.#below(2) === 0): Sampling {
-    return { border, reduction: this.#oneOf(['weighted-average', 'weighted-average', 'min', 'max'] as const) };
+  /** At the largest size, the least or greatest of so many texels would tell little. */
+  #sampling(largest: number, border = this.#below(2) === 0): Sampling {
+    const reduces = largest === USUAL_SIDE && this.#below(2) === 0;
+    return { border, reduction: reduces ? this.#oneOf(['min', 'max'] as const) : 'weighted-average' };
   }
 
   #texture([width, height]: Vec2, format: Format, sampling: Sampling, usage: ImageUsage): [reference.Texture, Image] {
@@ -93,11 +97,11 @@ export class Cases {
 
   #weighted(separable: boolean, largest: number): Case {
     const { gpu } = this.harness;
-    const sampling = this.#sampling();
+    const sampling = this.#sampling(largest);
     const [width, height] = this.#sizeUpTo(largest);
     const known = gpu.imageProcessing.phaseRule;
     const phaseRule = known === 'unknown' ? 'specification' : known;
-    const phases = 2 ** this.#below(largest > 9 ? 2 : 6);
+    const phases = 2 ** this.#below(largest > USUAL_SIDE ? 2 : 6);
     // Weights that are mostly positive keep the result's scale near that of its terms, as real kernels do.
     const weight = (at: number, taps: number): number =>
       sampling.reduction === 'weighted-average'
@@ -121,21 +125,23 @@ export class Cases {
   }
 
   #box(largest: number): Case {
-    const [width, height] = this.#sizeUpTo(largest).map((side) => (side % 64 === 0 ? side : side + this.#below(4) / 4));
+    const [width, height] = this.#sizeUpTo(largest).map((side) =>
+      side === LARGEST_SIDE ? side : side + this.#below(4) / 4,
+    );
     const size = [width, height] as const;
-    return this.#filtered(this.#sampling(), { size }, size, (texture, at) => reference.box(texture, at, size));
+    return this.#filtered(this.#sampling(largest), { size }, size, (texture, at) => reference.box(texture, at, size));
   }
 
   #blockMatch({ kind, squared = false }: ImageOperation, largest: number): Case {
     // Drivers take only the border for version 2.
-    const sampling = this.#sampling(kind === 'match' ? undefined : true);
+    const sampling = this.#sampling(largest, kind === 'match' ? undefined : true);
     const format = kind === 'match' ? this.#oneOf(UNORM) : 'r8unorm';
     const size = this.#sizeUpTo(largest);
     const extent = [size[0] + 7, size[1] + 7] as const;
     const [[target, first], [wanted, second]] = [0, 1].map(() =>
       this.#texture(extent, format, sampling, 'block-match'),
     );
-    const [width, height] = this.#sizeUpTo(largest > 9 ? 2 : 6);
+    const [width, height] = this.#sizeUpTo(largest > USUAL_SIDE ? 2 : 6);
     const window = { windowExtent: { width, height }, windowCompareMode: this.#oneOf(['min', 'max'] as const) };
     const blockMatchWindow = kind === 'window' ? window : undefined;
     const [options, bind] = this.#sampler(sampling, { unnormalizedCoordinates: true, blockMatchWindow });
