@@ -190,6 +190,7 @@ export class Recording {
     const { length: words } = stream;
     const { length: calls } = stream.calls;
     const { length: timerCount } = timers;
+    const lastBarrier = this.#lastBarrier;
     try {
       record();
     } catch (error) {
@@ -197,9 +198,9 @@ export class Recording {
       stream.calls.length = calls;
       timers.length = timerCount;
       // The barriers that were taken back have been counted on, so one full barrier stands in for them.
-      this.#lastBarrier = -1;
-      this.beginScope(Work.Any);
+      this.#lastBarrier = lastBarrier;
       this.#earlierWork = Work.Any;
+      this.beginScope(Work.Any);
       this.fence();
       this.#pipeline = undefined;
       this.sets.forget();
