@@ -26,9 +26,14 @@ function atOtherSettings(picture: Picture): Work[] {
   const operations: [string, Operation][] = [
     ...[1, 16, 50].map((sigma): [string, Operation] => [`blur, sigma ${sigma}`, { name: 'blur', sigma }]),
     ...[3, 15].map((side): [string, Operation] => [`${side}x${side} convolution`, convolution(side)]),
-    ...[0.025, 0.125, 0.75, 2].map((factor): [string, Operation] => [`scaled by ${factor}`, scaled(picture, factor)]),
+    ...[0.025, 0.125, 0.75].map((factor): [string, Operation] => [`scaled by ${factor}`, scaled(picture, factor)]),
   ];
-  return operations.map(([name, operation]) => ({ title: `1080p ${name}`, picture, operation }));
+  // sharp enlarges with another kernel, and a shift, which only a smooth picture forgives.
+  const smooth = makePicture(picture, 4, 16);
+  return [
+    ...operations.map(([name, operation]) => ({ title: `1080p ${name}`, picture, operation })),
+    { title: '1080p scaled by 2', picture: smooth, operation: scaled(picture, 2) },
+  ];
 }
 
 export default {

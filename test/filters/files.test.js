@@ -115,12 +115,12 @@ describe('filters and files', function () {
   });
 
   it('reads a float TIFF as linear light, unclipped', async () => {
-    const bright = paint(2, 2, () => [3, 0.25, 0.001], Float32Array);
-    const tiff = await withSharp(bright)
-      .pipelineColourspace('scrgb')
-      .toColourspace('scrgb')
-      .tiff({ compression: 'none' })
-      .toBuffer();
+    const bright = paint(1, 1, () => [3, 0.25, 0.001], Float32Array);
+    // One RGB pixel of 32-bit floats, which lies at byte 8, before these tags.
+    const tags = Object.entries({ 256: 1, 257: 1, 258: 32, 262: 2, 273: 8, 277: 3, 279: 12, 339: 3 });
+    const directory = Uint16Array.of(tags.length, ...tags.flatMap(([tag, value]) => [tag, 3, 1, 0, value, 0]), 0, 0);
+    const parts = [Uint16Array.of(0x4949, 42, 20, 0), bright.data, directory];
+    const tiff = Buffer.concat(parts.map(({ buffer }) => Buffer.from(buffer)));
     assert.deepEqual(await open(tiff), bright);
   });
 
