@@ -70,6 +70,16 @@ describe('commands', () => {
     assert.deepEqual([await wordsOf(total), await valuesOf(image)], [[3], [0]]);
   });
 
+  it('keep the barrier before a failed pass', async () => {
+    const [source, copy] = [words(5), words(0)];
+    await t.gpu.submit((cmd) => {
+      cmd.copyBuffer(source, copy);
+      cmd.fillBuffer(source, 6);
+      assert.throws(() => cmd.render({}), /needs a colour/);
+    });
+    assert.deepEqual([await wordsOf(copy), await wordsOf(source)], [[5], [6]]);
+  });
+
   it('are timed by label, with the outer time covering the inner', async () => {
     const total = words(0);
     const { timings } = await t.gpu.submit((cmd) => {
