@@ -1,4 +1,4 @@
-// Bloom from a pyramid: a box filter halves each level, a Gaussian blurs it, and a four-phase cubic doubles it again.
+// Bloom from a pyramid: a box filter halves each level, a Gaussian blurs it, and a polyphase cubic doubles it again.
 import type { Image } from 'scoria';
 import type { Example } from './support/example.js';
 import { createScreenPass } from './support/screen-pass.js';
