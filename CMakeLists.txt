@@ -27,5 +27,7 @@ target_link_libraries(scoria PRIVATE ${link} ${CMAKE_JS_LIB})
 
 if(SANITIZE)
   target_compile_options(scoria PRIVATE -g -O1 -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all)
+  # GCC's null checks stop node-addon-api's templates from compiling, and glslang has no RTTI to check against.
+  target_compile_options(scoria PRIVATE -fno-sanitize=vptr,null,nonnull-attribute,returns-nonnull-attribute)
   target_link_options(scoria PRIVATE -fsanitize=address,undefined)
 endif()

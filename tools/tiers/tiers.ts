@@ -1,6 +1,7 @@
 // A tier is a driver to test on, as the command and the environment that put Node on it.
 import { join } from 'node:path';
 import { findDriverManifests } from '../../lib/runtime/diagnose.js';
+import { findConda } from '../../lib/runtime/fetch/conda.js';
 import { hasDebianClient } from '../../lib/runtime/fetch/debian.js';
 import { capture } from '../../lib/runtime/fetch/programs.js';
 import { fetchByAnyRoute, fetchByRoute } from '../../lib/runtime/fetch/routes.js';
@@ -31,13 +32,10 @@ function onDriver(manifests: string): Launch {
 }
 
 async function software(): Promise<Launch> {
-  try {
-    return onDriver(join(await fetchByAnyRoute(SOFTWARE_DRIVER), DRIVER_MANIFEST));
-  } catch (error) {
-    const installed = findDriverManifests('lvp_icd');
-    if (installed.length === 0) throw error;
-    return onDriver(installed.join(':'));
-  }
+  const installed = findDriverManifests('lvp_icd');
+  // conda-forge's pinned build makes runs alike on every machine. Debian 12's is no newer than any installed one.
+  if (installed.length > 0 && !findConda()) return onDriver(installed.join(':'));
+  return onDriver(join(await fetchByAnyRoute(SOFTWARE_DRIVER), DRIVER_MANIFEST));
 }
 
 async function oldest(): Promise<Launch | string> {

@@ -19,12 +19,10 @@ export function fetchByRoute({ entries, fill }: Fetchable, route: Route): Promis
 
 /** Returns the folder of the first route that serves. */
 export async function fetchByAnyRoute(thing: Fetchable): Promise<string> {
-  const cached = findEntry(thing.entries.conda, thing.entries.debian);
-  if (cached) return cached;
   const usable = { conda: findConda() !== undefined, debian: hasDebianClient() };
   const failures: string[] = [];
   for (const route of ['conda', 'debian'] as const) {
-    if (!usable[route]) continue;
+    if (!usable[route] && !findEntry(thing.entries[route])) continue;
     try {
       return await fetchByRoute(thing, route);
     } catch (error) {
