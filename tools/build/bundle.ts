@@ -43,6 +43,6 @@ async function bundle(): Promise<void> {
 }
 
 export function buildBundle(): Promise<void> {
-  const inputs = [...listFiles('lib'), 'tools/build/bundle.ts', 'tsconfig.json'];
+  const inputs = [...listFiles('lib'), ...listFiles('tools/build'), 'tsconfig.json'];
   return whenStale({ name: 'bundle', inputs, outputs: ['dist'] }, bundle);
 }
