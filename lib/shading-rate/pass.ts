@@ -1,4 +1,5 @@
 // The shading-rate state of one render pass. Every pass has one, so it does next to nothing until it is used.
+import * as vk from '../binding/vk.js';
 import type { RenderOptions } from '../core/attachments.js';
 import type { Core } from '../core/core.js';
 import type { Window } from '../core/dynamic-state.js';
@@ -9,6 +10,7 @@ import type { GraphicsPipeline } from '../core/pipeline.js';
 import type { Palette, SampleOrder } from './options.js';
 import type { BeforeDraw, RatePass, RateSettings } from './path.js';
 import { checkDynamicOrder, checkRateImage, requireOrder, requirePalettes, setDynamicPalettes } from './rules.js';
+import { unequalDepths } from './unsupported.js';
 
 export interface RatedPipeline {
   readonly settings: RateSettings;
@@ -16,12 +18,16 @@ export interface RatedPipeline {
 }
 
 export const ratedPipelines = new WeakMap<GraphicsPipeline, RatedPipeline>();
-const plainDepths = new WeakSet<Image>();
+
+// How the depths in an image were rasterized, as bits. Emulation clips for itself, which changes their last digits.
+const PLAIN = 1;
+const EMULATED = 2;
+const depthOrigins = new WeakMap<Image, number>();
 
 export class PassRates implements PassHooks, RatePass {
   readonly rates: ImageView | undefined;
   readonly #depth: Image | undefined;
-  #hasPlainDepth = false;
+  #depthOrigin = 0;
   #order: SampleOrder | undefined;
   #palettes: (Palette | undefined)[] | undefined;
 
@@ -36,12 +42,12 @@ export class PassRates implements PassHooks, RatePass {
     }
     this.#depth = control.targets.slots.at(-2)?.view.image;
     if (!this.#depth) return;
-    if (depth?.clear !== undefined) plainDepths.delete(this.#depth);
-    else this.#hasPlainDepth = plainDepths.has(this.#depth);
+    if (depth?.clear !== undefined) depthOrigins.delete(this.#depth);
+    else this.#depthOrigin = depthOrigins.get(this.#depth) ?? 0;
   }
 
   get hasPlainDepth(): boolean {
-    return this.#hasPlainDepth;
+    return (this.#depthOrigin & PLAIN) !== 0;
   }
 
   get commands(): PassHooks['commands'] {
@@ -64,10 +70,13 @@ export class PassRates implements PassHooks, RatePass {
       const { viewports, palettes = requirePalettes(this.#palettes ?? [], viewports), order } = rated.settings;
       windows = rated.beforeDraw(this, palettes, order ?? requireOrder(this.#order));
     }
-    if (this.#depth && !this.#hasPlainDepth && !windows && pipeline.state.info.pDepthStencilState?.depthWriteEnable) {
-      plainDepths.add(this.#depth);
-      this.#hasPlainDepth = true;
-    }
+    if (!this.#depth) return windows;
+    const state = pipeline.state.info.pDepthStencilState;
+    if (!rated && this.#depthOrigin === EMULATED && state?.depthCompareOp === vk.COMPARE_OP_EQUAL)
+      throw unequalDepths();
+    const origin = this.#depthOrigin | (windows ? EMULATED : PLAIN);
+    if (origin !== this.#depthOrigin && state?.depthWriteEnable)
+      depthOrigins.set(this.#depth, (this.#depthOrigin = origin));
     return windows;
   }
 }

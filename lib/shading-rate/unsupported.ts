@@ -18,3 +18,10 @@ export function checkNoPrimitiveRate({ shaders }: PipelineDraft): void {
     'Use a rate image, or `setShadingRatePalette` between draws.',
   );
 }
+
+export function unequalDepths(): UnsupportedError {
+  return new UnsupportedError(
+    "This pipeline tests for 'equal' depth, but an emulated shading rate drew that depth, and clips in its own way.",
+    'Give this pipeline a `shadingRate` too; `{}` keeps it at full rate.',
+  );
+}

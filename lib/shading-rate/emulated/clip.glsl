@@ -34,9 +34,11 @@ float distanceTo(const int plane, const Point point) {
   return distance;
 }
 
-Point cut(const Point inside, const Point outside, const float share) {
-  vec4 position = inside.position + share * (outside.position - inside.position);
-  return Point(position, mix(inside.weights, outside.weights, share), true);
+// Of the ways to round this, the nearest to the H100's. It is the same from either end, so neighbours leave no crack.
+Point cut(const Point a, const Point b, const float toA, const float toB) {
+  precise vec2 shares = vec2(-toB, toA) * (1.0 / (toA - toB));
+  precise vec4 position = a.position * shares.x + b.position * shares.y;
+  return Point(position, a.weights * shares.x + b.weights * shares.y, true);
 }
 
 void clipTo(const int plane) {
@@ -50,7 +52,7 @@ void clipTo(const int plane) {
     float toB = distanceTo(plane, b);
     if (toA >= 0.0 && polygonSize < 3 + PLANES) polygon[polygonSize++] = a;
     if ((toA >= 0.0) == (toB >= 0.0) || polygonSize == 3 + PLANES) continue;
-    polygon[polygonSize++] = toA >= 0.0 ? cut(a, b, toA / (toA - toB)) : cut(b, a, toB / (toB - toA));
+    polygon[polygonSize++] = cut(a, b, toA, toB);
   }
 }
 

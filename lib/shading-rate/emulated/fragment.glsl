@@ -44,13 +44,16 @@ ivec2 locationOf(const int index) {
 
 ivec2 pointOf(const int index) { return pixelOf(index) * 256 + 16 * locationOf(index); }
 
-uint findCoverage() {
+bool isInBounds(const ivec2 pixel) {
   ivec4 bounds = windows[viewportIndex()].bounds;
+  return all(greaterThanEqual(pixel, bounds.xy)) && all(lessThan(pixel, bounds.zw));
+}
+
+uint findCoverage() {
   uint mask = 0u;
   for (int i = 0; i < pixelCount() * SAMPLES; i++) {
-    ivec2 pixel = pixelOf(i);
-    bool drawn = all(greaterThanEqual(pixel, bounds.xy)) && all(lessThan(pixel, bounds.zw));
-    if (drawn && ((SAMPLE_MASK >> (i % SAMPLES)) & 1) != 0 && isInside(pointOf(i))) mask |= 1u << i;
+    bool isEnabled = ((SAMPLE_MASK >> (i % SAMPLES)) & 1) != 0;
+    if (isEnabled && isInBounds(pixelOf(i)) && isInside(pointOf(i))) mask |= 1u << i;
   }
   return mask;
 }
@@ -165,5 +168,9 @@ void main() {
   if (mask == 0u) discard;
 #elif DISCARDS
   if (share(uint(isDiscarded)) != 0u) discard;
+#endif
+#if SAMPLES > 1
+  // lavapipe 22.3 lets some samples past the scissor, which here also stands for the viewport's edges.
+  if (!isInBounds(pixel)) discard;
 #endif
 }

@@ -21,6 +21,10 @@ const MATCHES_DEPTH: readonly unknown[] = [
   vk.COMPARE_OP_GREATER_OR_EQUAL,
 ];
 
+function matchesDepth({ info }: GraphicsDraft): boolean {
+  return MATCHES_DEPTH.includes(info.pDepthStencilState?.depthCompareOp);
+}
+
 async function rewriteShaders(core: Core, draft: GraphicsDraft, settings: RateSettings): Promise<void> {
   const { shaders, info } = draft;
   const fragment = await fragmentOf(draft);
@@ -69,8 +73,8 @@ function needsEmulation(core: Core, draft: GraphicsDraft, rates: readonly Shadin
     throw cannotEmulate('A store or gl_HelperInvocation under several invocations for each pixel');
   const obstacle = obstacleOf(core, draft, fragment, shapeOf(draft)[0]);
   if (obstacle && rates.some(isCoarse)) throw cannotEmulate(obstacle);
-  // Even at full rate, a driver that splits a triangle to clip it shows the seam in its masks.
-  return rates.some(isCoarse) || (facts.readsMask && !obstacle);
+  // Even at full rate, the way that triangles are clipped shows in masks, and in depths that have to match.
+  return rates.some(isCoarse) || ((facts.readsMask || matchesDepth(draft)) && !obstacle);
 }
 
 export async function emulate(core: Core, draft: GraphicsDraft, settings: RateSettings): Promise<BeforeDraw> {
@@ -84,11 +88,10 @@ export async function emulate(core: Core, draft: GraphicsDraft, settings: RateSe
     };
   }
   const drawsTriangles = shapeOf(draft)[0] === 3;
-  const matchesDepth = MATCHES_DEPTH.includes(draft.info.pDepthStencilState?.depthCompareOp);
   await rewriteShaders(core, draft, settings);
   return (pass, palettes, order) => {
     // After a depth pre-pass, the driver has to clip as it did then, or the depths would differ in their last bits.
-    const enlarges = drawsTriangles && !(matchesDepth && pass.hasPlainDepth);
+    const enlarges = drawsTriangles && !(matchesDepth(draft) && pass.hasPlainDepth);
     const windows = pass.control.windows.map((window) => shaderWindow(core.limits, window, enlarges));
     bind(pass, palettes, order, windows);
     return enlarges ? windows.map(driverWindow) : undefined;

@@ -73,10 +73,15 @@ struct Weights {
   vec3 linear;
 };
 
+// A centre outside the triangle can fall exactly on the horizon, where a GPU's rounding gives a large value, not NaN.
+vec3 shares(const vec3 parts) {
+  float sum = parts.x + parts.y + parts.z;
+  return parts / (sum == 0.0 ? 1e-7 * dot(abs(parts), vec3(1.0)) : sum);
+}
+
 Weights weightsAt(const ivec2 point) {
   vec3 edge = edges(point);
-  vec3 onScreen = edge * cornerW;
-  return Weights(edge / (edge.x + edge.y + edge.z), onScreen / (onScreen.x + onScreen.y + onScreen.z));
+  return Weights(shares(edge), shares(edge * cornerW));
 }
 
 // From the first corner, so that a value that all corners share comes out exactly.

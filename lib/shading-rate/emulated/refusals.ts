@@ -1,5 +1,6 @@
 // What emulation cannot do exactly. docs/shading-rate.md lists the same.
 import * as vk from '../../binding/vk.js';
+import type { Adapter } from '../../core/adapter.js';
 import type { Core } from '../../core/core.js';
 import type { GraphicsDraft } from '../../core/extension.js';
 import type { Shader } from '../../shader/index.js';
@@ -19,11 +20,16 @@ export function noticesRepeats({ stores, readsHelper }: FragmentFacts, rates: re
   return (stores || readsHelper) && rates.some(isRepeated);
 }
 
+/** Seen on lavapipe 22.3 and not on 26. Those in between are untried. */
+function helpersLoadZero({ driver }: Adapter): boolean {
+  return Number(/^llvmpipe Mesa (\d+)/.exec(driver)?.[1]) < 26;
+}
+
 /** The first thing in a pipeline that stands in the way, if any does. */
 export function obstacleOf(core: Core, { info }: GraphicsDraft, fragment: Shader, corners: number): string | undefined {
   const { limits, properties } = core.adapter;
   const facts = factsOf(fragment);
-  const { capabilities, builtIns } = fragment.reflection;
+  const { bindings, capabilities, builtIns } = fragment.reflection;
   if (facts.stores) return 'A store or an atomic operation in a fragment shader';
   const perPixel = [...capabilities.flat(), ...builtIns].find((name) => PER_PIXEL_CAPABILITIES.test(name));
   if (perPixel) return `A fragment shader that uses SPIR-V's ${perPixel}`;
@@ -31,6 +37,9 @@ export function obstacleOf(core: Core, { info }: GraphicsDraft, fragment: Shader
   if (corners === 2 && needsCoverage(facts)) return 'The coverage or the centroid of a line';
   if (needsCoverage(facts) && !limits.standardSampleLocations)
     return 'Coverage at sample locations that are not standard';
+  const loads = bindings.some(({ used, kind }) => used && kind === 'storage-buffer');
+  if (facts.usesQuads && loads && helpersLoadZero(core.adapter))
+    return 'A storage buffer beside derivatives, on lavapipe before 26,';
   const hasQuads =
     (properties.subgroupSupportedStages & vk.SHADER_STAGE_FRAGMENT_BIT) !== 0 &&
     (properties.subgroupSupportedOperations & vk.SUBGROUP_FEATURE_QUAD_BIT) !== 0;

@@ -33,7 +33,9 @@ function attachmentFor(core: Core, texels: number): ImageView {
 function attacher(core: Core, resolve: ComputePipeline, texelSize: number): Attach {
   const attached = new WeakMap<RatePass, string>();
   return (pass, rates, sizeCodes) => {
-    if (attached.get(pass) === sizeCodes.join()) return;
+    // A draw of this very pass may have written the rates.
+    const contents = `${sizeCodes.join()} ${rates.image.lastWrite}`;
+    if (attached.get(pass) === contents) return;
     const { control } = pass;
     const texels = [control.targets.width, control.targets.height].map((pixels) => Math.ceil(pixels / texelSize));
     const attachment = attachmentFor(core, Math.max(...texels));
@@ -53,7 +55,7 @@ function attacher(core: Core, resolve: ComputePipeline, texelSize: number): Atta
       ],
     );
     control.read(attachment, 'shadingRateImage');
-    attached.set(pass, sizeCodes.join());
+    attached.set(pass, contents);
   };
 }
 

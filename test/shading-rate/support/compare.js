@@ -1,10 +1,11 @@
 import { CHANNELS } from './scene-shaders.js';
 
 const EXACT = ['x', 'y', 'mask', 'id', 'rate', 'primitive', 'neighbours'];
-// Relative to a value's size, or to 1 if that is more. Vulkan lets a driver approximate the mip level.
+// Relative to a value's size, or to 1 if that is more. Vulkan lets a driver approximate the mip level,
+// and take the depth from corners that it has not snapped.
 const TOLERANCES = {
   mipLevel: 0.75,
-  depth: 5e-3,
+  depth: 1e-2,
   screenX: 2e-4,
   screenY: 2e-4,
   centroidX: 2e-4,
@@ -13,12 +14,14 @@ const TOLERANCES = {
   extraY: 2e-4,
 };
 const ROUNDING = 2e-5;
+// These grow as 1 / x when they are extrapolated towards the horizon, and their rounding as its square.
+const IN_PERSPECTIVE = ['u', 'v', 'dudx', 'dvdy'];
 
 /**
  * Counts the samples that differ, each under the first kind that applies: `coverage` where another primitive or none
  * was drawn, or else a channel's name. `worst` has each kind's largest error, and `example` one place where it is.
  */
-export function compareScenes({ width, height, samples }, expected, actual) {
+export function compareScenes({ width, height, samples, adds }, expected, actual) {
   const differences = {};
   const note = (kind, index, error, values) => {
     const entry = (differences[kind] ??= { count: 0, worst: -1 });
@@ -37,8 +40,9 @@ export function compareScenes({ width, height, samples }, expected, actual) {
     }
     for (const [channel, name] of CHANNELS.entries()) {
       const [want, got] = [expected[channel][i], actual[channel][i]];
-      if (want === got || (Number.isNaN(want) && Number.isNaN(got))) continue;
-      const error = Math.abs(want - got) / (name === 'mipLevel' ? 1 : Math.max(1, Math.abs(want)));
+      if (want === got || (adds && name === 'mipLevel') || (Number.isNaN(want) && Number.isNaN(got))) continue;
+      const size = name === 'mipLevel' ? 1 : Math.max(1, Math.abs(want));
+      const error = Math.abs(want - got) / size ** (IN_PERSPECTIVE.includes(name) ? 2 : 1);
       if (!EXACT.includes(name) && error <= (TOLERANCES[name] ?? ROUNDING)) continue;
       note(name, i, error, [want, got]);
       break;

@@ -18,7 +18,7 @@ function createPipeline(gpu, scene) {
   const has = (feature) => scene.features.includes(feature);
   const defines = {
     ...Object.fromEntries(scene.features.map((name) => [name, 1])),
-    SAMPLE_RANGE: scene.sampleRange ?? scene.samples,
+    SAMPLE_RANGE: scene.samples,
   };
   const stages = [
     'vertex',

@@ -1,6 +1,9 @@
 // A scene and its samples as one small file: the scene as JSON, a line break, and the channels as floats.
+import { fileURLToPath } from 'node:url';
 import { brotliCompressSync, brotliDecompressSync, constants } from 'node:zlib';
 import { CHANNELS } from './scene-shaders.js';
+
+export const SCENE_FOLDER = fileURLToPath(new URL('../fixtures/scenes', import.meta.url));
 
 export function encodeRecording(scene, channels, quality = 11) {
   const bytes = Buffer.concat([

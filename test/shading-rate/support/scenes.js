@@ -1,5 +1,5 @@
 // Seeded scenes, as plain data. `wishes` fix what would otherwise be random.
-const COARSE = ['2x1', '1x2', '2x2', '4x2', '2x4', '4x4'];
+export const COARSE = ['2x1', '1x2', '2x2', '4x2', '2x4', '4x4'];
 export const PER_SAMPLE = ['2/px', '4/px', '8/px', '16/px'];
 
 function randomSource(seed) {
@@ -73,9 +73,19 @@ function featuresOf({ chance, pick }) {
     ...sometimes(0.35, 'MASK_OUT'),
     ...sometimes(0.7, 'DERIVATIVES'),
     ...sometimes(0.3, 'PORTABLE'),
-    ...sometimes(0.3, 'DISCARD', 'DISCARD', 'DEMOTE'),
+    ...sometimes(0.3, 'DISCARD', 'DISCARD_FIRST', 'DEMOTE'),
     ...sometimes(0.15, 'CENTROID'),
-    ...sometimes(0.2, 'AT_OFFSET', 'AT_CENTROID', 'FINE', 'HELPERS', 'DEPTH_OUT'),
+    ...sometimes(
+      0.2,
+      'AT_OFFSET',
+      'AT_SAMPLE',
+      'AT_CENTROID',
+      'COARSE',
+      'CLIP_DISTANCE',
+      'FINE',
+      'HELPERS',
+      'DEPTH_OUT',
+    ),
     ...sometimes(0.15, 'VIEWPORTS', 'LAYERS'),
     ...sometimes(0.1, 'GEOMETRY'),
   ];
@@ -87,8 +97,8 @@ export function makeScene(seed, wishes = {}) {
   const {
     samples = pick([1, 1, 1, 2, 4, 4, 8]),
     placement = pick(['inside', 'inside', 'grid', 'grid', 'crossing', 'crossing', 'huge', 'depthClipped', 'behind']),
-    rates = ['1x1', ...COARSE, ...COARSE, ...(chance(0.3) ? ['none'] : []), ...(chance(0.15) ? PER_SAMPLE : [])],
     features = featuresOf(random),
+    rates = ['1x1', ...COARSE, ...COARSE, ...(chance(0.3) ? ['none'] : []), ...(chance(0.15) ? PER_SAMPLE : [])],
     vertexCount = 12,
     indexLimit = 9,
     plain = false,
@@ -131,7 +141,8 @@ export function makeScene(seed, wishes = {}) {
     instances: often(0.2) ? 2 : 1,
     viewports: windows.map(() => (often(0.25) ? viewport() : undefined)),
     scissors: windows.map(() => (often(0.25) ? rectangle() : undefined)),
-    depthStencil: { depthCompare: often(0.5) ? 'less' : 'always' },
+    // A GPU may turn a fragment that is hidden into a helper.
+    depthStencil: { depthCompare: often(0.5) && !features.includes('HELPERS') ? 'less' : 'always' },
     adds: often(0.15),
     ...fixed,
   };

@@ -1,0 +1,264 @@
+// Whatever a shader does, a frame shaded at 4x2 is the frame of a quarter the width and half the height at full rate.
+import assert from 'node:assert/strict';
+import { UnsupportedError } from 'scoria';
+import { INLINE, loadShader, optimize } from '#shader';
+import { useValidatedDevice } from '../support/device.js';
+import { needFeature } from '../support/skip.js';
+import { createFrame, createPipeline, createRates, drawRates, drawWith } from './support/frames.js';
+
+const [WIDTH, HEIGHT] = [32, 16];
+
+/** `varyings` has IO where `in` or `out` goes. A tilted triangle that is never clipped covers half the frame. */
+function stages({ varyings = '', fill = '', head = '', body, extensions = [] }) {
+  const start = `#version 450\n${extensions.map((name) => `#extension ${name} : require\n`).join('')}`;
+  const declared = (direction) => `layout(location = 0) IO vec2 uv;\n${varyings}`.replaceAll('IO', direction);
+  return {
+    vertex: `${start}${declared('out')}
+      void main() {
+        uv = vec2(gl_VertexIndex & 1, gl_VertexIndex >> 1);
+        gl_Position = vec4(uv * 2.0 - 1.0, 0.5, 1.0) * (1.0 + 0.25 * gl_VertexIndex);
+        ${fill}
+      }`,
+    fragment: `${start}${declared('in')}\nlayout(location = 0) out vec4 color;\n${head}\nvoid main() { ${body} }`,
+  };
+}
+
+const TABLE = 'layout(binding = 0) readonly buffer Table { float table[]; };';
+const bindTable = (gpu) => ({
+  Table: gpu.createBuffer({ data: Float32Array.from({ length: 64 }, (_, i) => i * i + 1) }),
+});
+const pattern = (gpu) =>
+  gpu.createImage({
+    width: 8,
+    height: 8,
+    format: 'r32float',
+    data: Float32Array.from({ length: 64 }, (_, i) => (i * 7) % 11),
+  });
+
+const CASES = {
+  'matrices, arrays, structs and packed components': {
+    varyings: `struct Part { vec2 a; float b[2]; };
+      layout(location = 1) IO mat2x3 matrix;
+      layout(location = 3) IO Part parts[2];
+      layout(location = 9, component = 1) IO float low;
+      layout(location = 9, component = 2) IO vec2 high;
+      layout(location = 11) IO Block { noperspective float even; layout(location = 14) flat uvec2 ids; } block;`,
+    fill: `matrix = mat2x3(uv, 3, uv.yx * 5, 7); low = uv.x * 9; high = uv + 2; block.even = uv.y; block.ids = uvec2(gl_VertexIndex + 4, ~0u);
+      for (int i = 0; i < 2; i++) parts[i] = Part(uv * (i + 2), float[](uv.x - i, uv.y * i));`,
+    body: 'color = vec4(matrix * high, parts[int(uv.x > 0.26)].b[1] + parts[1].a.x + low + block.even + block.ids.x + (block.ids.y >> 30));',
+  },
+  'as many inputs as are promised': {
+    varyings: 'layout(location = 1) IO vec4 many[7]; layout(location = 8) IO vec2 more;',
+    fill: 'for (int i = 0; i < 7; i++) many[i] = uv.xyxy * i + vec4(0, 1, 2, 3); more = uv;',
+    body: 'color = more.xyxy; for (int i = 0; i < 7; i++) color += many[i];',
+  },
+  'half-precision inputs': {
+    feature: 'storageInputOutput16',
+    extensions: ['GL_EXT_shader_16bit_storage'],
+    varyings: 'layout(location = 1) IO f16vec2 small; layout(location = 2) flat IO int16_t number;',
+    fill: 'small = f16vec2(uv); number = int16_t(-3);',
+    body: 'color = vec4(vec2(small) / 32.0, int(number), 1);',
+  },
+  'derivatives of derived values': {
+    body: 'float v = sin(uv.x * 5) * uv.y; color = vec4(dFdxFine(v), dFdyFine(v), fwidthFine(v), 1);',
+  },
+  'a discard inside nested calls and a loop': {
+    head: `float inner(float v) { if (v > 2.3) discard; return v; }
+      float outer(float v) { for (int i = 0; ; i++) { if (i == 3) return v; v = inner(v * 1.7); } }`,
+    body: 'float slope = dFdxFine(uv.x); color = vec4(outer(uv.x), slope, uv.y, 1);',
+  },
+  'a loop that only a discard ends': {
+    body: 'color = vec4(dFdxFine(uv), uv); if (uv.y > 0.3) for (float v = uv.y; ; v += 0.25) if (v > 1.0) discard;',
+  },
+  'an early return': { body: 'color = vec4(dFdyFine(uv), 0, 1); if (uv.x > 0.21) return; color.z = 5;' },
+  'a storage buffer': { head: TABLE, body: 'color = vec4(table[int(uv.x * 20.3)]);', bind: bindTable },
+  'a storage buffer and derivatives': {
+    refusedOn: /^llvmpipe Mesa 2[2-5]\./,
+    head: TABLE,
+    body: 'color = vec4(table[int(uv.x * 20.3)], table[5], dFdxFine(uv));',
+    bind: bindTable,
+  },
+  'a storage image and derivatives': {
+    head: 'layout(binding = 1, r32f) readonly uniform image2D picture;',
+    body: 'color = vec4(imageLoad(picture, ivec2(uv * 7.3)).r, dFdxFine(uv), 1);',
+    bind: (gpu) => ({ picture: pattern(gpu) }),
+  },
+  'textures, blocks and constants in several sets': {
+    head: `layout(set = 0, binding = 1) uniform sampler2D picture;
+      layout(set = 1, binding = 0) uniform Look { vec4 gains[4]; };
+      layout(push_constant) uniform Push { float bias; };`,
+    body: 'color = texture(picture, uv * 0.93).r * gains[int(uv.y * 3.7)] + bias;',
+    bind: (gpu) => ({
+      picture: {
+        image: pattern(gpu),
+        sampler: gpu.createSampler({ magFilter: 'nearest', minFilter: 'nearest', mipmapFilter: 'nearest' }),
+      },
+      Look: { gains: [1, 2, 3, 4].map((gain) => [gain, 1, 0, 2]) },
+    }),
+    push: { bias: 3 },
+  },
+  "Qualcomm's box filter": {
+    extensions: ['GL_QCOM_image_processing'],
+    head: 'layout(binding = 0) uniform texture2D picture; layout(binding = 1) uniform sampler edges;',
+    body: 'color = textureBoxFilterQCOM(sampler2D(picture, edges), uv * 8.0, vec2(2.0));',
+    bind: (gpu) => ({
+      picture: gpu.createImage({
+        width: 8,
+        height: 8,
+        format: 'r8unorm',
+        data: Uint8Array.from({ length: 64 }, (_, i) => i),
+      }),
+      edges: gpu.createSampler({ imageProcessing: true, unnormalizedCoordinates: true, addressMode: 'clamp-to-edge' }),
+    }),
+  },
+  'a second source for blending': {
+    feature: 'dualSrcBlend',
+    head: 'layout(location = 0, index = 1) out vec4 factor;',
+    body: 'color = vec4(uv, 2, 3); factor = vec4(dFdxFine(uv.x), uv, 0.5);',
+    options: { targets: [{ format: 'rgba32float', blend: { color: { srcFactor: 'src1' } } }] },
+  },
+};
+
+const REFUSED = {
+  store: { head: 'layout(binding = 0) buffer Count { uint count; };', body: 'color = vec4(atomicAdd(count, 1));' },
+  GroupNonUniformArithmetic: {
+    extensions: ['GL_KHR_shader_subgroup_arithmetic'],
+    body: 'color = vec4(subgroupAdd(uv.x));',
+  },
+  'many inputs': {
+    varyings: 'layout(location = 1) IO vec4 many[12];',
+    fill: 'many[3] = vec4(1);',
+    body: 'color = many[int(uv.x * 11)];',
+  },
+  'centroid of a line': {
+    body: 'color = vec4(gl_SampleMaskIn[0]);',
+    options: { primitive: { topology: 'line-list' } },
+  },
+  'polygon mode': { body: 'color = uv.xyxy;', options: { primitive: { polygonMode: 'line' } } },
+  early_fragment_tests: {
+    head: 'layout(early_fragment_tests) in;',
+    body: 'if (uv.x > 0.5) discard; color = vec4(1);',
+    options: { depthStencil: { format: 'depth32float' }, shadingRate: { palette: ['none', '2x2'] } },
+  },
+};
+
+async function draw(gpu, { options, bind, push }, shaders, scale, shadingRate) {
+  const pipeline = await createPipeline(gpu, shadingRate, { ...shaders, ...options });
+  const image = createFrame(gpu, WIDTH / scale[0], HEIGHT / scale[1]);
+  await gpu.submit((cmd) =>
+    cmd.render({ color: [{ image }] }, (pass) => {
+      pass.setPipeline(pipeline);
+      // An odd border leaves quads with helper lanes, which must shade as well as any.
+      if (shadingRate) pass.setScissorRect(1, 1, WIDTH, HEIGHT);
+      if (bind) pass.bind(bind(gpu));
+      if (push) pass.push(push);
+      pass.draw(3);
+    }),
+  );
+  return (await image.read()).data;
+}
+
+async function expectAlike(gpu, entry, shaders) {
+  const small = await draw(gpu, entry, shaders, [4, 2], undefined);
+  const large = await draw(gpu, entry, shaders, [1, 1], { palette: ['4x2'] });
+  assert.ok(new Set(small).size > 3, 'the shader draws a pattern');
+  for (let i = 0; i < large.length; i++) {
+    const [x, y] = [(i >> 2) % WIDTH, Math.floor(i / 4 / WIDTH)];
+    // Fragments on the diagonal are partly covered.
+    if ((x >> 2) + (y >> 1) === 7 || x === 0 || y === 0) continue;
+    const wanted = small[((y >> 1) * 8 + (x >> 2)) * 4 + (i & 3)];
+    assert.ok(
+      Math.abs(large[i] - wanted) <= 1e-4 * Math.max(1, Math.abs(wanted)),
+      `(${x}, ${y})[${i & 3}] is ${large[i]}, not ${wanted}`,
+    );
+  }
+}
+
+describe('unmodified shaders under a shading rate', () => {
+  const t = useValidatedDevice();
+
+  for (const [title, entry] of Object.entries(CASES)) {
+    it(`works with ${title}`, async function () {
+      if (entry.feature) needFeature(this, t.gpu, entry.feature);
+      const checked = t.eachPath('shadingRate', (gpu) => expectAlike(gpu, entry, stages(entry)));
+      await (entry.refusedOn?.test(t.gpu.adapter.driver) ? assert.rejects(checked, UnsupportedError) : checked);
+    });
+  }
+
+  it('works with optimised, stripped SPIR-V', async () => {
+    for (const entry of [Object.values(CASES)[0], CASES['a discard inside nested calls and a loop']]) {
+      const shaders = {};
+      for (const [stage, source] of Object.entries(stages(entry))) {
+        shaders[stage] = await optimize((await loadShader(source, stage, stage)).code, [
+          ...INLINE,
+          '-O',
+          '--strip-debug',
+        ]);
+      }
+      await t.eachPath('shadingRate', (gpu) => expectAlike(gpu, entry, shaders));
+    }
+  });
+
+  it("gives gl_ShadingRateEXT, with a shading rate or without, and beside NVIDIA's built-ins", async () => {
+    const fragment = stages({
+      extensions: ['GL_EXT_fragment_shading_rate', 'GL_NV_shading_rate_image'],
+      body: 'color = vec4(gl_FragCoord.xy, 1 << (gl_ShadingRateEXT >> 2), gl_InvocationsPerPixelNV << (gl_ShadingRateEXT & 3));',
+    }).fragment;
+    await t.eachPath('shadingRate', async (gpu) => {
+      for (const rate of [undefined, '1x2', '4x2']) {
+        const pipeline = await createPipeline(gpu, rate && { palette: [rate] }, { fragment });
+        assert.deepEqual(await drawRates(gpu, undefined, drawWith(pipeline)), Array(4).fill(rate ?? '1x1'));
+      }
+    });
+  });
+
+  it("ignores every rate but 'none' for a shader that reads gl_SampleID", async () => {
+    const { fragment } = stages({
+      extensions: ['GL_NV_shading_rate_image'],
+      body: 'color = vec4(gl_FragCoord.xy + gl_SampleID, gl_FragmentSizeNV);',
+    });
+    await t.eachPath('shadingRate', async (gpu) => {
+      const pipeline = await createPipeline(gpu, { palette: ['4x4', 'none'] }, { fragment });
+      assert.deepEqual(await drawRates(gpu, createRates(gpu, [0, 1]), drawWith(pipeline)), [
+        '1x1',
+        'none',
+        '1x1',
+        '1x1',
+      ]);
+    });
+  });
+
+  it("lets a shader store where the rates are only '1x1' and 'none'", async () => {
+    const { fragment } = stages(REFUSED.store);
+    await t.eachPath('shadingRate', async (gpu) => {
+      const pipeline = await createPipeline(gpu, { palette: ['1x1', 'none'] }, { fragment });
+      const rates = createRates(gpu, [1, 0, 1, 1]);
+      const Count = gpu.createBuffer({ size: 4 });
+      await drawRates(gpu, rates, (pass) => {
+        pass.bind({ Count });
+        drawWith(pipeline)(pass);
+      });
+      assert.deepEqual([...(await Count.read())], [0, 1, 0, 0]);
+    });
+  });
+
+  it('refuses a rate for each primitive on every path', async () => {
+    const { vertex } = stages({
+      extensions: ['GL_EXT_fragment_shading_rate'],
+      fill: 'gl_PrimitiveShadingRateEXT = 5;',
+    });
+    await t.eachPath('shadingRate', (gpu) =>
+      assert.rejects(createPipeline(gpu, {}, { vertex }), /gl_PrimitiveShadingRateEXT/),
+    );
+  });
+
+  describe('where it is emulated', () => {
+    const emulated = useValidatedDevice({ shadingRate: 'emulated' });
+    for (const [cause, entry] of Object.entries(REFUSED)) {
+      it(`names what it cannot do: ${cause}`, async () => {
+        const pending = createPipeline(emulated.gpu, { palette: ['2x2'] }, { ...stages(entry), ...entry.options });
+        await assert.rejects(pending, (error) => error instanceof UnsupportedError && error.message.includes(cause));
+      });
+    }
+  });
+});
