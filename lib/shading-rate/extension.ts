@@ -20,7 +20,7 @@ export function createExtension(core: Core, path: OpenPath): Extension {
     imageUsages: {
       'shading-rate'(shape): number {
         checkRateImageShape(shape);
-        return path.imageUsage | vk.IMAGE_USAGE_SAMPLED_BIT;
+        return path.imageUsage(shape) | vk.IMAGE_USAGE_SAMPLED_BIT;
       },
     },
     graphicsPipeline(draft, { shadingRate, viewports = 1, samples = 1 }): void {

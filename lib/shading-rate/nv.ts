@@ -84,5 +84,5 @@ export const nv: Path = {
     Number(properties.shadingRatePaletteSize) >= PALETTE_SIZE &&
     properties.shadingRateMaxCoarseSamples === MAX_COARSE_SAMPLES,
   // NVIDIA's name for this bit is an alias.
-  open: () => ({ imageUsage: vk.IMAGE_USAGE_FRAGMENT_SHADING_RATE_ATTACHMENT_BIT_KHR, prepare }),
+  open: () => ({ imageUsage: () => vk.IMAGE_USAGE_FRAGMENT_SHADING_RATE_ATTACHMENT_BIT_KHR, prepare }),
 };

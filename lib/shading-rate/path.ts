@@ -3,6 +3,7 @@ import type { Adapter } from '../core/adapter.js';
 import type { Core } from '../core/core.js';
 import type { Window } from '../core/dynamic-state.js';
 import type { DeviceRequirements, GraphicsDraft, PassControl } from '../core/extension.js';
+import type { ImageShape } from '../core/image-shape.js';
 import type { ImageView } from '../core/image-view.js';
 import type { Palette, SampleOrder } from './options.js';
 import { ALL_RATES, finalRate, type ShadingRate } from './rates.js';
@@ -40,7 +41,7 @@ export type BeforeDraw = (
 /** A path on an open device. */
 export interface OpenPath {
   /** The `VkImageUsageFlags` of a rate image, beyond being sampled. */
-  readonly imageUsage: number;
+  imageUsage(shape: ImageShape): number;
   /** Completes the state and the shaders of a pipeline that has a shading rate. */
   prepare(draft: GraphicsDraft, settings: RateSettings): Promise<BeforeDraw>;
   /** For every graphics pipeline, with a shading rate or without. */

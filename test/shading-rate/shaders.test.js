@@ -111,6 +111,25 @@ const CASES = {
       edges: gpu.createSampler({ imageProcessing: true, unnormalizedCoordinates: true, addressMode: 'clamp-to-edge' }),
     }),
   },
+  'a geometry shader that makes triangles of points': {
+    body: 'color = vec4(uv, dFdxFine(uv.y), gl_FrontFacing);',
+    options: {
+      primitive: { topology: 'point-list' },
+      geometry: `#version 450
+        layout(points, invocations = 2) in;
+        layout(triangle_strip, max_vertices = 6) out;
+        layout(location = 0) out vec2 uv;
+        void main() {
+          for (int i = 0; i < 6; i++) {
+            uv = vec2(i % 3 == 1, i % 3 == 2);
+            gl_Position = vec4((uv * 2.0 - 1.0) * (i < 3 ? 1 : -1), 0.5, 1.0);
+            uv += i + gl_InvocationID + gl_PrimitiveIDIn;
+            EmitVertex();
+            if (i == 2) EndPrimitive();
+          }
+        }`,
+    },
+  },
   'a second source for blending': {
     feature: 'dualSrcBlend',
     head: 'layout(location = 0, index = 1) out vec4 factor;',

@@ -4,7 +4,7 @@ import type { Path } from '../path.js';
 export const emulated: Path = {
   requirements: { extensions: [], features: [] },
   open: (core) => ({
-    imageUsage: 0,
+    imageUsage: () => 0,
     prepare: async (draft, settings) => (await import('./pipeline.js')).emulate(core, draft, settings),
   }),
 };

@@ -10,7 +10,8 @@ export const khr: Path = {
   },
   suits: (adapter) => attachmentTexelSize(adapter) !== undefined && adapter.formats.r8uint?.storage === true,
   open: (core) => ({
-    imageUsage: vk.IMAGE_USAGE_FRAGMENT_SHADING_RATE_ATTACHMENT_BIT_KHR,
+    // Only the path's own attachments need the bit, and with it an adapter may refuse a view of several layers.
+    imageUsage: ({ layers }) => (layers === 1 ? vk.IMAGE_USAGE_FRAGMENT_SHADING_RATE_ATTACHMENT_BIT_KHR : 0),
     prepare: async (draft, settings) => (await import('./pipeline.js')).prepare(core, draft, settings),
     // Any pipeline may find itself in a pass that has the attachment, and by default ignores it.
     prepareAny({ info }): void {
