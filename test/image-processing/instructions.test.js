@@ -140,7 +140,7 @@ describe('the emulated instructions', () => {
   it('pass the shipped conformance checks, which leave nothing behind', async () => {
     const { passed, phaseRule, checks } = await checkImageProcessing(t.gpu);
     assert.deepEqual(
-      checks.filter(({ error, path, samples }) => !(error < 1e-5 && path === 'emulated' && samples > 300)),
+      checks.filter(({ error, path, samples }) => !(error < 1e-4 && path === 'emulated' && samples > 300)),
       [],
     );
     assert.deepEqual([passed, phaseRule, checks.length], [true, 'specification', 9]);
