@@ -9,7 +9,7 @@ export function show(value: unknown): string {
   if (typeof value === 'object' && value !== null && Symbol.dispose in value && 'description' in value) {
     return String(value.description);
   }
-  return inspect(value, { depth: 0, maxArrayLength: 8, maxStringLength: 60, breakLength: Infinity });
+  return inspect(value, { depth: 0, maxArrayLength: 8, maxStringLength: 60, breakLength: Infinity, compact: true });
 }
 
 export function expected(path: string, what: string, received: unknown, vuid?: string): ValidationError {

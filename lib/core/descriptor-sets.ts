@@ -107,7 +107,12 @@ export class DescriptorSets {
   #pack(bound: Bound, slot: Slot): void {
     const { data } = bound;
     const result = slot.written && data instanceof Uint8Array && this.recording.core.transfers.host.bindable(data);
-    if (!data || !slot.block || (slot.written && !result)) throw wrongKind(bound, slot, slot.path);
+    if (!data || !slot.block) throw wrongKind(bound, slot, slot.path);
+    if (slot.written && !result) {
+      const problem =
+        'the shader writes to it, so bind a buffer or, in a dispatch, memory for which gpu.isDirect() holds';
+      throw new ValidationError(slot.path, problem);
+    }
     if (bound.packedFor === slot.block) return;
     const bytes = data instanceof Uint8Array ? bytesOf(data, slot.path) : packBlock(slot.block, data, slot.path);
     if (result) bound.result = result;

@@ -107,6 +107,8 @@ export class PassState implements PassControl {
     if (this.changed & (Changed.Windows | Changed.Hooks)) this.#runHooks(pipeline);
     if (this.changed & Changed.Bindings) this.#resolveSets(pipeline);
     const sets = this.#sets as WrittenSets;
+    // lavapipe 26 drops a draw from any tile that a later opaque draw covers, and its stores with it.
+    if (this.#shadersWrote && recording.core.adapter.type === 'software') this.restart();
     if ((this.#shadersWrote || layout.writes) && this.#dependsOnEarlierDraw(sets.uses, indirect)) this.restart();
 
     if (this.changed & Changed.Pipeline) recording.bindPipeline(pipeline, vk.PIPELINE_BIND_POINT_GRAPHICS);

@@ -56,6 +56,24 @@ describe('commands', () => {
     assert.deepEqual(await rowsOf(image), ['6075']);
   });
 
+  it('keep the stores of a draw that a later one paints over', async function () {
+    needFeature(this, t.gpu, 'fragmentStoresAndAtomics');
+    const fragment = fragmentOf(
+      'vec4',
+      'vec4(atomicAdd(count, 1u))',
+      'layout(binding = 0) buffer Count { uint count; };',
+    );
+    const [format, Count] = ['rgba8unorm', words(0)];
+    const cover = await createPipeline(t.gpu, { format, fragment: fragmentOf('vec4', 'vec4(1)') });
+    await draw(t.gpu, { size: [192, 192], format, fragment }, (pass) => {
+      pass.bind({ Count });
+      pass.draw(3);
+      pass.setPipeline(cover);
+      pass.draw(3);
+    });
+    assert.deepEqual(await wordsOf(Count), [192 * 192]);
+  });
+
   it('go on after an error that the callback catches, without the failed pass', async () => {
     const [total, image] = [words(0), t.gpu.createImage({ width: 1, height: 1, format: 'r8uint' })];
     await t.gpu.submit((cmd) => {
