@@ -2,7 +2,7 @@ import { setTimeout } from 'node:timers';
 
 const IDLE_MILLISECONDS = 2000;
 
-/** Runs a clean-up once there has been no activity for a while. It keeps neither Node nor, for long, its owner alive. */
+/** Runs a clean-up once there has been no activity for a while. It keeps neither Node nor its owner alive. */
 export class IdleTimer {
   #running = false;
   #touched = false;
@@ -14,9 +14,13 @@ export class IdleTimer {
     this.#touched = this.#running;
     if (this.#running) return;
     this.#running = true;
-    setTimeout(() => {
-      this.#running = false;
-      if (this.#touched || this.cleanUp()) this.touch();
-    }, IDLE_MILLISECONDS).unref();
+    setTimeout(IdleTimer.#expire, IDLE_MILLISECONDS, new WeakRef(this)).unref();
   }
+
+  static readonly #expire = (reference: WeakRef<IdleTimer>): void => {
+    const timer = reference.deref();
+    if (!timer) return;
+    timer.#running = false;
+    if (timer.#touched || timer.cleanUp()) timer.touch();
+  };
 }

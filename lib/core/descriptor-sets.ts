@@ -116,6 +116,7 @@ export class DescriptorSets {
     if (bound.packedFor === slot.block) return;
     const bytes = data instanceof Uint8Array ? bytesOf(data, slot.path) : packBlock(slot.block, data, slot.path);
     if (result) bound.result = result;
+    else this.recording.checkNotResult(bytes, slot.path);
     bound.chunk = result ? result.slab : this.recording.stageData(bytes);
     bound.offset = result ? result.start : this.recording.stagedOffset;
     bound.size = bytes.length;

@@ -11,7 +11,7 @@ import { STAGING_USAGE } from './staging.js';
 // Below this, a copy costs less than lending does.
 const MIN_BYTES = 64 << 10;
 const SLAB_BYTES = 2 * MIB;
-// Results that the caller keeps must not use up the driver's allocations.
+// Results that the caller keeps must not use up the driver's allocations; beyond this, they are ordinary memory.
 const MAX_SLABS = 256;
 
 /** One import, cut into equal slots. */
@@ -44,7 +44,6 @@ function promptCollection(): ArrayBuffer {
 }
 
 export class HostMemory {
-  /** Oldest first. */
   readonly #slabs = new Set<Slab>();
   readonly #freeBySize = new Map<number, HostSlot[]>();
   readonly #lentByTicket = new Map<number, HostSlot>();
@@ -65,24 +64,22 @@ export class HostMemory {
 
   /** Where `buffer` lies, if the GPU can write there. */
   slotOf(buffer: ArrayBufferLike): HostSlot | undefined {
-    const slot = this.#slotOf.get(buffer);
-    return slot && this.#slabs.has(slot.slab) ? slot : undefined;
+    return this.#slotOf.get(buffer);
   }
 
   /** Where `bytes` lie, if a shader can write there. */
   bindable(bytes: Uint8Array): HostRange | undefined {
     const slot = this.slotOf(bytes.buffer);
     if (!slot || bytes.byteOffset % this.core.limits.minStorageBufferOffsetAlignment !== 0) return undefined;
-    this.#trimmer.touch();
     const start = slot.offset + bytes.byteOffset;
     return { bytes, slab: slot.slab, start, end: start + bytes.length };
   }
 
   #lend(size: number): ArrayBuffer | undefined {
     const slotBytes = slotSizeFor(size);
+    if (this.#freeSlots(slotBytes).length <= 1) this.#takeReturns();
+    if (this.#freeSlots(slotBytes).length === 0) this.#addSlab(slotBytes);
     const free = this.#freeSlots(slotBytes);
-    if (free.length <= 1) this.#takeReturns();
-    if (free.length === 0) this.#addSlab(slotBytes);
     const slot = free.pop();
     if (!slot) return undefined;
     if (free.length === 0) setImmediate(promptCollection).unref();
@@ -104,14 +101,15 @@ export class HostMemory {
     for (const ticket of this.core.vulkan.takeReturns()) {
       const slot = this.#lentByTicket.get(ticket) as HostSlot;
       this.#lentByTicket.delete(ticket);
-      if (this.#slabs.has(slot.slab)) this.#freeSlots(slot.slab.slotBytes).push(slot);
+      this.#freeSlots(slot.slab.slotBytes).push(slot);
     }
   }
 
   #addSlab(slotBytes: number): void {
     const slots = Math.max(1, Math.floor(SLAB_BYTES / slotBytes));
     if (slotBytes > this.core.adapter.properties.maxBufferSize) return;
-    if (this.#slabs.size === MAX_SLABS) this.#drop(this.#slabs.values().next().value as Slab);
+    if (this.#slabs.size === MAX_SLABS) this.#dropUnused();
+    if (this.#slabs.size === MAX_SLABS) return;
     try {
       const handle = this.core.vulkan.createHostBuffer(slots * slotBytes, STAGING_USAGE);
       const slab = { handle, slotBytes, pending: new PendingUse() };
@@ -123,16 +121,24 @@ export class HostMemory {
     }
   }
 
-  // This ends only the import of pages that are still lent; they go when the caller's arrays do.
-  #drop(slab: Slab): void {
-    this.#slabs.delete(slab);
-    const free = this.#freeSlots(slab.slotBytes);
-    free.splice(0, free.length, ...free.filter((slot) => slot.slab !== slab));
-    this.core.queue.retire([slab.handle], 0);
+  /** Slabs with a slot still lent stay, so that a caller's memory remains direct for as long as it lives. */
+  #dropUnused(): void {
+    this.#takeReturns();
+    const inUse = new Set([...this.#lentByTicket.values()].map(({ slab }) => slab));
+    for (const [size, free] of this.#freeBySize) {
+      const kept = free.filter(({ slab }) => inUse.has(slab));
+      this.#freeBySize.set(size, kept);
+    }
+    for (const slab of this.#slabs) {
+      if (inUse.has(slab)) continue;
+      this.#slabs.delete(slab);
+      this.core.queue.retire([slab.handle], 0);
+    }
   }
 
   #trim(): boolean {
-    for (const slab of this.#slabs) this.#drop(slab);
-    return false;
+    if (this.core.disposed) return false;
+    this.#dropUnused();
+    return this.#slabs.size > 0;
   }
 }

@@ -144,6 +144,17 @@ export class Recording {
     this.#results.push(range);
   }
 
+  /** Bytes that a shader reads are copied at the call, which is before this callback's dispatches fill them. */
+  checkNotResult({ buffer, byteOffset, length }: Uint8Array, path: string): void {
+    const overlaps = ({ bytes }: HostRange): boolean =>
+      bytes.buffer === buffer && bytes.byteOffset < byteOffset + length && byteOffset < bytes.byteOffset + bytes.length;
+    if (!this.#results.some(overlaps)) return;
+    throw new ValidationError(
+      path,
+      'an earlier dispatch of this submit fills this memory; pass the values in a buffer',
+    );
+  }
+
   /** `write` and `read` run before the whole of a callback's commands, which must then make no difference. */
   checkNotRecorded(resource: Resource, write: boolean, path: string): void {
     if (resource.lastWrite < this.#firstScope && (!write || resource.lastRead < this.#firstScope)) return;

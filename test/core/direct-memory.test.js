@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { setTimeout } from 'node:timers/promises';
 import { assertInvalid, useValidatedDevice } from '../support/device.js';
 import { FULL_SCREEN } from '../support/shaders.js';
 
@@ -29,6 +30,19 @@ describe("dispatches on the caller's memory", () => {
     assert.equal(t.gpu.isDirect(plain), false);
     await assertInvalid(() => t.gpu.submit((cmd) => add(cmd, plain, plain)), 'bind.Sums');
     await assertInvalid(() => t.gpu.createCommandList((cmd) => add(cmd, plain, sums)), 'commands');
+  });
+
+  it('refuse to read what the same submit is still to write', async () => {
+    const [first, second] = [0, 1].map(() => new Uint32Array(t.gpu.allocateResult(WORDS * 4)));
+    const chain = (cmd) => [add(cmd, new Uint32Array(WORDS), first), add(cmd, first, second)];
+    await assertInvalid(() => t.gpu.submit(chain), 'bind.Terms');
+  });
+
+  it('stay possible after the pool has been idle', async () => {
+    const sums = new Uint32Array(t.gpu.allocateResult(WORDS * 4)).fill(1);
+    await setTimeout(4500);
+    await t.gpu.submit((cmd) => add(cmd, new Uint32Array(WORDS).fill(2), sums));
+    assert.deepEqual(sums, new Uint32Array(WORDS).fill(3));
   });
 
   it('are refused in a render pass', async () => {
