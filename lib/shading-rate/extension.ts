@@ -4,7 +4,7 @@ import type { Core } from '../core/core.js';
 import type { Extension, GraphicsDraft, PipelineDraft } from '../core/extension.js';
 import type { GraphicsPipeline } from '../core/pipeline.js';
 import { definePassCommand } from '../core/render-pass.js';
-import { PassRates, ratedPipelines } from './pass.js';
+import { PassRates, type RatedPipelines } from './pass.js';
 import type { OpenPath, RateSettings } from './path.js';
 import { translateBuiltIns } from './built-ins.js';
 import { checkRateImageShape, checkState } from './rules.js';
@@ -15,6 +15,8 @@ definePassCommand('setShadingRatePalette');
 
 export function createExtension(core: Core, path: OpenPath): Extension {
   const settingsOf = new WeakMap<PipelineDraft, RateSettings>();
+  // Until there is one, a change of pipeline costs not even a look-up.
+  let rated: RatedPipelines | undefined;
   return {
     options: { graphicsPipeline: ['shadingRate'], render: ['shadingRateImage'] },
     imageUsages: {
@@ -36,8 +38,10 @@ export function createExtension(core: Core, path: OpenPath): Extension {
         return;
       }
       const beforeDraw = await path.prepare(draft as GraphicsDraft, settings);
-      draft.created.push((pipeline) => ratedPipelines.set(pipeline as GraphicsPipeline, { settings, beforeDraw }));
+      draft.created.push((pipeline) =>
+        (rated ??= new WeakMap()).set(pipeline as GraphicsPipeline, { settings, beforeDraw }),
+      );
     },
-    render: (control, options) => new PassRates(core, control, options),
+    render: (control, options) => new PassRates(core, rated, control, options),
   };
 }

@@ -17,7 +17,7 @@ export interface RatedPipeline {
   readonly beforeDraw: BeforeDraw;
 }
 
-export const ratedPipelines = new WeakMap<GraphicsPipeline, RatedPipeline>();
+export type RatedPipelines = WeakMap<GraphicsPipeline, RatedPipeline>;
 
 // How the depths in an image were rasterized, as bits. Emulation clips for itself, which changes their last digits.
 const PLAIN = 1;
@@ -33,6 +33,7 @@ export class PassRates implements PassHooks, RatePass {
 
   constructor(
     private readonly core: Core,
+    private readonly pipelines: RatedPipelines | undefined,
     readonly control: PassControl,
     { shadingRateImage, depth }: RenderOptions,
   ) {
@@ -64,7 +65,7 @@ export class PassRates implements PassHooks, RatePass {
   }
 
   beforeDraw(pipeline: GraphicsPipeline): readonly Window[] | undefined {
-    const rated = ratedPipelines.get(pipeline);
+    const rated = this.pipelines?.get(pipeline);
     let windows: readonly Window[] | undefined;
     if (rated) {
       const { viewports, palettes = requirePalettes(this.#palettes ?? [], viewports), order } = rated.settings;

@@ -58,11 +58,11 @@ void clipTo(const int plane) {
 
 // As measured: the leftmost point in clip space, or if one depth plane was all, the end of the cut that is leftmost on
 // the screen. Of two that are level, the upper.
-void chooseApex(const bool isOneDepthCut) {
+void chooseApex(const bool isOneDepthCut, const vec2 toSubpixels) {
   vec2 best = vec2(3e38);
   for (int i = 0; i < polygonSize; i++) {
     vec4 at = polygon[i].position;
-    vec2 key = isOneDepthCut ? at.xy / at.w : at.xy;
+    vec2 key = isOneDepthCut ? roundEven(at.xy / at.w * toSubpixels) : at.xy;
     if ((isOneDepthCut && !polygon[i].isCut) || key.x > best.x || (key.x == best.x && key.y >= best.y)) continue;
     best = key;
     apex = i;
@@ -70,7 +70,7 @@ void chooseApex(const bool isOneDepthCut) {
 }
 
 // Returns whether anything was cut off.
-bool clipTriangle() {
+bool clipTriangle(const vec2 viewportScale) {
   for (int i = 0; i < 3; i++) polygon[i] = Point(uintBitsToFloat(corners[i][0]), mat3(1.0)[i], false);
   polygonSize = 3;
   apex = 0;
@@ -80,7 +80,7 @@ bool clipTriangle() {
   }
   if (crossed == 0) return false;
   for (int plane = 0; plane < PLANES; plane++) clipTo(plane);
-  chooseApex(crossed == 1 || crossed == 2);
+  chooseApex(crossed == 1 || crossed == 2, abs(viewportScale) * 256.0);
   return true;
 }
 

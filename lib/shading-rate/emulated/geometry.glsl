@@ -25,9 +25,9 @@ layout(location = 0) flat out uvec4 primitive[CORNERS * CORNER_VECTORS + FLAT_VE
 out float gl_ClipDistance[CLIP_DISTANCES];
 #endif
 
-// What is emitted: the primitive in hand, or a piece of it.
+// What the fragments are told of: the primitive in hand, or a piece of it.
 uvec4 piece[3][CORNER_VECTORS];
-int spareTriangles = SPARE_TRIANGLES;
+int spareVertices = SPARE_VERTICES;
 int stripLength = 0;
 
 int viewportIndex() {
@@ -38,7 +38,7 @@ int viewportIndex() {
 #endif
 }
 
-void emitCorner(const int corner) {
+void emitCorner(const uvec4 corner[CORNER_VECTORS]) {
   for (int i = 0; i < CORNER_VECTORS; i++) {
     for (int each = 0; each < CORNERS; each++) primitive[each * CORNER_VECTORS + i] = piece[each][i];
   }
@@ -46,7 +46,7 @@ void emitCorner(const int corner) {
   for (int i = 0; i < FLAT_VECTORS; i++) primitive[CORNERS * CORNER_VECTORS + i] = corners[0][CORNER_VECTORS + i];
 #endif
 #if CLIP_DISTANCES > 0
-  for (int i = 0; i < CLIP_DISTANCES; i++) gl_ClipDistance[i] = uintBitsToFloat(piece[corner][1 + i / 4][i % 4]);
+  for (int i = 0; i < CLIP_DISTANCES; i++) gl_ClipDistance[i] = uintBitsToFloat(corner[1 + i / 4][i % 4]);
 #endif
 #if POINT_SIZE_WORD >= 0
   gl_PointSize = uintBitsToFloat(WORD(0, POINT_SIZE_WORD));
@@ -62,7 +62,7 @@ void emitCorner(const int corner) {
 #if VIEWPORT_WORD >= 0
   gl_ViewportIndex = viewportIndex();
 #endif
-  vec4 position = uintBitsToFloat(piece[corner][0]);
+  vec4 position = uintBitsToFloat(corner[0]);
   gl_Position = vec4(position.xy * windows[viewportIndex()].shrink, position.zw);
   EmitVertex();
 }
@@ -77,25 +77,46 @@ bool isCulled() {
   return culled;
 }
 
-void emitPrimitive() {
-  if (isCulled()) return;
-  bool isClipped = CORNERS == 3 && windows[viewportIndex()].shrink < 1.0 && clipTriangle();
-  // With no room for the pieces, the driver clips.
-  isClipped = isClipped && polygonSize - 3 <= spareTriangles;
-  int pieces = isClipped ? polygonSize - 2 : 1;
-  spareTriangles -= max(pieces - 1, 0);
-  for (int next = 0; next < pieces; next++) {
-    for (int each = 0; each < CORNERS; each++) {
-      for (int i = 0; i < CORNER_VECTORS; i++) piece[each][i] = corners[each][i];
-      if (!isClipped) continue;
-      Point point = polygon[(apex + (each == 0 ? 0 : next + each)) % polygonSize];
-      for (int i = 0; i < CORNER_VECTORS; i++) piece[each][i] = vectorAt(point, i);
+// A point of the polygon, counted from the apex.
+uvec4[CORNER_VECTORS] fanCorner(const int index) {
+  uvec4 corner[CORNER_VECTORS];
+  for (int i = 0; i < CORNER_VECTORS; i++) corner[i] = vectorAt(polygon[(apex + index) % polygonSize], i);
+  return corner;
+}
+
+// Up to three triangles of a fan make a strip, with the apex as its third vertex. That saves room for vertices.
+// A triangle takes its flat outputs from its first vertex.
+void emitFan(const int triangles) {
+  piece[0] = fanCorner(0);
+  for (int first = 0; first < triangles; first += 3) {
+    for (int i = 0; i < min(triangles - first, 3) + 2; i++) {
+      for (int each = 1; each < 3; each++) piece[each] = fanCorner(first + i + each);
+      emitCorner(fanCorner(i == 2 ? 0 : first + i + int(i < 2)));
     }
-    emitCorner(0);
-    if (CORNERS > 1) emitCorner(1);
-    if (CORNERS > 2) emitCorner(2);
     EndPrimitive();
   }
+}
+
+void emitPrimitive() {
+  if (isCulled()) return;
+  Window window = windows[viewportIndex()];
+  if (CORNERS == 3 && window.shrink < 1.0 && clipTriangle(window.transform.xy)) {
+    int triangles = polygonSize - 2;
+    int moreVertices = triangles < 1 ? -3 : triangles + (triangles + 2) / 3 * 2 - 3;
+    // With no room for the pieces, the driver clips.
+    if (moreVertices <= spareVertices) {
+      spareVertices -= moreVertices;
+      if (triangles > 0) emitFan(triangles);
+      return;
+    }
+  }
+  for (int each = 0; each < CORNERS; each++) {
+    for (int i = 0; i < CORNER_VECTORS; i++) piece[each][i] = corners[each][i];
+  }
+  emitCorner(piece[0]);
+  if (CORNERS > 1) emitCorner(piece[1]);
+  if (CORNERS > 2) emitCorner(piece[2]);
+  EndPrimitive();
 }
 
 #if INPUT_VERTICES > 0

@@ -50,7 +50,7 @@ export function shapeOf({ shaders, info }: GraphicsDraft): readonly [corners: nu
   return has('Isolines') ? [2, 2] : (SHAPES[Number(info.pInputAssemblyState?.topology)] ?? [3, 3]);
 }
 
-/** How many vertices the geometry stage may emit, and how many more triangles than it takes that leaves for clipping. */
+/** How many vertices the geometry stage may emit, and how many of those are spare for clipping. */
 export function findRoom(core: Core, last: Shader, plan: VertexRecord, corners: number): Defines {
   const { limits } = core;
   const { executionModes, capabilities } = last.reflection;
@@ -68,12 +68,11 @@ export function findRoom(core: Core, last: Shader, plan: VertexRecord, corners: 
   const declared = last.stage === 'geometry' ? executionModes.get('OutputVertices')?.[0] : undefined;
   const primitives = Math.max(1, (declared ?? corners) - corners + 1);
   const vertices = Math.min(limits.maxGeometryOutputVertices, limits.maxGeometryTotalOutputComponents / components);
-  const spare = Math.min(
-    Math.floor(vertices / corners) - primitives,
-    corners === 3 ? primitives * (DEPTH_PLANES + clips) : 0,
-  );
+  const pieces = 1 + DEPTH_PLANES + clips;
+  const wanted = corners === 3 ? primitives * (pieces + 2 * Math.ceil(pieces / 3) - corners) : 0;
+  const spare = Math.min(Math.floor(vertices) - primitives * corners, wanted);
   if (spare < 0) throw cannotEmulate('A geometry shader with this large a max_vertices');
-  return { MAX_VERTICES: (primitives + spare) * corners, SPARE_TRIANGLES: spare };
+  return { MAX_VERTICES: primitives * corners + spare, SPARE_VERTICES: spare };
 }
 
 async function wrapLastStage(last: Shader, { keys }: VertexRecord, defines: Defines): Promise<Shader> {
