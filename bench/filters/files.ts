@@ -13,7 +13,10 @@ import { makePicture, type Operation, type Size, SIZES } from './work.js';
 type Contenders = Record<string, (input: string, output: string) => Promise<unknown>>;
 
 const BATCH = 1000;
-const MIB = 2 ** 20;
+
+function residentMib(): number {
+  return Math.round(process.memoryUsage.rss() / 2 ** 20);
+}
 
 /** Gives the mean of its red channel, which no operation here changes by much. */
 async function writePhoto(file: string, size: Size): Promise<number> {
@@ -71,16 +74,19 @@ async function manyFiles(gpu: Device, folder: string): Promise<void> {
   console.log(`\n${BATCH} 720p JPEGs to 320x180, all started at once; resident memory at its peak in each quarter:`);
   for (const [name, run] of Object.entries(contenders(gpu, shrinkTo(320, 180)))) {
     const peaks = [0, 0, 0, 0];
+    const before = residentMib();
     let done = 0;
     const start = performance.now();
     await Promise.all(
       Array.from({ length: BATCH }, async (_, i) => {
         await run(input, output(i));
         const quarter = Math.floor((4 * done++) / BATCH);
-        peaks[quarter] = Math.max(peaks[quarter], Math.round(process.memoryUsage.rss() / MIB));
+        peaks[quarter] = Math.max(peaks[quarter], residentMib());
       }),
     );
-    console.log(`- ${name}: ${((performance.now() - start) / 1000).toFixed(2)} s; ${peaks.join(', ')} MiB`);
+    console.log(
+      `- ${name}: ${((performance.now() - start) / 1000).toFixed(2)} s; from ${before} to ${peaks.join(', ')} MiB`,
+    );
     assert.ok(Math.abs((await meanRed(output(BATCH - 1), { width: 320, height: 180 })) - red) < 6);
   }
 }

@@ -71,10 +71,10 @@ function sinc(x: number): number {
   return x === 0 ? 1 : Math.sin(Math.PI * x) / (Math.PI * x);
 }
 
-const CURVES: Record<Kernel, (x: number) => number> = {
+const CURVES: Record<Kernel, (x: number, stretch: number) => number> = {
   lanczos3: (x) => (x < 3 ? sinc(x) * sinc(x / 3) : 0),
   'catmull-rom': (x) => (x < 1 ? (1.5 * x - 2.5) * x * x + 1 : x < 2 ? ((2.5 - 0.5 * x) * x - 4) * x + 2 : 0),
-  box: (x) => Number(x < 0.5),
+  box: (x, stretch) => Math.min(Math.max((0.5 - x) * stretch + 0.5, 0), 1),
 };
 
 /** For a pixel of the result: its centre in the source, its reach, and the weight at each distance. */
@@ -92,8 +92,9 @@ function footprint(
     return [x, y, reach, (dx, dy) => operation.weights[(dy + reach) * operation.side + dx + reach]];
   }
   const scale = picture.width / operation.width;
-  const curve = (distance: number): number => CURVES[operation.kernel](Math.abs(distance) / Math.max(scale, 1));
-  return [(x + 0.5) * scale - 0.5, (y + 0.5) * scale - 0.5, 3 * Math.max(scale, 1), (dx, dy) => curve(dx) * curve(dy)];
+  const stretch = Math.max(scale, 1);
+  const curve = (distance: number): number => CURVES[operation.kernel](Math.abs(distance) / stretch, stretch);
+  return [(x + 0.5) * scale - 0.5, (y + 0.5) * scale - 0.5, 3 * stretch, (dx, dy) => curve(dx) * curve(dy)];
 }
 
 function expectedRed(work: Work, x: number, y: number, linear: boolean): number {

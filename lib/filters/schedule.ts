@@ -45,9 +45,11 @@ export interface Budget {
 // Halving a tile has to save this much to be worth its overlap, unless the device leaves no choice.
 const WORTHWHILE = 0.8;
 // The caller's pixels go over in strips of about this size, so that the GPU works on one while the next is copied.
-const STREAM_BYTES = 8 * MIB;
+const STREAM_BYTES = 6 * MIB;
 // Whole workgroups of every kernel, and an offset that any device can bind.
 const STRIP_ROWS = 64;
+// A step that reads its input twice doubles the work before it, so a long chain of those would never end.
+const MAX_OPERATIONS = 2 ** 16;
 
 export function surfaceBytes({ width, height, layout }: Surface): number {
   return width * height * pixelBytes(layout);
@@ -97,6 +99,10 @@ export class Schedule {
   }
 
   #make(pass: Pass, region: Rect, target: Surface): void {
+    if (this.operations.length > MAX_OPERATIONS) {
+      const missing = `This filter needs more than ${MAX_OPERATIONS} pieces of work.`;
+      throw new UnsupportedError(missing, 'Run it as several shorter chains, or raise `stripBytes`.');
+    }
     const parts = this.#split(pass, region);
     if (parts) return parts.forEach((part) => this.#make(pass, part, target));
     const needs = needsOf(pass, region);

@@ -161,6 +161,12 @@ describe("filters' inputs and results", function () {
       );
     });
 
+    it('may define its own colour conversions', async () => {
+      const code = `vec3 linearToSrgb(vec3 c) { return c.bgr; }
+        vec4 apply(ivec2 p) { return vec4(linearToSrgb(source(p).rgb), 1); }`;
+      assert.deepEqual(pixelAt(await filter(t.gpu, ramp).glsl({ code }).toPixels(), 3, 4), [0, 4, 3, 255]);
+    });
+
     it('reports a mistake at its own line', async () => {
       const failing = filter(t.gpu, ramp).glsl({ code: 'vec4 apply(ivec2 p) {\n  return sauce(p);\n}' }).toPixels();
       await assert.rejects(failing, (error) => error instanceof ShaderError && /^code:2: .*sauce/.test(error.message));

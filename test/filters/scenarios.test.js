@@ -167,6 +167,12 @@ describe('what filters get right by default', function () {
     });
   });
 
+  it('refuses a chain that would never end', () =>
+    assert.rejects(
+      chainOf(t.gpu, noise(2, 2), Array(40).fill(['sharpen', { sigma: 50 }])).toPixels(),
+      /shorter chains/,
+    ));
+
   it('refuses bad options, by name', async () => {
     const start = filter(t.gpu, noise(8, 8));
     const cases = [

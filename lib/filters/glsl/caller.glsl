@@ -7,3 +7,8 @@ vec4 sourceInReach(ivec2 position) {
   return source(clamp(position, center - job.integers.z, center + job.integers.z));
 }
 #define source(position) sourceInReach(position)
+
+// Names that the caller is likely to want for functions of their own.
+#define srgbToLinear callersSrgbToLinear
+#define linearToSrgb callersLinearToSrgb
+#define store callersStore
