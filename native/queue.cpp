@@ -29,7 +29,11 @@ Queue::~Queue() {
 
 Frame& Queue::nextFrame() {
   const uint64_t done = completed();
-  const auto idle = std::ranges::find_if(frames_, [done](const Frame& frame) { return frame.serial <= done; });
+  // All are emptied now, not as each is needed again, so that a burst leaves nothing behind.
+  for (Frame& frame : frames_) {
+    if (frame.serial != 0 && frame.serial <= done) reset(frame);
+  }
+  const auto idle = std::ranges::find(frames_, 0, &Frame::serial);
   Frame& frame = idle != frames_.end() ? *idle : frames_.emplace_back();
   if (frame.commandPool == VK_NULL_HANDLE) {
     const VkCommandPoolCreateInfo info{VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, nullptr,
@@ -41,11 +45,15 @@ Frame& Queue::nextFrame() {
                                            VK_COMMAND_BUFFER_LEVEL_PRIMARY, 1};
     VK_CHECKED(context_, vkAllocateCommandBuffers, context_.device, &info, &frame.commandBuffer);
   }
+  return frame;
+}
+
+void Queue::reset(Frame& frame) {
+  frame.serial = 0;
   VK_CHECKED(context_, vkResetCommandPool, context_.device, frame.commandPool, 0);
   for (auto* pool : std::span(frame.descriptorPools).first(std::exchange(frame.descriptorPoolsInUse, 0))) {
     VK_CHECKED(context_, vkResetDescriptorPool, context_.device, pool, 0);
   }
-  return frame;
 }
 
 VkDescriptorSet Queue::allocateSet(Frame& frame, VkDescriptorSetLayout layout) {

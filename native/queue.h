@@ -7,7 +7,7 @@ namespace scoria {
 
 // What one batch records into; reused once the GPU has finished with it.
 struct Frame {
-  uint64_t serial = 0;
+  uint64_t serial = 0;  // 0 while it is empty
   VkCommandPool commandPool = VK_NULL_HANDLE;
   VkCommandBuffer commandBuffer = nullptr;
   std::vector<VkDescriptorPool> descriptorPools;
@@ -30,6 +30,7 @@ class Queue {
 
  private:
   Frame& nextFrame();
+  void reset(Frame& frame);
 
   Context& context_;
   uint32_t family_;

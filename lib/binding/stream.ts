@@ -6,6 +6,14 @@ const INITIAL_WORDS = 1 << 12;
 const RETAINED_WORDS = 1 << 22;
 const MAX_WORDS = 1 << 26;
 
+/** A place between two operations. */
+export interface Place {
+  readonly words: number;
+  readonly calls: number;
+}
+
+const START: Place = { words: 0, calls: 0 };
+
 /** Commands as 32-bit words in a reused array, which the addon replays in one call. */
 export class Stream {
   words = new Uint32Array(INITIAL_WORDS);
@@ -51,10 +59,10 @@ export class Stream {
     this.calls.push(name, args);
   }
 
-  append(other: Stream): void {
-    const at = this.extend(other.length);
-    this.words.set(other.words.subarray(0, other.length), at);
-    for (const value of other.calls) this.calls.push(value);
+  append(other: Stream, from: Place = START, to: Place = { words: other.length, calls: other.calls.length }): void {
+    const at = this.extend(to.words - from.words);
+    this.words.set(other.words.subarray(from.words, to.words), at);
+    for (let i = from.calls; i < to.calls; i++) this.calls.push(other.calls[i]);
   }
 
   clear(): void {

@@ -10,6 +10,7 @@ import { Lifetimes } from './lifetimes.js';
 import { PipelineCache } from './pipeline-cache.js';
 import { MAX_DESCRIPTORS } from './pipeline-layout.js';
 import { Queue } from './queue.js';
+import { type Quirks, quirksOf } from './quirks.js';
 import { Submitter } from './submitter.js';
 import { Transfers } from './transfers.js';
 
@@ -41,6 +42,7 @@ export class Core {
   readonly vulkan: Vulkan;
   readonly adapter: Adapter;
   readonly limits: Limits;
+  readonly quirks: Quirks;
   readonly validation: boolean;
   readonly queue: Queue;
   readonly lifetimes: Lifetimes;
@@ -60,9 +62,10 @@ export class Core {
     this.vulkan = device.vulkan;
     this.adapter = device.adapter;
     this.limits = device.adapter.limits;
+    this.quirks = quirksOf(device.adapter);
     this.validation = options.onMessage !== undefined;
     this.#onMessage = options.onMessage;
-    this.queue = new Queue(this.vulkan, this.adapter.type === 'software' ? 'software' : 'hardware', () => {
+    this.queue = new Queue(this.vulkan, this.quirks, () => {
       this.reportMessages();
     });
     this.lifetimes = new Lifetimes(this.queue);

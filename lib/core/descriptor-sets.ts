@@ -65,8 +65,14 @@ export function unknownBinding(name: string, layouts: Iterable<PipelineLayout>):
 export class DescriptorSets {
   #root = new Branch();
   #count = 0;
+  /** How many have been written or given offsets, since the recording began or was split. */
+  used = 0;
 
   constructor(private readonly recording: Recording) {}
+
+  get fillBatch(): boolean {
+    return this.used >= this.recording.core.quirks.setsPerBatch;
+  }
 
   forget(): void {
     this.#root = new Branch();
@@ -96,6 +102,7 @@ export class DescriptorSets {
       const { index, dynamicInputs } = layout.sets[i];
       const at = stream.op(Op.BindSet, 3 + dynamicInputs.length);
       const { words } = stream;
+      if (dynamicInputs.length > 0) this.used++;
       words[at] = index;
       words[at + 1] = firstSet + i;
       words[at + 2] = dynamicInputs.length;
@@ -166,6 +173,7 @@ export class DescriptorSets {
     const count = contents.reduce((sum, { length }) => sum + length, 0);
     let at = stream.op(Op.WriteSet, 3 + count * DESCRIPTOR_WORDS);
     const { words } = stream;
+    this.used++;
     words[at++] = this.#count++;
     words[at++] = handle;
     words[at++] = count;

@@ -107,6 +107,10 @@ export class DynamicState {
     return windows;
   }
 
+  forgetConstants(): void {
+    this.#constantsRecorded = false;
+  }
+
   recordConstants(stream: Stream): void {
     if (this.#constantsRecorded) return;
     let at = stream.op(Op.Constants, 5);

@@ -103,12 +103,12 @@ export class PassState implements PassControl {
     if (!pipeline) throw new ValidationError('pipeline', 'call setPipeline before drawing');
     const { recording } = this;
     const { layout, state } = pipeline;
+    if (recording.sets.fillBatch) this.#continueInNextBatch();
     if (this.changed & Changed.Vertices) this.vertices.fit(state.vertexLayout.slots);
     if (this.changed & (Changed.Windows | Changed.Hooks)) this.#runHooks(pipeline);
     if (this.changed & Changed.Bindings) this.#resolveSets(pipeline);
     const sets = this.#sets as WrittenSets;
-    // lavapipe 26 drops a draw from any tile that a later opaque draw covers, and its stores with it.
-    if (this.#shadersWrote && recording.core.adapter.type === 'software') this.restart();
+    if (this.#shadersWrote && recording.core.quirks.dropsCoveredStores) this.restart();
     if ((this.#shadersWrote || layout.writes) && this.#dependsOnEarlierDraw(sets.uses, indirect)) this.restart();
 
     if (this.changed & Changed.Pipeline) recording.bindPipeline(pipeline, vk.PIPELINE_BIND_POINT_GRAPHICS);
@@ -121,6 +121,15 @@ export class PassState implements PassControl {
     this.#shadersWrote ||= layout.writes;
     // A draw that writes is followed by one that may depend on it, so that one must come through here too.
     this.changed = layout.writes ? Changed.Bindings : 0;
+  }
+
+  #continueInNextBatch(): void {
+    this.restart(() => {
+      this.recording.split();
+    });
+    this.vertices.recordAgain();
+    this.dynamic.forgetConstants();
+    this.changed = Changed.All;
   }
 
   #runHooks(pipeline: GraphicsPipeline): void {

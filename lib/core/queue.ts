@@ -4,6 +4,7 @@ import { setImmediate } from 'node:timers';
 import { MIB } from '../base/bytes.js';
 import { Op, Stream, type Vulkan } from '../binding/index.js';
 import { addBarrier, Work } from './barriers.js';
+import type { Quirks } from './quirks.js';
 
 // A batch leaves early once it is this large, so that the GPU works while the rest is prepared.
 const BATCH_WORDS = 1 << 15;
@@ -13,9 +14,6 @@ const MAX_PENDING_BATCHES = 256;
 const MAX_PENDING_BYTES = 512 * MIB;
 // What the driver keeps for one recorded word, roughly.
 const BYTES_PER_WORD = 32;
-// Waking a thread and then the event loop takes longer than a small batch does, so the loop polls at first.
-// After this long, that delay is a twentieth of the wait. A software driver needs the core itself.
-const POLL_MILLISECONDS = { hardware: 8, software: 0.2 };
 
 /** The use of some memory since the barrier numbered `epoch`. */
 export class PendingUse {
@@ -33,6 +31,7 @@ export interface Tracked {
 
 class Batch {
   bytes = 0;
+  sets = 0;
   readonly trash: number[] = [];
   readonly readers: (() => void)[] = [];
   done: Promise<void> | undefined;
@@ -59,6 +58,7 @@ export class Queue {
   #open = new Batch(1);
   readonly #inFlight: Batch[] = [];
   #pendingBytes = 0;
+  #pendingSets = 0;
   #epoch = 1;
   #flushScheduled = false;
   #watching = false;
@@ -69,7 +69,7 @@ export class Queue {
 
   constructor(
     private readonly vulkan: Vulkan,
-    private readonly driver: keyof typeof POLL_MILLISECONDS,
+    private readonly quirks: Quirks,
     private readonly afterDriverCalls: () => void,
   ) {}
 
@@ -140,8 +140,9 @@ export class Queue {
   }
 
   /** Appends a recording's commands and commits them. */
-  append(recorded: Stream, bytes: number): void {
-    if (recorded.length < BATCH_WORDS) {
+  append(recorded: Stream, bytes: number, sets: number): void {
+    this.#open.sets += sets;
+    if (recorded.length < BATCH_WORDS && this.#open.sets < this.quirks.setsPerBatch) {
       this.stream.append(recorded);
       this.commit(bytes);
     } else {
@@ -168,6 +169,7 @@ export class Queue {
     this.#open = new Batch(batch.serial + 1);
     this.#inFlight.push(batch);
     this.#pendingBytes += batch.bytes;
+    this.#pendingSets += batch.sets;
     try {
       if (this.lost) throw this.lost;
       this.vulkan.submit(streams);
@@ -181,13 +183,14 @@ export class Queue {
     }
     this.stream.clear();
     this.#prologue.clear();
-    this.#pollUntil = performance.now() + POLL_MILLISECONDS[this.driver];
+    this.#pollUntil = performance.now() + this.quirks.pollMilliseconds;
     if (!this.#watching) this.#watchAgain();
   }
 
   #isPastHighWater(): boolean {
     const count = this.#inFlight.length;
-    return count > MAX_PENDING_BATCHES || (count > 1 && this.#pendingBytes > MAX_PENDING_BYTES);
+    const tooMuch = this.#pendingBytes > MAX_PENDING_BYTES || this.#pendingSets > this.quirks.setsPerBatch * 4;
+    return count > MAX_PENDING_BATCHES || (count > 1 && tooMuch);
   }
 
   #watchAgain(): void {
@@ -214,6 +217,7 @@ export class Queue {
       for (const handle of batch.trash) this.vulkan.destroy(handle);
       this.#inFlight.shift();
       this.#pendingBytes -= batch.bytes;
+      this.#pendingSets -= batch.sets;
       this.completedSerial = batch.serial;
       this.afterDriverCalls();
       batch.resolve?.();

@@ -5,7 +5,7 @@
 // meets a resource that was used since the last one. Nothing here touches the queue's own state, so a recording can
 // be thrown away, or submitted many times.
 import { ValidationError } from '../base/errors.js';
-import { Op, Stream } from '../binding/index.js';
+import { Op, type Place, Stream } from '../binding/index.js';
 import { reserveBarrier, setEarlierWork, setLaterWork, Work } from './barriers.js';
 import type { Core } from './core.js';
 import { DescriptorSets } from './descriptor-sets.js';
@@ -15,9 +15,19 @@ import { PushState } from './push.js';
 import type { Resource } from './resource.js';
 import type { Chunk, Staging } from './staging.js';
 
+/** A place in a stream after which no command depends on the state that was bound before it. */
+export interface Split extends Place {
+  /** The descriptor sets that the part before it uses. */
+  readonly sets: number;
+}
+
 /** All that submitting needs. */
 export interface Recorded {
   readonly stream: Stream;
+  /** Each part goes in a batch of its own. */
+  readonly splits: readonly Split[];
+  /** The descriptor sets that the last part uses. */
+  readonly sets: number;
   /** The buffers and images that it reads, and those that it writes. */
   readonly reads: readonly Resource[];
   readonly writes: readonly Resource[];
@@ -49,6 +59,7 @@ export class Recording {
   /** The slot of the last barrier, and the kinds of work since then, this scope's apart. */
   #lastBarrier = -1;
   #earlierWork = 0;
+  #splits: Split[] = [];
   #touched: Resource[] = [];
   #kept: Resource[] = [];
   #results: HostRange[] = [];
@@ -76,6 +87,8 @@ export class Recording {
     const reads = this.#touched.filter((resource) => !isWritten(resource));
     return {
       stream: this.stream,
+      splits: this.#splits,
+      sets: this.sets.used,
       reads,
       writes: this.#touched.filter(isWritten),
       kept: this.#kept,
@@ -92,6 +105,8 @@ export class Recording {
     if (this.stagedBytes > 0) this.chunks.clear();
     this.stagedBytes = 0;
     this.timers = [];
+    this.sets.used = 0;
+    this.#splits = [];
     this.#touched = [];
     this.#kept = [];
     this.#results = [];
@@ -108,6 +123,14 @@ export class Recording {
     this.#scopeWork = work;
     this.scope++;
     this.#slot = reserveBarrier(this.stream);
+  }
+
+  /** The caller binds all its state again. */
+  split(): void {
+    this.#splits.push({ words: this.stream.length, calls: this.stream.calls.length, sets: this.sets.used });
+    this.sets.forget();
+    this.sets.used = 0;
+    this.#pipeline = undefined;
   }
 
   beginTransfer(source: Resource | undefined, target: Resource): void {
@@ -201,6 +224,7 @@ export class Recording {
     const { length: words } = stream;
     const { length: calls } = stream.calls;
     const { length: timerCount } = timers;
+    const setsUsed = this.sets.used;
     const lastBarrier = this.#lastBarrier;
     try {
       record();
@@ -208,6 +232,8 @@ export class Recording {
       stream.length = words;
       stream.calls.length = calls;
       timers.length = timerCount;
+      this.#splits = this.#splits.filter((split) => split.words <= words);
+      this.sets.used = Math.max(this.sets.used, setsUsed);
       // The barriers that were taken back have been counted on, so one full barrier stands in for them.
       this.#lastBarrier = lastBarrier;
       this.#earlierWork = Work.Any;

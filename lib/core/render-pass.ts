@@ -161,7 +161,7 @@ export class RenderPass {
   }
 
   #checkIndexed(): void {
-    if (this.state.vertices.indexBuffer) return;
+    if (this.state.vertices.indices) return;
     throw new ValidationError('indexBuffer', 'call setIndexBuffer first', ['VUID-vkCmdDrawIndexed-None-07312']);
   }
 

@@ -91,7 +91,21 @@ export class Submitter {
     for (const chunk of this.recording.chunks) chunk.serial = this.core.queue.lastSerial;
   }
 
-  #enqueue({ stream, reads, writes, results, timers }: Recorded, bytes: number): Promise<SubmitResult> {
+  /** Sends all but the last part of a recording that was split, and gives that. */
+  #sendEarlierParts({ stream, splits }: Recorded): Stream {
+    if (splits.length === 0) return stream;
+    const part = new Stream();
+    splits.forEach((split, i) => {
+      part.append(stream, splits[i - 1], split);
+      this.core.queue.append(part, 0, split.sets);
+      part.clear();
+    });
+    part.append(stream, splits.at(-1));
+    return part;
+  }
+
+  #enqueue(recorded: Recorded, bytes: number): Promise<SubmitResult> {
+    const { reads, writes, results, timers, sets } = recorded;
     const { queue } = this.core;
     for (const resource of reads) initialize(resource);
     for (const resource of writes) initialize(resource);
@@ -100,6 +114,7 @@ export class Submitter {
       writes.some((each) => queue.conflicts(each, true)) ||
       results.some(({ slab, start, end }) => queue.conflicts(slab, true, start, end));
     if (conflicts) queue.barrier();
+    const stream = this.#sendEarlierParts(recorded);
     for (const { slab, start, end, bytes } of results) {
       queue.markUsed(slab, true, start, end);
       // Holding the array keeps its pages from being lent again while the GPU writes them.
@@ -108,11 +123,11 @@ export class Submitter {
     for (const resource of reads) queue.markUsed(resource, false);
     for (const resource of writes) queue.markUsed(resource, true);
     if (timers.length > 0) {
-      queue.append(stream, bytes);
+      queue.append(stream, bytes, sets);
       return readTimings(this.core, timers).then((timings) => ({ timings }));
     }
     const done = queue.batchDone();
-    queue.append(stream, bytes);
+    queue.append(stream, bytes, sets);
     return this.#resultOf(done);
   }
 

@@ -16,6 +16,9 @@ const INDEX_FORMATS = {
 export type IndexFormat = keyof typeof INDEX_FORMATS;
 
 interface BoundRange {
+  /** What binds it: the operation, and its last operand. */
+  readonly op: Op;
+  readonly operand: number;
   readonly buffer: Buffer;
   readonly offset: number;
   readonly size: number;
@@ -26,32 +29,38 @@ export class VertexState {
   vertexLimit = MAX_UINT32;
   instanceLimit = MAX_UINT32;
   indexLimit = 0;
-  indexBuffer: Buffer | undefined;
+  indices: BoundRange | undefined;
   readonly #bound: (BoundRange | undefined)[] = [];
 
   constructor(private readonly recording: Recording) {}
 
   setVertexBuffer(slot: number, buffer: Buffer, offset: number, size: number | undefined): void {
-    const { core, stream } = this.recording;
+    const { core } = this.recording;
     checkInteger(slot, 'slot', 0, core.limits.maxVertexInputBindings - 1);
     checkBuffer(buffer, core, 'vertex', 'buffer');
-    this.#bound[slot] = { buffer, offset, size: buffer.checkRange(offset, size, 'offset', 'size') };
-    const at = stream.opOnBuffer(Op.VertexBuffer, buffer.handle, offset, 1);
-    stream.words[at] = slot;
-    this.recording.use(buffer, false);
+    const available = buffer.checkRange(offset, size, 'offset', 'size');
+    this.#record((this.#bound[slot] = { op: Op.VertexBuffer, operand: slot, buffer, offset, size: available }));
   }
 
   setIndexBuffer(buffer: Buffer, format: IndexFormat, offset: number, size: number | undefined): void {
-    const { core, stream } = this.recording;
+    const { core } = this.recording;
     checkBuffer(buffer, core, 'index', 'buffer');
     const { type, bytes } = lookUp(format, 'format', INDEX_FORMATS);
     const available = buffer.checkRange(offset, size, 'offset', 'size');
     checkAligned(offset, bytes, 'offset', 'VUID-vkCmdBindIndexBuffer-offset-08783');
     this.indexLimit = Math.min(Math.floor(available / bytes), MAX_UINT32);
-    this.indexBuffer = buffer;
-    const at = stream.opOnBuffer(Op.IndexBuffer, buffer.handle, offset, 1);
-    stream.words[at] = type;
+    this.#record((this.indices = { op: Op.IndexBuffer, operand: type, buffer, offset, size: available }));
+  }
+
+  #record({ op, operand, buffer, offset }: BoundRange): void {
+    const { stream } = this.recording;
+    const at = stream.opOnBuffer(op, buffer.handle, offset, 1);
+    stream.words[at] = operand;
     this.recording.use(buffer, false);
+  }
+
+  recordAgain(): void {
+    for (const bound of [...this.#bound, this.indices]) if (bound) this.#record(bound);
   }
 
   /** Checks the buffers against a pipeline's slots. */
@@ -71,6 +80,6 @@ export class VertexState {
   }
 
   buffers(): Buffer[] {
-    return [...this.#bound.map((bound) => bound?.buffer), this.indexBuffer].filter((buffer) => buffer !== undefined);
+    return [...this.#bound, this.indices].flatMap((bound) => bound?.buffer ?? []);
   }
 }
