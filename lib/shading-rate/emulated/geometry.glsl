@@ -99,8 +99,8 @@ void emitFan(const int triangles) {
 
 void emitPrimitive() {
   if (isCulled()) return;
-  Window window = windows[viewportIndex()];
-  if (CORNERS == 3 && window.shrink < 1.0 && clipTriangle(window.transform.xy)) {
+  int viewport = viewportIndex();
+  if (CORNERS == 3 && windows[viewport].shrink < 1.0 && clipTriangle(windows[viewport].transform.xy)) {
     int triangles = polygonSize - 2;
     int moreVertices = triangles < 1 ? -3 : triangles + (triangles + 2) / 3 * 2 - 3;
     // With no room for the pieces, the driver clips.
