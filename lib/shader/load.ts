@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers';
 import { childPath } from '../base/check.js';
 import { ValidationError } from '../base/errors.js';
 import { Op } from '../binding/generated/spirv.js';
@@ -19,7 +20,15 @@ const REFLECTION_BYTES = 4096;
 const shaders = new ResultCache<Shader>(CACHE_BYTES, ({ code }) => code.byteLength + REFLECTION_BYTES);
 const routines = new ResultCache<Uint32Array>(CACHE_BYTES / 4, (code) => code.byteLength);
 
+let lastTurn: Promise<unknown> = Promise.resolve();
+
+/** Shaders that finish compiling together are read one to a turn, so that the event loop keeps moving. */
+function ownTurn(): Promise<unknown> {
+  return (lastTurn = lastTurn.then(() => new Promise((resolve) => setImmediate(resolve))));
+}
+
 async function fromSpirv(input: Compiled, request: ShaderRequest, name: string): Promise<Shader> {
+  await ownTurn();
   let { code } = input;
   let module = new SpirvModule(code);
   const needsRepair = declaresImageProcessing(module);
