@@ -17,6 +17,8 @@ export interface DecodeOptions {
 const SHRINKABLE = ['jpeg', 'webp'];
 // The decoder stops short of the final size by this factor, so that the chosen kernel still decides the detail.
 const SHRINK_MARGIN = 2;
+// For less than this, sharp decodes every pixel all the same.
+const LEAST_SHRINK = 3;
 
 // sharp would keep a path's pixels in its cache after the file had changed, and reads `[…]` in one as options.
 async function bytesOfFile(file: string): Promise<Uint8Array> {
@@ -53,7 +55,7 @@ export async function decode(input: EncodedInput, options: DecodeOptions, path: 
     checkSize(size, options.maxPixels, path, typeof input === 'string' ? input : 'the picture');
 
     const final = SHRINKABLE.includes(metadata.format) ? options.shrinkTo?.(size) : undefined;
-    if (final && Math.min(size.width / final.width, size.height / final.height) >= 2 * SHRINK_MARGIN) {
+    if (final && Math.min(size.width / final.width, size.height / final.height) >= LEAST_SHRINK * SHRINK_MARGIN) {
       decoder.resize({ width: final.width * SHRINK_MARGIN, height: final.height * SHRINK_MARGIN, fit: 'fill' });
     }
     const layout = layoutOf(metadata);

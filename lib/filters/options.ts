@@ -36,7 +36,7 @@ export function checkSettings(gpu: Device, options: FilterOptions): Settings {
     stripBytes = Math.min(256 * MIB, Math.floor(memoryBytes / 16)),
   } = checkOptions(options, '', OPTIONS);
   // Kernels index with signed 32-bit integers.
-  const most = Math.min(limits.maxStorageBufferRange, 2 ** 31 - 4) & -4;
+  const most = Math.min(limits.maxStorageBufferRange, 2 ** 31 - 4, memoryBytes / 4) & -4;
   return {
     gpu,
     space: checkOneOf(space, 'space', ['linear', 'gamma']),

@@ -4,7 +4,7 @@
 // where those would take too much memory, it makes each half in turn instead. Nothing here touches the device.
 import { alignUp, MIB } from '../base/bytes.js';
 import { UnsupportedError } from '../base/errors.js';
-import { clampRect, isSource, type Pass, type Picture, type Rect, type Source, windowOn } from './graph.js';
+import { clampRect, isSource, type Pass, type Picture, type Rect, type Size, type Source, windowOn } from './graph.js';
 import { floatLayout, type Layout, type Meaning, pixelBytes } from './layout.js';
 import { copy } from './passes/per-pixel.js';
 import type { Access, Variant } from './shaders.js';
@@ -42,8 +42,9 @@ export interface Budget {
   readonly most: number;
 }
 
-// Halving a tile has to save this much to be worth its overlap, unless the device leaves no choice.
-const WORTHWHILE = 0.8;
+// The most that pieces may need together, over what the whole needs, unless the device leaves no choice. Along a chain
+// the repeated work multiplies.
+const MAX_OVERLAP = 1.25;
 // The caller's pixels go over in strips of about this size, so that the GPU works on one while the next is copied.
 const STREAM_BYTES = 6 * MIB;
 // Whole workgroups of every kernel, and an offset that any device can bind.
@@ -152,8 +153,13 @@ export class Schedule {
     const choices = [halves(region, 'y', 'height'), halves(region, 'x', 'width')]
       .filter(([, second]) => second.width > 0 && second.height > 0)
       .map((parts) => ({ parts, bytes: Math.max(...parts.map((part) => this.#bytesFor(pass, part))) }));
-    const choice = choices.find((each) => each.bytes <= bytes * 0.6) ?? choices.sort((a, b) => a.bytes - b.bytes).at(0);
-    return choice && (bytes > most || choice.bytes <= bytes * WORTHWHILE) ? choice.parts : undefined;
+    const cheap = choices.find(
+      (each) =>
+        2 * each.bytes <= bytes * MAX_OVERLAP &&
+        each.parts.reduce((sum, part) => sum + area(footprint(pass, part)), 0) <=
+          area(footprint(pass, region)) * MAX_OVERLAP,
+    );
+    return (cheap ?? (bytes > most ? choices.sort((a, b) => a.bytes - b.bytes).at(0) : undefined))?.parts;
   }
 }
 
@@ -178,12 +184,21 @@ function stripsOf(rect: Rect, rows: number): Rect[] {
   return strips;
 }
 
-/** How much of the caller's memory `region` depends on, by way of each pass's first input. */
-function uploadBytes(pass: Pass, region: Rect): number {
+function area({ width, height }: Size): number {
+  return width * height;
+}
+
+/** The part of the source that `region` depends on, by way of each pass's first input. */
+function footprint(pass: Pass, region: Rect): Picture {
   const [input] = pass.inputs;
-  const { node, ...rect } = windowOn(input, clampRect(pass.needs(region, 0), input));
-  if (!isSource(node)) return uploadBytes(node, rect);
-  return node.data instanceof Uint8Array ? rect.width * rect.height * pixelBytes(node.layout) : 0;
+  const window = windowOn(input, clampRect(pass.needs(region, 0), input));
+  return isSource(window.node) ? window : footprint(window.node, window);
+}
+
+function uploadBytes(pass: Pass, region: Rect): number {
+  const window = footprint(pass, region);
+  const { data, layout } = window.node as Source;
+  return data instanceof Uint8Array ? area(window) * pixelBytes(layout) : 0;
 }
 
 /** Strips are made taller until little is sent twice. */
@@ -191,7 +206,7 @@ function rowsToStream(pass: Pass, rect: Rect, bytes: number): number {
   for (let strips = Math.round(bytes / STREAM_BYTES); strips > 1; strips >>= 1) {
     const height = Math.min(alignUp(rect.height / strips, STRIP_ROWS), rect.height);
     const strip = { ...rect, y: rect.y + ((rect.height - height) >> 1), height };
-    if ((uploadBytes(pass, strip) / height) * WORTHWHILE <= bytes / rect.height) return height;
+    if (uploadBytes(pass, strip) / height <= (bytes / rect.height) * MAX_OVERLAP) return height;
   }
   return rect.height;
 }

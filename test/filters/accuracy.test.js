@@ -1,4 +1,6 @@
+import assert from 'node:assert/strict';
 import fc from 'fast-check';
+import { openDevice } from 'scoria';
 import { RESIZE_KERNELS } from 'scoria/filters';
 import { useValidatedDevice } from '../support/device.js';
 import { reference } from './reference.js';
@@ -75,6 +77,26 @@ describe('filters against a float64 reference', function () {
         await assertMatchesReference(t.gpu, pixels, steps, { stripBytes });
       },
     );
+  });
+
+  it('does not cut wide kernels into tiles that would each repeat all the work', () =>
+    assertMatchesReference(t.gpu, noise(86, 85, { channels: 3 }), Array(5).fill(['blur', { sigma: 25 }]), {
+      stripBytes: 4096,
+    }));
+
+  it('cuts wide kernels into tiles where the device leaves no choice', async () => {
+    const gpu = await openDevice();
+    const limits = { ...gpu.adapter.limits, maxStorageBufferRange: 16384 };
+    Object.defineProperty(gpu, 'adapter', { value: { ...gpu.adapter, limits } });
+    try {
+      await assertMatchesReference(gpu, noise(90, 70), [
+        ['sharpen', { sigma: 22, amount: 1 }],
+        ['resize', { width: 30, height: 20 }],
+      ]);
+      await assert.rejects(chainOf(gpu, noise(90, 70), [['glsl', { code: '' }]]).toPixels(), /smaller `radius`/);
+    } finally {
+      await gpu.dispose();
+    }
   });
 
   it('clamps at the edges of a crop', () => {
