@@ -149,6 +149,10 @@ export function checkSampling(view: ImageView, sampler: Sampler, use: Sampling, 
   const linear = [info.magFilter, info.minFilter, info.mipmapMode].includes(vk.FILTER_LINEAR);
   const cannotFilter = (): string => `${format} cannot be filtered; use a sampler whose filters are 'nearest'`;
   drawRule(!linear || filterable, path, cannotFilter, reduces ? 'magFilter-09598' : 'magFilter-04553');
+  // Vulkan allows these, though they mean nothing; lavapipe 22 crashes on them.
+  if (info.anisotropyEnable && (!filterable || dimension.startsWith('1d'))) {
+    throw new ValidationError(path, `a ${dimension} image of ${format} cannot be sampled with maxAnisotropy above 1`);
+  }
   if (!info.unnormalizedCoordinates) return;
   const unnormalized = (needs: string) => (): string => `a sampler with unnormalizedCoordinates needs ${needs}`;
   drawRule(dimension === '1d' || dimension === '2d', path, unnormalized('a 1d or 2d view'), 'None-08609');

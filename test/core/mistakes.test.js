@@ -226,6 +226,13 @@ describe('a mistake', () => {
       () => submit('blit', image({ depth: 2 }), image({ layers: 2 }), { to: { layer: 1 } }),
       /^to\.layer: /,
     ],
+    'anisotropy on integers': [
+      () =>
+        evaluate(gpu, 'layout(binding = 0) uniform usampler2D ids;', ['textureLod(ids, vec2(0), 0.0).r'], {
+          bind: { ids: { image: image({ format: 'r32uint' }), sampler: gpu.createSampler({ maxAnisotropy: 4 }) } },
+        }),
+      /^bind\.ids: .*maxAnisotropy/,
+    ],
     'a copy between formats': [() => submit('copyImage', frame, image({ format: 'r8unorm' })), /blit converts formats/],
     'a copy that overlaps itself': [() => submit('copyImage', frame, frame), /overlap/],
   };
