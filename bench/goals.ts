@@ -17,7 +17,7 @@ const suite: Suite = {
   summary: 'the headline goals, beside Dawn, nvk and plain C++',
   async run({ adapter }): Promise<void> {
     const software = adapter.type === 'software';
-    // Dawn crashes on lavapipe with more.
+    // With many more, Dawn's dynamic offsets crash lavapipe.
     const draws = software ? DRAWS / 10 : DRAWS;
     const goals: Goal[] = [
       {

@@ -13,6 +13,14 @@ export const SIDE = 256;
 export const CHOICES = 13;
 export const redOf = (choice: number): number => (choice + 1) * 16;
 
+export const choices = <T>(make: (red: number) => T): T[] => Array.from({ length: CHOICES }, (_, i) => make(redOf(i)));
+
+/** A trial whose run gives its own output, and may reuse the last. */
+export function keepingResult(run: (last: Uint8Array | undefined) => Promise<Uint8Array>): Trial {
+  let last: Uint8Array | undefined;
+  return { run: async () => (last = await run(last)), output: () => last as Uint8Array };
+}
+
 export const WRITE_BYTES = 64;
 export const RESOURCE_SIDE = 32;
 export const HEAVY = { width: 3840, height: 2160 };

@@ -2,6 +2,8 @@
 /// <reference types="@webgpu/types" />
 import {
   CHOICES,
+  choices,
+  keepingResult,
   type Contender,
   pattern,
   redOf,
@@ -15,7 +17,6 @@ import { loadPeer } from './load-peer.js';
 
 const format = 'rgba8unorm';
 const INSTANCE_PLACE = `vec2f(f32(instance % ${SIDE}), f32(instance / ${SIDE} % ${SIDE}))`;
-const choices = <T>(make: (red: number) => T): T[] => Array.from({ length: CHOICES }, (_, i) => make(redOf(i)));
 
 const pixelShader = (declarations: string, place: string, red: string, input = ''): string => `${declarations}
 struct Varyings { @builtin(position) position: vec4f, @location(0) @interpolate(flat) shade: f32 }
@@ -86,10 +87,6 @@ const contender: Contender = async (adapterName) => {
       buffer.unmap();
       return into;
     };
-  };
-  const keepingResult = (run: (last: Uint8Array | undefined) => Promise<Uint8Array>): Trial => {
-    let last: Uint8Array | undefined;
-    return { run: async () => (last = await run(last)), output: () => last as Uint8Array };
   };
 
   const target = textureOf(SIDE, SIDE, undefined, GPUTextureUsage.RENDER_ATTACHMENT);

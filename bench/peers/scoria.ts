@@ -9,6 +9,8 @@ import {
 import { pixelVertex, SHADERS } from '../shaders.js';
 import {
   CHOICES,
+  choices,
+  keepingResult,
   type Contender,
   HEAVY,
   pattern,
@@ -22,7 +24,6 @@ import {
 
 const format = 'rgba8unorm';
 const INSTANCE_PLACE = `vec2(gl_InstanceIndex % ${SIDE}, gl_InstanceIndex / ${SIDE} % ${SIDE})`;
-const choices = <T>(make: (red: number) => T): T[] => Array.from({ length: CHOICES }, (_, i) => make(redOf(i)));
 
 const counting = (salt: number): string => `#version 460
 layout(local_size_x = 64) in;
@@ -65,17 +66,12 @@ const contender: Contender = async (adapter) => {
         pass.draw(3, 1, 0, i);
       }
     });
-  const keepingResult = (run: () => Promise<Uint8Array>): Trial => {
-    let last: Uint8Array;
-    return { run: async () => (last = await run()), output: () => last };
-  };
   const transfer = (height: number, reuse: boolean): Trial => {
     const picture = gpu.createImage({ width: widthFor(height), height, format });
     const data = pattern(picture.width * height * 4);
-    let into: Uint8Array | undefined;
-    return keepingResult(async () => {
+    return keepingResult(async (last) => {
       picture.write(data);
-      return (into = (await picture.read({ into: reuse ? into : undefined })).data as Uint8Array);
+      return (await picture.read({ into: reuse ? last : undefined })).data as Uint8Array;
     });
   };
   const Counts = gpu.createBuffer({ size: 256 });
