@@ -74,7 +74,7 @@ export async function chooseAdapter(option: AdapterSelector | undefined, validat
     if (!vulkan) continue;
     try {
       const identities = await identifyAll(vulkan);
-      seen.push(...identities);
+      seen.push(...identities.filter((identity) => !seen.some((other) => isSame(identity, other))));
       const chosen = identities.filter(isUsable).find(matches);
       // Falling back to software must not hide a GPU whose driver is broken.
       const fault = chosen && selector === undefined && !isHardware(chosen) ? brokenDriver() : undefined;
