@@ -27,6 +27,7 @@ import type { Recorder, SubmitResult } from './core/submitter.js';
 import { type AttachedImageProcessing, chooseImageProcessing } from './image-processing/index.js';
 import type { ImageProcessing, ImageProcessingOptions, WeightViewOptions } from './image-processing/types.js';
 import { cacheDirectory } from './runtime/index.js';
+import { warmUpCompiler } from './shader/index.js';
 import { chooseShadingRate, type ShadingRateInfo, type ShadingRatePath } from './shading-rate/index.js';
 
 /** The options of `openDevice`. */
@@ -220,7 +221,9 @@ export function openDevice(options: DeviceOptions = {}): Promise<Device> {
       extensions: checkNames(options.extensions, 'extensions'),
       features: checkNames(options.features, 'features'),
     };
-    const chosen = await chooseAdapter(options.adapter, settings.onMessage !== undefined);
+    const choosing = chooseAdapter(options.adapter, settings.onMessage !== undefined);
+    warmUpCompiler();
+    const chosen = await choosing;
     try {
       const processing = chooseImageProcessing(chosen.adapter, options);
       const rates = chooseShadingRate(chosen.adapter, options.shadingRate, requested.features);

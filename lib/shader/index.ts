@@ -24,3 +24,4 @@ export {
 export { type Instruction, isAccessChain, isArray, namesOf, statement } from './spirv/instruction.js';
 export { Linker } from './spirv/linker.js';
 export { SpirvModule, type SpirvFunction } from './spirv/module.js';
+export { warmUpCompiler } from './warm-up.js';
