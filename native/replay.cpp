@@ -149,18 +149,17 @@ class Replay {
     if (earlier != 0) RECORD(vkCmdPipelineBarrier, earlier, later, 0, 1, &memory, 0, nullptr, 0, nullptr);
   }
 
-  // Readies new images for the transfer that first fills them.
   void enterLayout() {
     std::vector<VkImageMemoryBarrier> barriers(word());
     for (auto& barrier : barriers) {
       barrier = {.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
-                 .dstAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
+                 .dstAccessMask = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT,
                  .newLayout = imageLayout,
                  .image = image(),
                  .subresourceRange = {word(), 0, VK_REMAINING_MIP_LEVELS, 0, VK_REMAINING_ARRAY_LAYERS}};
     }
-    RECORD(vkCmdPipelineBarrier, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT, VK_PIPELINE_STAGE_TRANSFER_BIT, 0, 0, nullptr, 0,
-           nullptr, barriers.size(), barriers.data());
+    RECORD(vkCmdPipelineBarrier, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0, nullptr,
+           0, nullptr, barriers.size(), barriers.data());
   }
 
   void beginRendering() {

@@ -45,8 +45,8 @@ export class Image extends Resource {
   readonly shape: ImageShape;
   /** @internal Its `VkImageUsageFlags`, extensions' included. */
   readonly usageFlags: number;
-  /** By first layer, which keeps each list short. */
   readonly #uninitialized: boolean;
+  /** By first layer, which keeps each list short. */
   readonly #ownViews: (ImageView[] | undefined)[] = [];
 
   /** @internal */
@@ -187,9 +187,7 @@ export class Image extends Resource {
   /** @internal */
   override initialize(): void {
     this.#enterLayout();
-    // Only transfers wait for the layout, so marking it written puts a barrier before any other first use.
-    if (this.#uninitialized) this.core.queue.markUsed(this, true);
-    else this.#clear();
+    if (!this.#uninitialized) this.#clear();
   }
 
   #clear(): void {

@@ -108,7 +108,7 @@ export class Queue {
     this.markUsed(resource, write, start, end);
   }
 
-  /** Readies a new image for the transfer that first fills it. */
+  /** Readies a new image for its first use. */
   enterLayout(image: number, aspects: number): void {
     const prologue = this.#prologue;
     if (prologue.length === 0) prologue.words[prologue.op(Op.EnterLayout, 1)] = 0;
