@@ -4,7 +4,7 @@ import { type Bytes, bytesOf } from '../base/bytes.js';
 import { expected, isRecord } from '../base/check.js';
 import { ValidationError } from '../base/errors.js';
 import { toHalves } from '../base/half.js';
-import type { Format, PixelArray } from './formats.js';
+import { type Format, isColor, type PixelArray } from './formats.js';
 import type { ImageRegion } from './region.js';
 
 /** Texels in tight rows, top row first. They are the caller's, and outlive the image and the device. */
@@ -26,6 +26,15 @@ export function elementCount({ block, byteLength }: ImageRegion): number {
   return byteLength / (block.half ? 2 : block.array.BYTES_PER_ELEMENT);
 }
 
+function checkDepths({ buffer, byteOffset, length }: Uint8Array): void {
+  const view = new DataView(buffer, byteOffset, length);
+  for (let at = 0; at < length; at += 4) {
+    const depth = view.getFloat32(at, true);
+    if (depth >= 0 && depth <= 1) continue;
+    throw expected(`data[${at / 4}]`, 'a depth from 0 to 1', depth, 'VUID-vkCmdCopyBufferToImage-pRegions-07931');
+  }
+}
+
 /** Takes the format's own array type, or raw bytes. Any other type would be read as something that it is not. */
 export function encodePixels(data: Bytes, region: ImageRegion, format: Format): Uint8Array {
   const { block, width, height, depth, layers } = region;
@@ -37,7 +46,10 @@ export function encodePixels(data: Bytes, region: ImageRegion, format: Format): 
     if (block.half) accepted.push('Uint16Array', 'Float16Array');
     if (!accepted.includes(arrayName(data))) throw expected('data', `a ${block.array.name} for ${format}`, data);
   }
-  if (bytes.length === region.byteLength) return bytes;
+  if (bytes.length === region.byteLength) {
+    if (!isColor(block) && block.array === Float32Array) checkDepths(bytes);
+    return bytes;
+  }
   const size = [width, height, ...(depth * layers > 1 ? [depth * layers] : [])].join('x');
   const needed = `${elementCount(region)} elements in a ${block.array.name}`;
   const received = types.isTypedArray(data) ? `${data.length} in a ${arrayName(data)}` : `${data.byteLength} bytes`;

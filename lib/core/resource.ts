@@ -25,6 +25,10 @@ export function labelOf({ label }: Labelled): string | undefined {
   return label === undefined ? undefined : checkString(label, 'label');
 }
 
+export function toJson(struct: object): string {
+  return JSON.stringify(struct, (_, value: unknown) => (typeof value === 'bigint' ? String(value) : value));
+}
+
 /** A plain copy, so that no getter runs while the addon reads it. */
 export function uncheckedChain({ uncheckedNext }: Extensible): ChainedStruct[] {
   if (uncheckedNext === undefined) return [];
@@ -33,6 +37,8 @@ export function uncheckedChain({ uncheckedNext }: Extensible): ChainedStruct[] {
     if (!isRecord(struct)) throw expected(`uncheckedNext[${i}]`, 'a struct with an sType', struct);
   });
   try {
+    // Only for its refusal of a struct that contains itself.
+    toJson(chain);
     return structuredClone(chain);
   } catch (cause) {
     throw new ValidationError('uncheckedNext', 'expected plain data', [], { cause });

@@ -4,7 +4,7 @@ import type { VkSamplerCreateInfo } from '../binding/index.js';
 import * as vk from '../binding/vk.js';
 import type { Core } from './core.js';
 import type { SamplerDraft } from './extension.js';
-import { type Extensible, type Labelled, labelOf, Resource, uncheckedChain } from './resource.js';
+import { type Extensible, type Labelled, labelOf, Resource, toJson, uncheckedChain } from './resource.js';
 
 export const FILTERS = { nearest: vk.FILTER_NEAREST, linear: vk.FILTER_LINEAR };
 const MIPMAP_MODES = { nearest: vk.SAMPLER_MIPMAP_MODE_NEAREST, linear: vk.SAMPLER_MIPMAP_MODE_LINEAR };
@@ -134,7 +134,7 @@ function checkRules(info: VkSamplerCreateInfo, reduces: boolean): void {
 /** Drivers allow as few as 4,000 samplers, so equal ones share a handle. */
 function shareHandle(core: Core, info: VkSamplerCreateInfo): { handle: number; release: () => void } {
   const shared = core.memo('samplers', () => new Map<string, { handle: number; users: number }>());
-  const key = JSON.stringify(info, (_, value: unknown) => (typeof value === 'bigint' ? String(value) : value));
+  const key = toJson(info);
   const limit = core.limits.maxSamplerAllocationCount;
   if (!shared.has(key) && shared.size >= limit) {
     const vuids = ['VUID-vkCreateSampler-maxSamplerAllocationCount-04110'];

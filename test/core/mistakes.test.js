@@ -226,6 +226,17 @@ describe('a mistake', () => {
       () => submit('blit', image({ depth: 2 }), image({ layers: 2 }), { to: { layer: 1 } }),
       /^to\.layer: /,
     ],
+    'a depth beyond 1': [
+      () => gpu.createImage({ width: 2, height: 1, format: 'depth32float', data: Float32Array.of(1, 1.5) }),
+      /^data\[1\]: .*from 0 to 1/,
+    ],
+    'a chain that contains itself': [
+      () => {
+        const struct = { sType: 'VkSamplerReductionModeCreateInfo' };
+        gpu.createSampler({ uncheckedNext: (struct.pNext = [struct]) });
+      },
+      /^uncheckedNext: /,
+    ],
     'anisotropy on integers': [
       () =>
         evaluate(gpu, 'layout(binding = 0) uniform usampler2D ids;', ['textureLod(ids, vec2(0), 0.0).r'], {
