@@ -11,7 +11,7 @@ const LAYERS = [
   ['shader'],
   ['core'],
   ['shading-rate', 'image-processing'],
-  ['index.ts', 'device.ts'],
+  ['index.ts', 'open.ts', 'assembly.ts', 'device.ts'],
   ['filters', 'testing'],
   ['cli'],
 ];

@@ -1,57 +1,22 @@
-// Opens a device: picks the adapter and one path for each extension, and joins them to the core.
-import { join } from 'node:path';
-import { type Bytes, bytesOf } from './base/bytes.js';
-import { checkArray, checkBoolean, checkInteger, checkOptions, checkString, expected } from './base/check.js';
+import { bytesOf, type Bytes } from './base/bytes.js';
+import { checkInteger, checkOptions } from './base/check.js';
 import { withCallerStack } from './base/errors.js';
-import type { FeatureName, ValidationMessage } from './binding/index.js';
-import { type AdapterSelector, chooseAdapter } from './core/adapter-choice.js';
+import type { FeatureName } from './binding/index.js';
 import type { Adapter } from './core/adapter.js';
 import { Buffer, type BufferOptions } from './core/buffer.js';
 import type { CommandList } from './core/command-list.js';
-import { Core, type CoreOptions } from './core/core.js';
-import { createLogicalDevice } from './core/device-features.js';
+import type { Core } from './core/core.js';
 import type { GraphicsPipelineOptions } from './core/graphics-state.js';
 import type { ImageOptions } from './core/image-shape.js';
 import type { ImageView } from './core/image-view.js';
 import { Image } from './core/image.js';
-import {
-  type ComputePipeline,
-  type ComputePipelineOptions,
-  createComputePipeline,
-  createGraphicsPipeline,
-  type GraphicsPipeline,
-} from './core/pipeline.js';
+import type { ComputePipeline, ComputePipelineOptions, GraphicsPipeline } from './core/pipeline.js';
 import { type Labelled, labelOf } from './core/resource.js';
 import { Sampler, type SamplerOptions } from './core/sampler.js';
 import type { Recorder, SubmitResult } from './core/submitter.js';
-import { type AttachedImageProcessing, chooseImageProcessing } from './image-processing/index.js';
-import type { ImageProcessing, ImageProcessingOptions, WeightViewOptions } from './image-processing/types.js';
-import { cacheDirectory } from './runtime/index.js';
-import { warmUpCompiler } from './shader/index.js';
-import { chooseShadingRate, type ShadingRateInfo, type ShadingRatePath } from './shading-rate/index.js';
-
-/** The options of `openDevice`. */
-export interface DeviceOptions extends Labelled, ImageProcessingOptions {
-  /** Default: the variable `SCORIA_ADAPTER`, or else the best adapter. */
-  adapter?: AdapterSelector;
-  /** Loads Khronos' layer, with its synchronization checks, and rejects if that cannot be done. Default: false. */
-  validation?: boolean;
-  /** Forces a path; one that the adapter lacks rejects. Default: `'auto'`, the best that it has. */
-  shadingRate?: ShadingRatePath | 'auto';
-  /** Receives the layer's messages. Default: print them. */
-  onValidationMessage?: (message: ValidationMessage) => void;
-  /** Device extensions to enable beyond scoria's own. */
-  extensions?: readonly string[];
-  /** Features to enable, with the extensions that they belong to. Those of Vulkan 1.3 itself are on by default. */
-  features?: readonly FeatureName[];
-  /** The folder for compiled pipelines, or false to keep none. Default: the user's cache. */
-  pipelineCache?: string | false;
-}
-
-const OPTIONS = [
-  ...['label', 'adapter', 'validation', 'onValidationMessage', 'extensions', 'features', 'pipelineCache'],
-  ...['shadingRate', 'imageProcessing', 'phaseRule'],
-];
+import type { AttachedImageProcessing } from './image-processing/index.js';
+import type { ImageProcessing, WeightViewOptions } from './image-processing/types.js';
+import type { ShadingRateInfo } from './shading-rate/index.js';
 
 /** An open adapter. It makes every other object, and disposes them with itself. */
 export class Device {
@@ -147,12 +112,12 @@ export class Device {
 
   /** Compiles a pipeline for drawing, off the JavaScript thread. */
   createGraphicsPipeline(options: GraphicsPipelineOptions): Promise<GraphicsPipeline> {
-    return withCallerStack(() => this.#core.track(createGraphicsPipeline(this.#core, options)));
+    return withCallerStack(() => this.#core.createGraphicsPipeline(options));
   }
 
   /** Compiles a compute shader, off the JavaScript thread. */
   createComputePipeline(options: ComputePipelineOptions): Promise<ComputePipeline> {
-    return withCallerStack(() => this.#core.track(createComputePipeline(this.#core, options)));
+    return withCallerStack(() => this.#core.createComputePipeline(options));
   }
 
   /** Records commands once, to be submitted many times. They see their resources as they are at each submit. */
@@ -187,58 +152,4 @@ export class Device {
   [Symbol.asyncDispose](): Promise<void> {
     return this.dispose();
   }
-}
-
-function printMessage({ severity, id, text }: ValidationMessage): void {
-  console.error(`Vulkan validation ${severity} ${id}: ${text}`);
-}
-
-function coreOptions(options: DeviceOptions): CoreOptions {
-  const { validation = false, onValidationMessage = printMessage } = options;
-  const { pipelineCache = join(cacheDirectory(), 'pipelines') } = options;
-  if (typeof onValidationMessage !== 'function')
-    throw expected('onValidationMessage', 'a function', onValidationMessage);
-  return {
-    onMessage: checkBoolean(validation, 'validation') ? onValidationMessage : undefined,
-    cacheDirectory: pipelineCache === false ? undefined : checkString(pipelineCache, 'pipelineCache'),
-  };
-}
-
-function checkNames(names: readonly string[] = [], path: string): string[] {
-  return checkArray(names, path, 0, 1024).map((name, i) => checkString(name, `${path}[${i}]`));
-}
-
-/**
- * Opens a GPU, or the software driver where there is none.
- * @example const gpu = await openDevice();
- */
-export function openDevice(options: DeviceOptions = {}): Promise<Device> {
-  return withCallerStack(async () => {
-    checkOptions(options, '', OPTIONS);
-    const label = labelOf(options);
-    const settings = coreOptions(options);
-    const requested = {
-      extensions: checkNames(options.extensions, 'extensions'),
-      features: checkNames(options.features, 'features'),
-    };
-    const choosing = chooseAdapter(options.adapter, settings.onMessage !== undefined);
-    warmUpCompiler();
-    const chosen = await choosing;
-    try {
-      const processing = chooseImageProcessing(chosen.adapter, options);
-      const rates = chooseShadingRate(chosen.adapter, options.shadingRate, requested.features);
-      const requirements = [requested, processing.requirements, rates.requirements];
-      const core = new Core(await createLogicalDevice(chosen, requirements), settings);
-      const imageProcessing = processing.attach(core);
-      const shadingRate = rates.attach(core);
-      // Shading rates come last, since they wrap the finished fragment shader.
-      core.start([imageProcessing.extension, shadingRate.extension]);
-      const device = new Device(core, label, imageProcessing, shadingRate.info);
-      await imageProcessing.start(device);
-      return device;
-    } catch (error) {
-      await chosen.vulkan.close();
-      throw error;
-    }
-  });
 }

@@ -8,7 +8,7 @@ export type { ColorAttachment, DepthAttachment, RenderOptions } from './core/att
 export type { BufferImageRegion, CopyBufferOptions, FillBufferOptions } from './core/buffer-commands.js';
 export { Buffer, type BufferOptions, type BufferReadOptions, type BufferUsage } from './core/buffer.js';
 export type { Color, DepthStencilValue } from './core/clear-value.js';
-export { CommandList } from './core/command-list.js';
+export type { CommandList } from './core/command-list.js';
 export type { Bindings, BindingValue, BufferRange, CombinedSampler } from './core/descriptor.js';
 export type { DispatchOptions } from './core/dispatch.js';
 export type { Rectangle, Viewport } from './core/dynamic-state.js';
@@ -21,7 +21,7 @@ export { ImageView, type ViewDimension, type ViewOptions } from './core/image-vi
 export { Image, type ImageReadOptions } from './core/image.js';
 export type { BlendComponent, ColorTarget, DepthStencilState, StencilFace } from './core/output-state.js';
 export type { BlockValue, BlockValues } from './core/pack.js';
-export { ComputePipeline, type ComputePipelineOptions, GraphicsPipeline } from './core/pipeline.js';
+export type { ComputePipeline, ComputePipelineOptions, GraphicsPipeline } from './core/pipeline.js';
 export type { Pixels } from './core/pixels.js';
 export type { PushValues } from './core/push.js';
 export type { Aspect, Region } from './core/region.js';
@@ -38,7 +38,8 @@ export type { Recorder, SubmitResult } from './core/submitter.js';
 export type { Timings } from './core/timings.js';
 export type { VertexAttribute, VertexBufferLayout, VertexFormat } from './core/vertex-layout.js';
 export type { IndexFormat } from './core/vertex-state.js';
-export { Device, type DeviceOptions, openDevice } from './device.js';
+export { Device } from './device.js';
 export * from './image-processing/public.js';
+export { type DeviceOptions, openDevice } from './open.js';
 export type { ShaderInput, ShaderOptions, ShaderSource } from './shader/index.js';
 export * from './shading-rate/public.js';

@@ -66,9 +66,11 @@ export class Stream {
   }
 
   clear(): void {
+    // A huge array is kept only while it goes on being needed.
+    const oversized = this.words.length > Math.max(RETAINED_WORDS, this.length * 4);
     this.length = 0;
     if (this.calls.length > 0) this.calls.length = 0;
-    if (this.words.length > RETAINED_WORDS) this.#resize(INITIAL_WORDS);
+    if (oversized) this.#resize(INITIAL_WORDS);
   }
 
   #grow(needed: number): void {

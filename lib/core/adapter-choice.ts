@@ -10,15 +10,14 @@ import {
   VULKAN_1_3,
 } from '../binding/index.js';
 import { diagnoseDrivers, NO_DRIVER_REMEDY } from '../runtime/index.js';
-import { type Adapter, type AdapterIdentity, describeAdapter, identifyAdapter, versionText } from './adapter.js';
+import { type Adapter, type AdapterIdentity, identifyAdapter, versionText } from './adapter.js';
 
 /** Part of a name in any case, a pattern, `'software'`, `'hardware'`, or an entry of `listAdapters()`. */
 export type AdapterSelector = string | RegExp | Adapter;
 
 export interface ChosenAdapter {
   readonly vulkan: Vulkan;
-  readonly handle: number;
-  readonly adapter: Adapter;
+  readonly identity: AdapterIdentity;
 }
 
 const PREFERENCE: Adapter['type'][] = ['discrete', 'integrated', 'virtual', 'other', 'software'];
@@ -79,7 +78,7 @@ export async function chooseAdapter(option: AdapterSelector | undefined, validat
       // Falling back to software must not hide a GPU whose driver is broken.
       const fault = chosen && selector === undefined && !isHardware(chosen) ? brokenDriver() : undefined;
       if (fault) throw fault;
-      if (chosen) return { vulkan, handle: chosen.handle, adapter: describeAdapter(vulkan, chosen) };
+      if (chosen) return { vulkan, identity: chosen };
     } catch (error) {
       await vulkan.close();
       throw error;
@@ -92,6 +91,7 @@ export async function chooseAdapter(option: AdapterSelector | undefined, validat
 /** Every adapter with Vulkan 1.3, the best first. */
 export function listAdapters(): Promise<Adapter[]> {
   return withCallerStack(async () => {
+    const { describeAdapter } = await import('./adapter-description.js');
     const adapters: Adapter[] = [];
     for (const source of driverSources()) {
       const vulkan = await createInstance(source, false);

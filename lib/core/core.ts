@@ -6,9 +6,17 @@ import * as vk from '../binding/vk.js';
 import type { Adapter, Limits } from './adapter.js';
 import type { LogicalDevice } from './device-features.js';
 import type { Extension } from './extension.js';
+import type { GraphicsPipelineOptions } from './graphics-state.js';
 import { Lifetimes } from './lifetimes.js';
 import { PipelineCache } from './pipeline-cache.js';
 import { MAX_DESCRIPTORS } from './pipeline-layout.js';
+import {
+  type ComputePipeline,
+  type ComputePipelineOptions,
+  createComputePipeline,
+  createGraphicsPipeline,
+  type GraphicsPipeline,
+} from './pipeline.js';
 import { Queue } from './queue.js';
 import { type Quirks, quirksOf } from './quirks.js';
 import { Submitter } from './submitter.js';
@@ -114,6 +122,14 @@ export class Core {
   memo<T>(key: string, make: () => T): T {
     if (!this.#memo.has(key)) this.#memo.set(key, make());
     return this.#memo.get(key) as T;
+  }
+
+  createGraphicsPipeline(options: GraphicsPipelineOptions): Promise<GraphicsPipeline> {
+    return this.track(createGraphicsPipeline(this, options));
+  }
+
+  createComputePipeline(options: ComputePipelineOptions): Promise<ComputePipeline> {
+    return this.track(createComputePipeline(this, options));
   }
 
   /** Holds disposal back until `job` settles. */

@@ -1,14 +1,8 @@
 // Decides which extensions and features a device opens with, and creates it.
 import { UnsupportedError } from '../base/errors.js';
-import {
-  type ChainedStruct,
-  CORE_FEATURE_STRUCTS,
-  DEVICE_EXTENSIONS,
-  FEATURE_STRUCTS,
-  type FeatureName,
-} from '../binding/index.js';
+import { CORE_FEATURE_STRUCTS, DEVICE_EXTENSIONS, FEATURE_STRUCTS } from '../binding/generated/features.js';
+import type { ChainedStruct, FeatureName, Vulkan } from '../binding/index.js';
 import * as vk from '../binding/vk.js';
-import type { ChosenAdapter } from './adapter-choice.js';
 import type { Adapter } from './adapter.js';
 import type { DeviceRequirements } from './extension.js';
 
@@ -17,7 +11,13 @@ export interface Enabled {
   readonly features: ReadonlySet<FeatureName>;
 }
 
-export interface LogicalDevice extends ChosenAdapter, Enabled {
+export interface PhysicalDevice {
+  readonly vulkan: Vulkan;
+  readonly handle: number;
+  readonly adapter: Adapter;
+}
+
+export interface LogicalDevice extends PhysicalDevice, Enabled {
   readonly queueFamily: number;
   readonly timestampBits: number;
 }
@@ -62,7 +62,7 @@ function resolveRequirements(adapter: Adapter, requirements: readonly DeviceRequ
 }
 
 export async function createLogicalDevice(
-  chosen: ChosenAdapter,
+  chosen: PhysicalDevice,
   requirements: readonly DeviceRequirements[],
 ): Promise<LogicalDevice> {
   const { vulkan, adapter, handle: physicalDevice } = chosen;

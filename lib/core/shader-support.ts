@@ -1,6 +1,6 @@
 // Whether the device has what a shader asks for.
 import { UnsupportedError, ValidationError } from '../base/errors.js';
-import { type FeatureName, SPIRV_ENABLERS } from '../binding/index.js';
+import { type FeatureName, SPIRV_ENABLERS } from '../binding/generated/features.js';
 import type { Shader } from '../shader/index.js';
 import type { Core } from './core.js';
 

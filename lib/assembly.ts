@@ -1,0 +1,35 @@
+// Picks one path for each extension, creates the device, and joins the parts.
+import type { ChosenAdapter } from './core/adapter-choice.js';
+import { describeAdapter } from './core/adapter-description.js';
+import { Core, type CoreOptions } from './core/core.js';
+import { createLogicalDevice } from './core/device-features.js';
+import type { DeviceRequirements } from './core/extension.js';
+import { Device } from './device.js';
+import { chooseImageProcessing } from './image-processing/index.js';
+import type { DeviceOptions } from './open.js';
+import { chooseShadingRate } from './shading-rate/index.js';
+
+export { warmUpCompiler } from './shader/index.js';
+
+export async function assembleDevice(
+  { vulkan, identity }: ChosenAdapter,
+  options: DeviceOptions,
+  requested: DeviceRequirements,
+  settings: CoreOptions,
+): Promise<Device> {
+  const adapter = describeAdapter(vulkan, identity);
+  const processing = chooseImageProcessing(adapter, options);
+  const rates = chooseShadingRate(adapter, options.shadingRate, requested.features);
+  const requirements = [requested, processing.requirements, rates.requirements];
+  const core = new Core(
+    await createLogicalDevice({ vulkan, handle: identity.handle, adapter }, requirements),
+    settings,
+  );
+  const imageProcessing = processing.attach(core);
+  const shadingRate = rates.attach(core);
+  // Shading rates come last, since they wrap the finished fragment shader.
+  core.start([imageProcessing.extension, shadingRate.extension]);
+  const device = new Device(core, options.label, imageProcessing, shadingRate.info);
+  await imageProcessing.start(device);
+  return device;
+}
