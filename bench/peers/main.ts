@@ -1,6 +1,6 @@
 // main.ts <contender> <adapter> <work>:<size>...
 // Each contender has a process of its own, so that none pays for another's garbage or ends with its crash.
-import { writeSync } from 'node:fs';
+import { readFileSync, writeSync } from 'node:fs';
 import { measure, type Outcome } from '../harness.js';
 import { CHECKS, type Contender, type WorkName } from '../works.js';
 
@@ -21,13 +21,16 @@ async function outcomeOf(work: WorkName, size: number): Promise<Outcome | undefi
   );
 }
 
+// `resourceUsage` would count the parent's memory from before the fork.
+const peakKiB = (): number => Number(/VmHWM:\s*(\d+)/.exec(readFileSync('/proc/self/status', 'utf8'))?.[1]);
+
 for (const job of jobs) {
   const [work, size] = job.split(':');
   const outcome = await outcomeOf(work as WorkName, Number(size)).catch(
     (error: unknown) => (error as Error).message.split('\n')[0],
   );
   const rounded = typeof outcome === 'object' ? outcome.map((time) => Number(time.toPrecision(4))) : outcome;
-  writeSync(1, `${JSON.stringify({ job, outcome: rounded, peakKiB: process.resourceUsage().maxRSS })}\n`);
+  writeSync(1, `${JSON.stringify({ job, outcome: rounded, peakKiB: peakKiB() })}\n`);
 }
 // Dawn never lets Node exit by itself.
 process.exit(0);
