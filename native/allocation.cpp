@@ -30,14 +30,7 @@ std::shared_ptr<std::byte> allocatePages(size_t size) {
 #ifdef __linux__
   madvise(pages, size, MADV_HUGEPAGE);
 #endif
-  const auto release = [size](std::byte* each) {
-#ifdef __linux__
-    // The allocator would keep them resident, and such large aligned blocks leave it holes that it cannot fill.
-    madvise(each, size, MADV_DONTNEED);
-#endif
-    ::operator delete(each, std::align_val_t{pageSize});
-  };
-  return {pages, release};
+  return {pages, [](std::byte* each) { ::operator delete(each, std::align_val_t{pageSize}); }};
 }
 
 void importPages(Context& context, Object& object) {
