@@ -37,3 +37,9 @@ export function box(width: number): Curve {
   const radius = (width + 1) / 2;
   return { radius, weight: (x) => Math.min(radius - Math.abs(x), width, 1) };
 }
+
+export function sumOf(values: Float32Array | Float64Array): number {
+  let sum = 0;
+  for (const value of values) sum += value;
+  return sum;
+}

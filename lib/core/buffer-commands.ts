@@ -1,4 +1,5 @@
 // Commands that copy to, from and within buffers.
+import { alignUp } from '../base/bytes.js';
 import { checkInteger, checkOptions } from '../base/check.js';
 import { ValidationError } from '../base/errors.js';
 import { Op } from '../binding/index.js';
@@ -54,7 +55,7 @@ export function fillBuffer(recording: Recording, buffer: Buffer, word: number, o
   // The allocation ends on a whole word, even where the buffer does not.
   if (offset + size < buffer.size) checkAligned(size, 4, 'size', 'VUID-vkCmdFillBuffer-size-00028');
   recording.beginTransfer(undefined, buffer);
-  recordFill(recording.stream, buffer.handle, offset, Math.ceil(size / 4) * 4, word);
+  recordFill(recording.stream, buffer.handle, offset, alignUp(size, 4), word);
 }
 
 export function copyWithImage(

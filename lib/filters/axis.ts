@@ -1,5 +1,5 @@
 // One axis of a separable filter: which source pixels make each pixel of the result, and with what weights.
-import { box, CATMULL_ROM, type Curve, lanczos, MITCHELL, TRIANGLE } from '../base/curves.js';
+import { box, CATMULL_ROM, type Curve, lanczos, MITCHELL, TRIANGLE, sumOf } from '../base/curves.js';
 
 export interface Axis {
   /** Equal for axes with equal weights. */
@@ -37,12 +37,6 @@ export const RESIZE_CURVES = {
 
 export function keyOf(values: Float32Array): string {
   return Buffer.from(values.buffer, values.byteOffset, values.byteLength).toString('latin1');
-}
-
-export function sumOf(values: Float32Array | Float64Array): number {
-  let sum = 0;
-  for (const value of values) sum += value;
-  return sum;
 }
 
 export function normalized(values: Float64Array): Float32Array {

@@ -3,7 +3,7 @@ import { checkNumber, checkOptions, expected } from '../base/check.js';
 import * as curves from '../base/curves.js';
 import { ValidationError } from '../base/errors.js';
 import { phaseOffsets, type PhaseRule } from './phase-rule.js';
-import { normalizeToHalves, sumOf } from './rounding.js';
+import { normalizeToHalves } from './rounding.js';
 import type { Support } from './support.js';
 import type { WeightViewOptions } from './types.js';
 import { checkNumPhases } from './views.js';
@@ -61,7 +61,7 @@ function packPhases(phases: readonly (readonly number[])[]): Float32Array {
   const packed = new Float32Array(phases.length * phases[0].length);
   for (const [index, values] of phases.entries()) {
     const weights = Float64Array.from(values);
-    if (!(Math.abs(sumOf(weights)) > NEGLIGIBLE * weights.reduce((sum, each) => sum + Math.abs(each), 0))) {
+    if (!(Math.abs(curves.sumOf(weights)) > NEGLIGIBLE * weights.reduce((sum, each) => sum + Math.abs(each), 0))) {
       throw new ValidationError('options', `the weights of phase ${index} sum to zero, so they cannot be normalised`);
     }
     normalizeToHalves(weights);

@@ -1,3 +1,4 @@
+import { sumOf } from '../base/curves.js';
 import { fromHalf, toHalf } from '../base/half.js';
 
 export function roundToHalf(value: number): number {
@@ -14,10 +15,6 @@ export function roundCarrying(weights: Float64Array, order: Iterable<number>, ca
     carry = wanted - weights[at];
   }
   return carry;
-}
-
-export function sumOf(weights: Float64Array): number {
-  return weights.reduce((sum, weight) => sum + weight, 0);
 }
 
 /** Scales and rounds in place, to halves whose sum is exactly one. */

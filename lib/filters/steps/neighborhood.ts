@@ -1,8 +1,8 @@
 // The steps that make each pixel from those around it.
 import { types } from 'node:util';
 import { checkInteger, checkNumber, checkOptions, expected, isRecord } from '../../base/check.js';
-import { gaussian } from '../../base/curves.js';
-import { fixedAxis, normalized, sumOf } from '../axis.js';
+import { gaussian, sumOf } from '../../base/curves.js';
+import { fixedAxis, normalized } from '../axis.js';
 import { FILTER_LIMITS } from '../limits.js';
 import { type Blend, FILTERED } from '../passes/blend.js';
 import { convolve as convolvePass } from '../passes/convolve.js';

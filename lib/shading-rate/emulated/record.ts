@@ -1,5 +1,6 @@
 // The words that a vertex hands to the geometry stage, and through it to every fragment of its primitives. First come
 // the vectors that are passed on from each corner, then those passed on from the first corner, then the rest.
+import { alignUp } from '../../base/bytes.js';
 import { BuiltIn, Decoration, type Shader, SpirvModule, StorageClass } from '../../shader/index.js';
 import { factsOf } from '../rewrite/fragment-shader.js';
 import { bitWidth, builtInKey, type Scalar, scalarsOf } from '../rewrite/scalars.js';
@@ -29,7 +30,7 @@ export function isLinear({ qualifiers }: Scalar): boolean {
 
 function wholeVectors(keys: readonly string[]): string[] {
   const unique = [...new Set(keys)];
-  return Array.from({ length: Math.ceil(unique.length / 4) * 4 }, (_, i) => unique.at(i) ?? '');
+  return Array.from({ length: alignUp(unique.length, 4) }, (_, i) => unique.at(i) ?? '');
 }
 
 /** `last` is the stage before the rasterizer, whose primitives have `corners` vertices. */
