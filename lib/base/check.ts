@@ -16,6 +16,11 @@ export function expected(path: string, what: string, received: unknown, vuid?: s
   return new ValidationError(path, `expected ${what}, received ${show(received)}`, vuid ? [vuid] : []);
 }
 
+/** Throws unless a rule holds. A `problem` that is a function is called only then. */
+export function checkRule(holds: boolean, path: string, problem: string | (() => string), ...vuids: string[]): void {
+  if (!holds) throw new ValidationError(path, typeof problem === 'string' ? problem : problem(), vuids);
+}
+
 export function childPath(path: string, key: string): string {
   return path === '' ? key : `${path}.${key}`;
 }

@@ -1,4 +1,4 @@
-import { checkBoolean, checkNumber, lookUp } from '../base/check.js';
+import { checkBoolean, checkNumber, checkRule, lookUp } from '../base/check.js';
 import { ValidationError } from '../base/errors.js';
 import type { VkSamplerCreateInfo } from '../binding/index.js';
 import * as vk from '../binding/vk.js';
@@ -113,13 +113,12 @@ function createInfo(core: Core, options: SamplerOptions): SamplerDraft['info'] {
 }
 
 function checkRules(info: VkSamplerCreateInfo, reduces: boolean): void {
-  const rule = (holds: boolean, path: string, problem: string, vuid: string): void => {
-    if (!holds) throw new ValidationError(path, problem, [`VUID-VkSamplerCreateInfo-${vuid}`]);
-  };
-  rule(!reduces || !info.compareEnable, 'reduction', 'a comparison sampler cannot reduce', 'compareEnable-01423');
+  const vuid = (rule: string): string => `VUID-VkSamplerCreateInfo-${rule}`;
+  const compatible = !reduces || !info.compareEnable;
+  checkRule(compatible, 'reduction', 'a comparison sampler cannot reduce', vuid('compareEnable-01423'));
   if (!info.unnormalizedCoordinates) return;
   const unnormalized = (holds: boolean, path: string, needs: string, number: string): void => {
-    rule(holds, path, `unnormalizedCoordinates needs ${needs}`, `unnormalizedCoordinates-${number}`);
+    checkRule(holds, path, `unnormalizedCoordinates needs ${needs}`, vuid(`unnormalizedCoordinates-${number}`));
   };
   const clamps = (mode: unknown): boolean =>
     mode === ADDRESS_MODES['clamp-to-edge'] || mode === ADDRESS_MODES['clamp-to-border'];

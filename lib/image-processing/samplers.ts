@@ -1,5 +1,5 @@
 // Image-processing samplers and their rules.
-import { checkBoolean, checkOneOf, checkOptions } from '../base/check.js';
+import { checkBoolean, checkOneOf, checkOptions, checkRule } from '../base/check.js';
 import { ValidationError } from '../base/errors.js';
 import * as vk from '../binding/vk.js';
 import type { PipelineDraft, SamplerDraft } from '../core/extension.js';
@@ -23,9 +23,8 @@ export const samplerStates = new WeakMap<Sampler, SamplerState>();
 function checkRules({ info }: SamplerDraft, options: SamplerOptions): void {
   type Key = keyof SamplerOptions;
   function rule(holds: boolean, own: Key, shared: Key, needs: string, number: string): void {
-    if (holds) return;
-    const vuids = [`VUID-VkSamplerCreateInfo-flags-${number}`];
-    throw new ValidationError(options[own] === undefined ? shared : own, `imageProcessing needs ${needs}`, vuids);
+    const path = options[own] === undefined ? shared : own;
+    checkRule(holds, path, `imageProcessing needs ${needs}`, `VUID-VkSamplerCreateInfo-flags-${number}`);
   }
   rule(info.minFilter === vk.FILTER_NEAREST, 'minFilter', 'filter', "'nearest'", '06964');
   rule(info.magFilter === vk.FILTER_NEAREST, 'magFilter', 'filter', "'nearest'", '06964');

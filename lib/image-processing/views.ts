@@ -1,7 +1,6 @@
 // Weight images, block-match images, and the rules of VkImageViewSampleWeightCreateInfoQCOM.
 import { alignUp } from '../base/bytes.js';
-import { checkInteger, checkOptions, childPath, expected } from '../base/check.js';
-import { ValidationError } from '../base/errors.js';
+import { checkInteger, checkOptions, checkRule, childPath, expected } from '../base/check.js';
 import * as vk from '../binding/vk.js';
 import type { Extension, ViewDraft } from '../core/extension.js';
 import type { ImageShape } from '../core/image-shape.js';
@@ -54,7 +53,7 @@ export function separableWidth({ filterSize, numPhases }: SampleWeight): number 
 }
 
 function rule(holds: boolean, path: string, problem: string, number: string): void {
-  if (!holds) throw new ValidationError(path, problem, [`VUID-VkImageViewCreateInfo-pNext-${number}`]);
+  checkRule(holds, path, problem, `VUID-VkImageViewCreateInfo-pNext-${number}`);
 }
 
 /** A view of weights is an array, even where it has one layer. */

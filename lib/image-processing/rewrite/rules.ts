@@ -1,5 +1,6 @@
 // The rules for what an image-processing instruction is given, on either path.
-import { UnsupportedError, ValidationError } from '../../base/errors.js';
+import { checkRule } from '../../base/check.js';
+import { UnsupportedError } from '../../base/errors.js';
 import type { BoundDescriptors } from '../../core/extension.js';
 import { FORMATS } from '../../core/formats.js';
 import type { ImageView } from '../../core/image-view.js';
@@ -21,10 +22,6 @@ const FORMAT_HINTS: Readonly<Record<FormatUse, string>> = {
   block: 'r8unorm, rg8unorm, rgba8unorm or rgb10a2unorm',
 };
 
-function rule(holds: boolean, path: string, problem: () => string, ...vuids: string[]): void {
-  if (!holds) throw new ValidationError(path, problem(), vuids);
-}
-
 function isVersion2({ operation }: Call): boolean {
   return FEATURE_OF[operation.kind] === 'textureBlockMatch2';
 }
@@ -38,7 +35,7 @@ export function checkConstantSize(module: SpirvModule, call: Call, { limits }: S
   const [x, y] = kind === 'box' ? new Float32Array(words.buffer) : words;
   const { width, height } = kind === 'box' ? limits.maxBoxFilterBlockSize : limits.maxBlockMatchRegion;
   const blockRule = isVersion2(call) ? 'maxBlockMatchRegion-09225' : 'OpImageBlockMatchSSDQCOM-06988';
-  rule(
+  checkRule(
     x >= 1 && y >= 1 && x <= width && y <= height,
     path,
     () => `the size given to ${name} is ${x} x ${y}; it must be from 1 x 1 to ${width} x ${height}`,
@@ -55,48 +52,48 @@ function checkFormat(call: Call, support: Support, use: FormatUse, { format, ima
     box: 'OpImageBoxFilterQCOM-06973',
     block: isVersion2(call) ? 'OpImageBlockMatchWindow-09215' : matchRule,
   };
-  rule(
+  checkRule(
     takesFormat(support, FEATURE_OF[kind], use, format),
     path,
     () => `${image.description} is ${format}, which ${name} does not take here; use ${FORMAT_HINTS[use]}`,
     DRAW + rules[use],
   );
   const single = !isVersion2(call) || FORMATS[format].channels === 1;
-  rule(single, path, () => `${name} takes one channel, not ${format}`, `${DRAW}OpImageBlockMatchWindow-09216`);
+  checkRule(single, path, () => `${name} takes one channel, not ${format}`, `${DRAW}OpImageBlockMatchWindow-09216`);
 }
 
 function checkWeights(call: Call, support: Support, view: ImageView, reduces: boolean, path: string): void {
   const state = weightStates.get(view);
-  const problem = (): string => 'expected a view from createWeightView, or from createView({ sampleWeight })';
-  rule(state !== undefined, path, problem, `${WRITE}06942`);
+  const problem = 'expected a view from createWeightView, or from createView({ sampleWeight })';
+  checkRule(state !== undefined, path, problem, `${WRITE}06942`);
   checkFormat(call, support, 'weights', view, path);
-  rule(!reduces || state?.binary !== false, path, () => "a 'min' or 'max' reduction needs weights that are all 0 or 1");
+  checkRule(!reduces || state?.binary !== false, path, "a 'min' or 'max' reduction needs weights that are all 0 or 1");
 }
 
 function checkBlock(call: Call, support: Support, view: ImageView, path: string): void {
   const { usage, description } = view.image;
   const problem = (): string => `${description} was created without the usage 'block-match'`;
-  rule(usage.includes('block-match'), path, problem, `${WRITE}06943`);
+  checkRule(usage.includes('block-match'), path, problem, `${WRITE}06943`);
   checkFormat(call, support, 'block', view, path);
 }
 
 function checkSource(call: Call, support: Support, view: ImageView, unnormalized: boolean, path: string): void {
   checkFormat(call, support, call.operation.kind === 'box' ? 'box' : 'weighted', view, path);
-  const problem = (): string => 'a sampler with unnormalizedCoordinates needs a view of one mip level';
-  rule(!unnormalized || view.range.mipLevels === 1, path, problem, `${DRAW}unnormalizedCoordinates-09635`);
+  const problem = 'a sampler with unnormalizedCoordinates needs a view of one mip level';
+  checkRule(!unnormalized || view.range.mipLevels === 1, path, problem, `${DRAW}unnormalizedCoordinates-09635`);
 }
 
 function checkSampler(call: Call, support: Support, sampler: Sampler, path: string): void {
   const { kind, name } = call.operation;
   const state = samplerStates.get(sampler);
   const needs = (option: string) => (): string => `${name} needs a sampler created with ${option}`;
-  rule(state !== undefined, path, needs('imageProcessing: true'), `${DRAW}OpImageSampleWeightedQCOM-06977`);
+  checkRule(state !== undefined, path, needs('imageProcessing: true'), `${DRAW}OpImageSampleWeightedQCOM-06977`);
   if (state === undefined || call.operands[0].role !== 'block') return;
   const rules = isVersion2(call)
     ? ['OpImageBlockMatchWindow-09223', 'OpImageBlockMatchWindow-09224']
     : ['OpImageBlockMatchSSDQCOM-06986', 'OpImageBlockMatchSSDQCOM-06987'];
-  rule(state.unnormalized, path, needs('unnormalizedCoordinates: true'), ...rules.map((each) => SPIRV + each));
-  rule(kind !== 'window' || state.window !== undefined, path, needs('blockMatchWindow'), `${SPIRV}pNext-09226`);
+  checkRule(state.unnormalized, path, needs('unnormalizedCoordinates: true'), ...rules.map((each) => SPIRV + each));
+  checkRule(kind !== 'window' || state.window !== undefined, path, needs('blockMatchWindow'), `${SPIRV}pNext-09226`);
   if (isVersion2(call) && isNative(support, 'textureBlockMatch2') && state.border.includes(false)) {
     throw new UnsupportedError(
       `The driver's own ${name} does not clamp to the edge, as the sampler at ${path} asks.`,
@@ -130,7 +127,7 @@ export function checkBound(
   }
   if (call.operands[0].role !== 'block') return;
   // Where the shader chooses from arrays, only a choice that can never match is known to be wrong.
-  rule(
+  checkRule(
     samplers[0].some((sampler) => samplers[1].includes(sampler)),
     pathOf(call.operands[1].sampler, 0),
     () => `${call.operation.name} needs the same sampler object for its target and its reference`,
