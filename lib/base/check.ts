@@ -1,4 +1,5 @@
 // Argument checks. Each returns the value that it accepted, and builds its message only on failure.
+import { fileURLToPath } from 'node:url';
 import { inspect } from 'node:util';
 import { ValidationError } from './errors.js';
 
@@ -65,6 +66,20 @@ export function checkBoolean(value: unknown, path: string): boolean {
 export function checkString(value: unknown, path: string): string {
   if (typeof value === 'string') return value;
   throw expected(path, 'a string', value);
+}
+
+/** A file's path, from a path or a local file: URL. */
+export function checkPath(value: unknown, path: string): string {
+  const refuse = (): ValidationError =>
+    expected(path, 'a path or a file: URL', value instanceof URL ? value.href : value);
+  let file: unknown;
+  try {
+    file = value instanceof URL ? fileURLToPath(value) : value;
+  } catch {
+    throw refuse();
+  }
+  if (typeof file === 'string' && file !== '' && !file.includes('\0')) return file;
+  throw refuse();
 }
 
 export function checkOneOf<T extends string | number>(

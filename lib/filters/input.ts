@@ -1,8 +1,7 @@
 // Sorts what a caller may filter into sources and files.
-import { fileURLToPath } from 'node:url';
 import { types } from 'node:util';
 import { type Bytes, bytesOf, isBytes } from '../base/bytes.js';
-import { checkInteger, expected, isRecord, lookUp } from '../base/check.js';
+import { checkInteger, checkPath, expected, isRecord, lookUp } from '../base/check.js';
 import { ValidationError } from '../base/errors.js';
 import { Image, type Pixels } from '../index.js';
 import type { Size, Source } from './graph.js';
@@ -53,11 +52,7 @@ export function bitsOf(data: unknown): Layout['bits'] | undefined {
   return types.isTypedArray(data) ? BITS[data[Symbol.toStringTag]] : undefined;
 }
 
-export function checkPath(value: unknown, path: string): string {
-  if (value instanceof URL && value.protocol === 'file:') return fileURLToPath(value);
-  if (typeof value === 'string' && value !== '' && !value.includes('\0')) return value;
-  throw expected(path, 'a path or a file: URL', value instanceof URL ? value.href : value);
-}
+export { checkPath };
 
 export function isEncoded(input: unknown): input is string | URL | Bytes {
   return typeof input === 'string' || input instanceof URL || isBytes(input);

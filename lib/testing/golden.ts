@@ -1,12 +1,12 @@
 // Checks a picture against a PNG that was approved earlier.
 import { AssertionError } from 'node:assert';
 import { resolve } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import {
   checkBoolean,
   checkInteger,
   checkNumber,
   checkOptions,
+  checkPath,
   checkString,
   expected,
   isRecord,
@@ -34,10 +34,10 @@ const OPTIONS = ['tolerance', 'maxDifferingPixels', 'perceptual', 'reportDirecto
 const isSet = (variable: string): boolean => !/^(|0|false)$/i.test(process.env[variable] ?? '');
 const sizeText = ({ width, height }: Rgba): string => `${width}x${height}`;
 
-function checkPath(golden: string | URL): string {
-  const path = golden instanceof URL ? fileURLToPath(golden) : golden;
-  if (typeof path === 'string' && /\.png$/i.test(path)) return resolve(path);
-  throw expected('golden', 'the path or file URL of a .png', golden);
+function checkPngPath(golden: string | URL): string {
+  const path = checkPath(golden, 'golden');
+  if (/\.png$/i.test(path)) return resolve(path);
+  throw expected('golden', 'the path or file URL of a .png', path);
 }
 
 function checkMeasure({ tolerance = 2, perceptual = false }: GoldenOptions): Measure {
@@ -81,7 +81,7 @@ async function judge(
  * @example await expectGolden(frame, 'test/golden/scene.png');
  */
 export async function expectGolden(picture: Picture, golden: string | URL, options: GoldenOptions = {}): Promise<void> {
-  const path = checkPath(golden);
+  const path = checkPngPath(golden);
   const measure = checkMeasure(checkOptions(options, '', OPTIONS));
   const allowed = checkInteger(options.maxDifferingPixels ?? 0, 'maxDifferingPixels');
   const { reportDirectory = process.env.SCORIA_REPORT_DIR || 'scoria-report' } = options;

@@ -175,7 +175,10 @@ describe('expectGolden', () => {
     await assertInvalid(() => pixel('r32float', Float32Array.of(NaN)), 'picture');
     await assertInvalid(() => pixel('r32uint', Uint32Array.of(1)), 'picture');
     await assertInvalid(() => pixel('rgb10a2unorm', Uint32Array.of(1)), 'picture');
-    await assertInvalid(() => expectGolden(paint(shade), 'lossy.jpg'), 'golden');
+    const urls = ['data:,a.png', 'file:///a%2Fb.png', 'file:///a%00.png'].map((url) => new URL(url));
+    for (const path of ['lossy.jpg', 'a\0.png', ...urls]) {
+      await assertInvalid(() => expectGolden(paint(shade), path), 'golden');
+    }
     await assertInvalid(() => expectGolden(paint(shade), golden, { threshold: 1 }), 'threshold');
   });
 });
