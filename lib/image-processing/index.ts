@@ -11,7 +11,7 @@ import type { TestDevice } from './conformance/harness.js';
 import { Kernels } from './kernels.js';
 import { isFalseAlarm, qcomPath } from './paths/qcom.js';
 import { extendSampler, reserveSamplers } from './samplers.js';
-import { isNative, type Support, usesImageProcessing } from './support.js';
+import { isAnyNative, isNative, type Support, usesImageProcessing } from './support.js';
 import type { ImageProcessing, ImageProcessingOptions, WeightViewOptions } from './types.js';
 import { viewHooks } from './views.js';
 import { createWeightView } from './weight-view.js';
@@ -31,7 +31,7 @@ function createStandIn(core: Core, support: Support, separable: boolean): ImageV
 }
 
 function attach(core: Core, support: Support): AttachedImageProcessing {
-  const path = Object.values(support.features).includes('qcom') ? 'qcom' : 'emulated';
+  const path = isAnyNative(support) ? 'qcom' : 'emulated';
   const standIn = (separable: boolean): ImageView =>
     core.memo(`stand-in weights ${separable}`, () => createStandIn(core, support, separable));
   return {

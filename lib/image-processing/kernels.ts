@@ -2,7 +2,7 @@
 import { checkNumber, checkOptions, expected } from '../base/check.js';
 import * as curves from '../base/curves.js';
 import { ValidationError } from '../base/errors.js';
-import { phaseOffsets, type PhaseRule } from './phase-rule.js';
+import { assumedRule, phaseOffsets } from './phase-rule.js';
 import { normalizeToHalves } from './rounding.js';
 import type { Support } from './support.js';
 import type { WeightViewOptions } from './types.js';
@@ -144,8 +144,8 @@ export class Kernels {
     radiusX: number,
     radiusY: number,
   ): [Omit<WeightViewOptions, 'weights'>, Axis, Axis] {
-    const { limits, phaseRule: inForce } = this.#support;
-    const phaseRule: PhaseRule = inForce === 'unknown' ? 'specification' : inForce;
+    const { limits } = this.#support;
+    const phaseRule = assumedRule(this.#support.phaseRule);
     const numPhases = checkNumPhases(options.numPhases ?? 1, 'numPhases', limits);
     const offsets = phaseOffsets(phaseRule, Math.sqrt(numPhases));
     const stretch = stretchOf(options);

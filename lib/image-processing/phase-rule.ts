@@ -23,6 +23,11 @@ export type PhaseRule = keyof typeof PHASE_RULES;
 
 export const PHASE_RULE_NAMES = Object.keys(PHASE_RULES) as PhaseRule[];
 
+/** A driver whose rule the probe did not recognise is taken to follow the specification. */
+export function assumedRule(inForce: PhaseRule | 'unknown'): PhaseRule {
+  return inForce === 'unknown' ? 'specification' : inForce;
+}
+
 /** The texel under the kernel's centre, and the phase, along one axis. */
 export function placeKernel(rule: PhaseRule, u: number, phases: number): { texel: number; phase: number } {
   const { tapShift, phaseShift, rounding } = PHASE_RULES[rule];

@@ -6,7 +6,7 @@ import type { PipelineDraft, SamplerDraft } from '../core/extension.js';
 import { slotKey } from '../core/pipeline-layout.js';
 import type { Sampler, SamplerOptions } from '../core/sampler.js';
 import type { Sampling } from '../shader/index.js';
-import { checkExtent, isNative, type Support } from './support.js';
+import { checkExtent, isAnyNative, isNative, type Support } from './support.js';
 import type { BlockMatchWindow } from './types.js';
 
 export interface SamplerState {
@@ -63,7 +63,7 @@ export function extendSampler(support: Support, draft: SamplerDraft, options: Sa
   checkRules(draft, options);
   const window = blockMatchWindow === undefined ? undefined : checkWindow(blockMatchWindow, support);
 
-  if (Object.values(support.features).includes('qcom')) {
+  if (isAnyNative(support)) {
     info.flags = vk.SAMPLER_CREATE_IMAGE_PROCESSING_BIT_QCOM;
   } else {
     // Emulation reduces in the shader, so it needs no such feature of the driver.

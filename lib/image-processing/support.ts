@@ -54,6 +54,10 @@ export function isNative({ features }: Support, feature: ImageProcessingFeature)
   return features[feature] === 'qcom';
 }
 
+export function isAnyNative({ features }: Support): boolean {
+  return Object.values(features).includes('qcom');
+}
+
 export function takesFormat(
   support: Support,
   feature: ImageProcessingFeature,

@@ -5,6 +5,7 @@ import type { ImageUsage } from '../../core/image-shape.js';
 import type { Image } from '../../core/image.js';
 import type { SamplerOptions } from '../../core/sampler.js';
 import type { ImageOperation } from '../../shader/index.js';
+import { assumedRule } from '../phase-rule.js';
 import type { WeightViewOptions } from '../types.js';
 import type { Harness, Point, Vec2 } from './harness.js';
 import * as reference from './reference.js';
@@ -99,8 +100,7 @@ export class Cases {
     const { gpu } = this.harness;
     const sampling = this.#sampling(largest);
     const [width, height] = this.#sizeUpTo(largest);
-    const known = gpu.imageProcessing.phaseRule;
-    const phaseRule = known === 'unknown' ? 'specification' : known;
+    const phaseRule = assumedRule(gpu.imageProcessing.phaseRule);
     const phases = 2 ** this.#below(largest > USUAL_SIDE ? 2 : 6);
     // Weights that are mostly positive keep the result's scale near that of its terms, as real kernels do.
     const weight = (at: number, taps: number): number =>

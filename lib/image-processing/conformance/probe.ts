@@ -1,5 +1,5 @@
 // Finds which phase rule a device follows, from what it answers.
-import { PHASE_RULE_NAMES, type PhaseRule, placeKernel } from '../phase-rule.js';
+import { assumedRule, PHASE_RULE_NAMES, type PhaseRule, placeKernel } from '../phase-rule.js';
 import { Harness, type TestDevice } from './harness.js';
 
 const PHASES = 4;
@@ -18,13 +18,12 @@ export async function probePhaseRule(gpu: TestDevice): Promise<PhaseRule | 'unkn
       format: 'rgba16float',
       data: Float32Array.from(texels.flat()),
     });
-    const { phaseRule } = gpu.imageProcessing;
     const second = gpu.createWeightView({
       filterSize: { width: 1, height: 1 },
       filterCenter: { x: 0, y: 0 },
       numPhases: PHASES ** 2,
       weights: Array.from({ length: PHASES ** 2 }, (_, layer) => layer + 1),
-      phaseRule: phaseRule === 'unknown' ? undefined : phaseRule,
+      phaseRule: assumedRule(gpu.imageProcessing.phaseRule),
     });
     const state = gpu.createSampler({ imageProcessing: true, unnormalizedCoordinates: true });
     for (const resource of [first, second, state]) harness.keep(resource);

@@ -1,4 +1,4 @@
-// The specification's formulas in 64-bit floats. The emulation shares nothing with them.
+// The specification's formulas in 64-bit floats. The emulation shares only the table of phase rules with them.
 import { type PhaseRule, placeKernel } from '../phase-rule.js';
 import type { BlockMatchWindow, WeightViewOptions } from '../types.js';
 import type { Vec2 } from './harness.js';

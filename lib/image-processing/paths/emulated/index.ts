@@ -1,5 +1,5 @@
 // The instructions as loops over plain texel fetches.
-import { PHASE_RULES } from '../../phase-rule.js';
+import { assumedRule, PHASE_RULES } from '../../phase-rule.js';
 import type { Path } from '../path.js';
 import blockMatch from './block-match.glsl';
 import box from './box.glsl';
@@ -10,7 +10,7 @@ const ROUTINES = { weighted, box, match: blockMatch, window: blockMatch, gather:
 
 export const emulatedPath: Path = {
   routine({ kind, squared = false }, { phaseRule, limits }) {
-    const { tapShift, phaseShift, rounding } = PHASE_RULES[phaseRule === 'unknown' ? 'specification' : phaseRule];
+    const { tapShift, phaseShift, rounding } = PHASE_RULES[assumedRule(phaseRule)];
     const { width, height } = kind === 'box' ? limits.maxBoxFilterBlockSize : limits.maxBlockMatchRegion;
     return [
       '#extension GL_EXT_samplerless_texture_functions : require',
