@@ -1,5 +1,5 @@
 import { Op } from '../../binding/generated/spirv.js';
-import { decodeString, encodeString, type Instruction, statement } from './instruction.js';
+import { decodeString, type Instruction, statement } from './instruction.js';
 
 const NAMES: readonly number[] = [Op.Name, Op.MemberName];
 const OF_MEMBERS: readonly number[] = [Op.MemberName, Op.MemberDecorate, Op.MemberDecorateString];
@@ -71,13 +71,6 @@ export class Annotations {
     return this.of(id).some(({ op }) => !NAMES.includes(op));
   }
 
-  /** Gives `to` every decoration of `from`. */
-  copy(from: number, to: number): void {
-    for (const { op, operands } of this.of(from)) {
-      if (!NAMES.includes(op)) this.add(statement(op, to, ...operands.slice(1)));
-    }
-  }
-
   /** Empty where there is none. */
   name(id: number, member?: number): string {
     for (const instruction of this.of(id)) {
@@ -85,11 +78,6 @@ export class Annotations {
       if (start !== undefined && NAMES.includes(instruction.op)) return decodeString(instruction.operands, start);
     }
     return '';
-  }
-
-  rename(id: number, name: string): void {
-    this.#keep(id, ({ op }) => op !== Op.Name);
-    this.add(statement(Op.Name, id, ...encodeString(name)));
   }
 
   /** The names and the decorations of the ids that `exists` accepts. */

@@ -217,13 +217,6 @@ export class SpirvModule {
     return this.share(Op.Constant, type, [word]);
   }
 
-  /** Adds a global variable. `finishShader` lists it in the entry point's interface if it is used. */
-  addVariable(storageClass: number, pointee: number, name?: string): number {
-    const id = this.addGlobal(Op.Variable, this.pointerType(storageClass, pointee), [storageClass]);
-    if (name !== undefined) this.annotations.rename(id, name);
-    return id;
-  }
-
   /** The id of an extended instruction set, such as `GLSL.std.450`. */
   instructionSet(name: string): number {
     const found = this.#imports.find(({ operands }) => decodeString(operands, 0) === name);

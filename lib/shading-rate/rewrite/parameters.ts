@@ -37,7 +37,7 @@ export function parameterDefines(
 }
 
 /** A palette's entries at a sample count, as `Window.palette` holds them. */
-export function packPalette(palette: Palette, samples: number): Uint8Array {
+function packPalette(palette: Palette, samples: number): Uint8Array {
   return Uint8Array.from(palette, (entry) => {
     const rate = finalRate(entry, samples);
     return sizeCode(rate) | ((32 - Math.clz32(RATES[rate].invocations)) << 4);
