@@ -1,6 +1,6 @@
 // Compares two pictures of one size, and draws where they differ.
 import { Differences } from './differences.js';
-import type { Rgba } from './picture.js';
+import type { Rgba } from './rgba.js';
 
 export interface Measure {
   readonly tolerance: number;

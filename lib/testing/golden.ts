@@ -12,9 +12,10 @@ import {
   isRecord,
 } from '../base/check.js';
 import { compare, isIdentical, type Measure } from './compare.js';
-import { type Picture, readRaster, type Rgba, toRgba } from './picture.js';
+import { type Picture, readRaster } from './picture.js';
 import { readPng, writePng } from './png.js';
 import { clearFailure, type Failure, recordFailure } from './report.js';
+import { type Rgba, toRgba } from './rgba.js';
 import { running } from './running.js';
 
 /** The options of `expectGolden`. */

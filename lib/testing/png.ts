@@ -1,7 +1,7 @@
 import { mkdir, readFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { replaceFile } from '../base/files.js';
-import type { Rgba } from './picture.js';
+import type { Rgba } from './rgba.js';
 
 /** The file's own bytes, whatever its colour profile says. */
 export async function readPng(path: string): Promise<Rgba> {

@@ -5,9 +5,9 @@ import { existsSync } from 'node:fs';
 import { mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { basename, join, relative } from 'node:path';
 import { replaceFile } from '../base/files.js';
-import type { Rgba } from './picture.js';
 import { writePng } from './png.js';
 import { PICTURES, renderPage, type Section } from './report-page.js';
+import type { Rgba } from './rgba.js';
 
 export interface Failure {
   readonly problem: string;
