@@ -73,8 +73,8 @@ export class PassRates implements PassHooks, RatePass {
     }
     if (!this.#depth) return windows;
     const state = pipeline.state.info.pDepthStencilState;
-    if (!rated && this.#depthOrigin === EMULATED && state?.depthCompareOp === vk.COMPARE_OP_EQUAL)
-      throw unequalDepths();
+    if (!windows && this.#depthOrigin === EMULATED && state?.depthCompareOp === vk.COMPARE_OP_EQUAL)
+      throw unequalDepths(rated !== undefined);
     const origin = this.#depthOrigin | (windows ? EMULATED : PLAIN);
     if (origin !== this.#depthOrigin && state?.depthWriteEnable)
       depthOrigins.set(this.#depth, (this.#depthOrigin = origin));

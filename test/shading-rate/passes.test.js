@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { UnsupportedError } from 'scoria';
 import { useValidatedDevice } from '../support/device.js';
-import { createFrame, createPipeline, createRates, drawRates, drawWith, ratesIn } from './support/frames.js';
+import { CENTRES, createFrame, createPipeline, createRates, drawRates, drawWith, ratesIn } from './support/frames.js';
 
 const PALETTE = ['1x1', '2x2', '4x4', 'none'];
 
@@ -141,14 +141,15 @@ describe('shading rates in passes', () => {
   });
 
   describe('with a depth pre-pass', () => {
-    async function drawTwice(gpu, first, second) {
-      const create = (shadingRate, depthCompare, writeMask) =>
+    async function drawTwice(gpu, first, second, fragment = CENTRES) {
+      const create = (shadingRate, depthCompare, writeMask, options) =>
         createPipeline(gpu, shadingRate, {
           vertex: SLOPE,
           targets: [{ format: 'rgba32float', writeMask }],
           depthStencil: { format: 'depth32float', depthCompare },
+          ...options,
         });
-      const pipelines = await Promise.all([create(first, 'less', 0), create(second, 'equal', 15)]);
+      const pipelines = await Promise.all([create(first, 'less', 0), create(second, 'equal', 15, { fragment })]);
       const [image, depth] = [createFrame(gpu), createFrame(gpu, 64, 16, { format: 'depth32float' })];
       await gpu.submit((cmd) =>
         pipelines.forEach((pipeline, i) =>
@@ -168,6 +169,14 @@ describe('shading rates in passes', () => {
     onEachPath('matches them from a pipeline with no shading rate, or says that it cannot', async (gpu, path) => {
       const drawn = drawTwice(gpu, coarse, undefined);
       if (path === 'emulated') await assert.rejects(drawn, UnsupportedError);
+      else assert.deepEqual(await drawn, Array(4).fill('1x1'));
+    });
+
+    onEachPath('matches them from a shader that runs for each sample, or says that it cannot', async (gpu, path) => {
+      const fragment = CENTRES.replace('gl_FragCoord.xy', 'gl_FragCoord.xy + gl_SampleID');
+      assert.deepEqual(await drawTwice(gpu, undefined, {}, fragment), Array(4).fill('1x1'));
+      const drawn = drawTwice(gpu, coarse, {}, fragment);
+      if (path === 'emulated') await assert.rejects(drawn, { name: 'UnsupportedError', message: /'equal'/ });
       else assert.deepEqual(await drawn, Array(4).fill('1x1'));
     });
   });
