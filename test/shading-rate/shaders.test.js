@@ -279,5 +279,52 @@ describe('unmodified shaders under a shading rate', () => {
         await assert.rejects(pending, (error) => error instanceof UnsupportedError && error.message.includes(cause));
       });
     }
+
+    describe('and the seams of clipped triangles cannot be drawn', () => {
+      const fragment = stages({ body: 'color = vec4(gl_SampleMaskIn[0]);' }).fragment;
+      const [coarse, fine] = [{ palette: ['2x2'] }, {}];
+      const refusal = (message) => ({ name: 'UnsupportedError', message });
+
+      it('refuses a large viewport only to a shader that would see them', async () => {
+        const { gpu } = emulated;
+        const half = gpu.adapter.limits.maxViewportDimensions[0] / 2;
+        const firstValue = async (width, shadingRate, options) => {
+          const [pipeline, image] = [await createPipeline(gpu, shadingRate, options), createFrame(gpu)];
+          await gpu.submit((cmd) =>
+            cmd.render({ color: [{ image }] }, (pass) => {
+              pass.setViewport(0, 0, width, 16);
+              drawWith(pipeline)(pass);
+            }),
+          );
+          return (await image.read()).data[0];
+        };
+        await assert.rejects(firstValue(half + 1, coarse, { fragment }), refusal(/viewport/));
+        assert.equal(await firstValue(half, coarse, { fragment }), 0b1111);
+        assert.equal(await firstValue(half + 1, fine, { fragment }), 0b1);
+        assert.equal(await firstValue(half + 1, coarse), 1, "the fragment's centre");
+      });
+
+      it('refuses a crowded geometry shader only to a shader that would see them', async () => {
+        const { gpu } = emulated;
+        // Each vertex carries a position and `uv` for three corners, and eight components of built-ins.
+        const room = Math.floor(gpu.adapter.limits.maxGeometryTotalOutputComponents / 32);
+        const create = (triangles, shadingRate, body, options) =>
+          createPipeline(gpu, shadingRate, {
+            fragment: stages({ body }).fragment,
+            geometry: `#version 450
+              layout(triangles) in;
+              layout(triangle_strip, max_vertices = ${triangles + 2}) out;
+              layout(location = 0) out vec2 uv;
+              void main() { for (int i = 0; i < 3; i++) { gl_Position = gl_in[i].gl_Position; uv = vec2(i); EmitVertex(); } }`,
+            ...options,
+          });
+        const [fits, sees] = [Math.floor(room / 5), 'color = vec4(gl_SampleMaskIn[0], uv, 1);'];
+        await assert.rejects(create(fits + 1, coarse, sees), refusal(/centroid.*max_vertices/));
+        await create(fits, coarse, sees);
+        await create(fits + 1, fine, sees);
+        await create(fits + 1, coarse, sees, { primitive: { unclippedDepth: true } });
+        await create(fits + 1, coarse, 'color = uv.xyxy;');
+      });
+    });
   });
 });

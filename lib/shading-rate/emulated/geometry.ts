@@ -50,8 +50,17 @@ export function shapeOf({ shaders, info }: GraphicsDraft): readonly [corners: nu
   return has('Isolines') ? [2, 2] : (SHAPES[Number(info.pInputAssemblyState?.topology)] ?? [3, 3]);
 }
 
-/** How many vertices the geometry stage may emit, and how many of those are spare for clipping. */
-export function findRoom(core: Core, last: Shader, plan: VertexRecord, corners: number): Defines {
+/** The vertices that a triangle may gain when so many planes cut it; `emitFan` sends up to three pieces as a strip. */
+function growthOf(planes: number): number {
+  const pieces = 1 + planes;
+  return pieces + 2 * Math.ceil(pieces / 3) - 3;
+}
+
+/**
+ * How many vertices the geometry stage may emit, and how many of those are spare for clipping. `cuts` is the number
+ * of planes for which every triangle must have room.
+ */
+export function findRoom(core: Core, last: Shader, plan: VertexRecord, corners: number, cuts: number): Defines {
   const { limits } = core;
   const { executionModes, capabilities } = last.reflection;
   core.requireFeature('geometryShader', 'Emulating a shading rate');
@@ -68,10 +77,12 @@ export function findRoom(core: Core, last: Shader, plan: VertexRecord, corners: 
   const declared = last.stage === 'geometry' ? executionModes.get('OutputVertices')?.[0] : undefined;
   const primitives = Math.max(1, (declared ?? corners) - corners + 1);
   const vertices = Math.min(limits.maxGeometryOutputVertices, limits.maxGeometryTotalOutputComponents / components);
-  const pieces = 1 + DEPTH_PLANES + clips;
-  const wanted = corners === 3 ? primitives * (pieces + 2 * Math.ceil(pieces / 3) - corners) : 0;
+  const wanted = corners === 3 ? primitives * growthOf(DEPTH_PLANES + clips) : 0;
   const spare = Math.min(Math.floor(vertices) - primitives * corners, wanted);
   if (spare < 0) throw cannotEmulate('A geometry shader with this large a max_vertices');
+  if (spare < primitives * growthOf(cuts)) {
+    throw cannotEmulate('The coverage or the centroid, after a geometry shader with this large a max_vertices,');
+  }
   return { MAX_VERTICES: primitives * corners + spare, SPARE_VERTICES: spare };
 }
 

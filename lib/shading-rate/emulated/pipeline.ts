@@ -2,6 +2,7 @@
 import * as vk from '../../binding/vk.js';
 import type { Core } from '../../core/core.js';
 import type { GraphicsDraft } from '../../core/extension.js';
+import type { Shader } from '../../shader/index.js';
 import { type BeforeDraw, possibleRates, type RateSettings } from '../path.js';
 import { isCoarse, type ShadingRate } from '../rates.js';
 import { adaptFragment, mustTestLate } from '../rewrite/adapt.js';
@@ -25,7 +26,12 @@ function matchesDepth({ info }: GraphicsDraft): boolean {
   return MATCHES_DEPTH.includes(info.pDepthStencilState?.depthCompareOp);
 }
 
-async function rewriteShaders(core: Core, draft: GraphicsDraft, settings: RateSettings): Promise<void> {
+/** Whether the shader can tell one coarse fragment from the two that a seam between a triangle's pieces makes of it. */
+function seesSeams(draft: GraphicsDraft, fragment: Shader, settings: RateSettings): boolean {
+  return shapeOf(draft)[0] === 3 && needsCoverage(factsOf(fragment)) && possibleRates(settings).some(isCoarse);
+}
+
+async function rewriteShaders(core: Core, draft: GraphicsDraft, settings: RateSettings, seams: boolean): Promise<void> {
   const { shaders, info } = draft;
   const fragment = await fragmentOf(draft);
   const last = shaders[shaders.length - 2];
@@ -33,12 +39,15 @@ async function rewriteShaders(core: Core, draft: GraphicsDraft, settings: RateSe
   const rates = possibleRates(settings);
   const [corners, inputVertices] = shapeOf(draft);
   const plan = planRecord(last, fragment, corners);
-  const vertexRoom = findRoom(core, last, plan, corners);
+  const clipsDepth = !info.pRasterizationState?.depthClampEnable;
+  // To insist on room for more than two cuts would refuse many pipelines for a triangle that hardly ever comes.
+  const cuts = seams ? Math.min(clipsDepth ? 2 : Number(plan.defines.CLIP_DISTANCES), 2) : 0;
+  const vertexRoom = findRoom(core, last, plan, corners, cuts);
 
   const shared = {
     ...parameterDefines(draft, settings),
     ...plan.defines,
-    CLIPS_DEPTH: !info.pRasterizationState?.depthClampEnable,
+    CLIPS_DEPTH: clipsDepth,
   };
   const ofGeometry = {
     ...shared,
@@ -88,11 +97,15 @@ export async function emulate(core: Core, draft: GraphicsDraft, settings: RateSe
     };
   }
   const drawsTriangles = shapeOf(draft)[0] === 3;
-  await rewriteShaders(core, draft, settings);
+  const seams = seesSeams(draft, await fragmentOf(draft), settings);
+  await rewriteShaders(core, draft, settings, seams);
   return (pass, palettes, order) => {
     // After a depth pre-pass, the driver has to clip as it did then, or the depths would differ in their last bits.
     const enlarges = drawsTriangles && !(matchesDepth(draft) && pass.hasPlainDepth);
     const windows = pass.control.windows.map((window) => shaderWindow(core.limits, window, enlarges));
+    if (seams && enlarges && windows.some(({ enlargement }) => enlargement === 1)) {
+      throw cannotEmulate("The coverage or the centroid, in a viewport over half the adapter's largest,");
+    }
     bind(pass, palettes, order, windows);
     return enlarges ? windows.map(driverWindow) : undefined;
   };
