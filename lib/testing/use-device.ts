@@ -36,7 +36,7 @@ export interface TestDevice {
   /** Gives back `resource`, and disposes it when the test ends. */
   own<T extends { dispose(): void }>(resource: T): T;
   /**
-   * Runs `body` on a device for each path of an extension that the adapter has, and gives those paths.
+   * Runs `body` on a device for each path of an extension that the adapter and the options allow, and gives those paths.
    * @example await t.eachPath('shadingRate', async (gpu) => expectGolden(await draw(gpu), 'test/golden/rates.png'));
    */
   eachPath<Name extends keyof PathsOf>(
@@ -154,8 +154,9 @@ class Session implements TestDevice {
     const { adapter, [extension]: current } = this.gpu;
     if (current.path === path) return this.gpu;
     const skip = (error: unknown): undefined => {
-      if (!(error instanceof UnsupportedError)) throw error;
-      sayOnce(`skipping ${extension} '${path}'. ${error.missing}`);
+      // The suite's device opened with the same options, so an invalid one is one that rules this path out.
+      if (!(error instanceof UnsupportedError || error instanceof ValidationError)) throw error;
+      sayOnce(`skipping ${extension} '${path}'. ${error instanceof UnsupportedError ? error.missing : error.message}`);
     };
     if (!this.#onPath.has(extension + path)) {
       this.#onPath.set(extension + path, this.#open({ adapter, [extension]: path }).catch(skip));

@@ -84,4 +84,14 @@ describe('useDevice', () => {
       assert.deepEqual(processing, has('VK_QCOM_image_processing') ? ['qcom', 'emulated'] : ['emulated']);
     });
   });
+
+  describe('eachPath under a phase rule', () => {
+    const t = useDevice({ imageProcessing: 'emulated', phaseRule: 'adreno-735' });
+
+    it('skips the path that the option rules out', async () => {
+      const rules = [];
+      const paths = await t.eachPath('imageProcessing', (gpu) => rules.push(gpu.imageProcessing.phaseRule));
+      assert.deepEqual([paths, rules], [['emulated'], ['adreno-735']]);
+    });
+  });
 });
