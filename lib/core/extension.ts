@@ -40,9 +40,9 @@ export interface Extension {
   graphicsPipeline?(draft: GraphicsDraft, options: GraphicsPipelineOptions): void;
   /** Runs for every pipeline, once its shaders are compiled. */
   shaders?(draft: PipelineDraft): Promise<void> | void;
-  /** Runs before the pass begins. */
   /** Whether a message of the validation layer is known to be wrong, and so is not passed on. */
   isFalseAlarm?(message: ValidationMessage): boolean;
+  /** Runs before the pass begins. */
   render?(control: PassControl, options: RenderOptions): PassHooks | undefined;
 }
 

@@ -1,12 +1,12 @@
 import { types } from 'node:util';
-import { checkOptions, expected, isRecord } from '../base/check.js';
+import { checkOptions, checkPath, expected, isRecord } from '../base/check.js';
 import { ValidationError, withCallerStack } from '../base/errors.js';
 import { replaceFile } from '../base/files.js';
 import { type Device, Image, type Pixels } from '../index.js';
 import { Chain, type ToImageOptions } from './chain.js';
 import { checkEncoding, encode, type EncodeOptions, type Encoding, type FileFormat, fileLayout } from './encode.js';
 import type { Size } from './graph.js';
-import { type ChannelArray, checkPath, type FilterInput, type Opened, type PlainPixels } from './input.js';
+import { type ChannelArray, type FilterInput, type Opened, type PlainPixels } from './input.js';
 import { FILTER_LIMITS } from './limits.js';
 import { withInputs } from './open.js';
 import { checkSettings, type FilterOptions, type Settings } from './options.js';

@@ -52,8 +52,6 @@ export function bitsOf(data: unknown): Layout['bits'] | undefined {
   return types.isTypedArray(data) ? BITS[data[Symbol.toStringTag]] : undefined;
 }
 
-export { checkPath };
-
 export function isEncoded(input: unknown): input is string | URL | Bytes {
   return typeof input === 'string' || input instanceof URL || isBytes(input);
 }

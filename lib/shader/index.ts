@@ -18,7 +18,6 @@ export {
   raiseVersion,
   removeUnusedHandles,
   replaceInstructions,
-  replaceUses,
   setEntryFunction,
 } from './spirv/edit.js';
 export { type Instruction, isAccessChain, isArray, namesOf, statement } from './spirv/instruction.js';

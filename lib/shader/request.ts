@@ -1,12 +1,12 @@
 // Checks what a caller gave for a shader, and copies it.
 import { resolve } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { types } from 'node:util';
 import {
   checkArray,
   checkBoolean,
   checkInteger,
   checkOptions,
+  checkPath,
   checkString,
   childPath,
   expected,
@@ -49,16 +49,8 @@ export function checkSize(bytes: number, limit: number, path: string): void {
   if (bytes > limit) throw new ValidationError(path, `the shader has ${bytes} bytes, past the limit of ${limit}`);
 }
 
-function pathOf(url: URL, path: string): string {
-  try {
-    return fileURLToPath(url);
-  } catch {
-    throw expected(path, 'a local file: URL', url.href);
-  }
-}
-
 function copySource(source: unknown, path: string): ShaderRequest['source'] {
-  if (source instanceof URL) return { file: pathOf(source, path) };
+  if (source instanceof URL) return { file: checkPath(source, path) };
   if (typeof source === 'string') {
     checkSize(Buffer.byteLength(source), SHADER_LIMITS.glslBytes, path);
     if (LONE_FILE_NAME.test(source)) throw expected(path, 'GLSL source, or a URL object for a file', source);
@@ -119,7 +111,7 @@ export function readRequest(input: ShaderInput, stage: ShaderStage, path: string
     uncheckedIndices: checkBoolean(uncheckedIndices, childPath(path, 'uncheckedIndices')),
     includeDirectories: checkArray(includeDirectories, folders, 0, SHADER_LIMITS.includeFiles).map((folder, index) => {
       const at = `${folders}[${index}]`;
-      return folder instanceof URL ? pathOf(folder, at) : resolve(checkString(folder, at));
+      return folder instanceof URL ? checkPath(folder, at) : resolve(checkString(folder, at));
     }),
   };
 }

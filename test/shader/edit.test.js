@@ -10,7 +10,6 @@ import {
   loadShader,
   Op,
   replaceInstructions,
-  replaceUses,
   setEntryFunction,
   SpirvModule,
   StorageClass,
@@ -88,7 +87,7 @@ describe('editing SPIR-V', () => {
     const shader = await compute(
       glsl(`layout(local_size_x = 4) in;
         layout(binding = 0) buffer A { float a[2]; } first; layout(binding = 1) buffer B { float b[2]; } second;
-        void main() { first.a[0] = 1; }`),
+        void main() { float one = first.a[1]; }`),
     );
     const module = new SpirvModule(shader.code);
     const source = glsl(
@@ -96,10 +95,9 @@ describe('editing SPIR-V', () => {
     );
     const twice = new Linker(module, await loadRoutines(source, 'compute')).get('twice');
     const [original, zero] = [module.entryPoint.id, module.constant('int', 0)];
-    replaceUses(module, new Map([[named(module, 'first'), named(module, 'second')]]));
     const main = addFunction(module, [], (code) => {
-      code.when(module.constant('bool', 1), () => code.call(original));
-      const value = code.extract(code.load(named(module, 'first')), 0, 1);
+      code.call(original);
+      const value = code.load(code.access(named(module, 'first'), zero, zero));
       code.store(code.access(named(module, 'second'), zero, zero), code.call(twice, value));
     });
     setEntryFunction(module, main);

@@ -1,7 +1,7 @@
 // The one description of the addon, from which both CMakeLists.txt and binding.gyp build.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { generateSpirv } from '../generate-spirv.js';
+import { generateSpirv } from '../generate/spirv.js';
 import { listFiles, ROOT } from '../project.js';
 import { whenStale } from './step.js';
 import type { Toolchain } from './toolchain.js';
@@ -24,7 +24,7 @@ const COMPILER_LIBRARIES = ['glslang', 'SPIRV', 'glslang-default-resource-limits
 /** Writes lib/binding/generated/ and native/generated/ from the toolchain's registry. */
 export async function generateBindings({ vulkan }: Toolchain): Promise<void> {
   const include = join(vulkan, 'include');
-  const grammar = [join(include, 'spirv/unified1/spirv.core.grammar.json'), 'tools/generate-spirv.ts'];
+  const grammar = [join(include, 'spirv/unified1/spirv.core.grammar.json'), 'tools/generate/spirv.ts'];
   await whenStale({ name: 'generate-spirv', inputs: grammar, outputs: ['lib/binding/generated/spirv.ts'] }, async () =>
     generateSpirv(include),
   );

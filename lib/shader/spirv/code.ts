@@ -39,32 +39,14 @@ export class Code {
     return this.value(Op.AccessChain, module.pointerType(storageClass, part), pointer, ...indices);
   }
 
-  /** A part of a composite value. The indices are plain numbers. */
-  extract(composite: number, ...indices: number[]): number {
-    const part = this.#partType(this.module.get(composite).type, indices);
-    return this.value(Op.CompositeExtract, part, composite, ...indices);
-  }
-
   /** GLSL takes an argument by value only where the parameter is declared `const`. */
   call(callee: number, ...args: number[]): number {
     return this.value(Op.FunctionCall, this.module.get(callee).type, callee, ...args);
   }
 
   /** Starts a block. */
-  label(id = this.module.newId()): number {
-    this.instructions.push(this.module.define({ op: Op.Label, type: 0, id, operands: [] }));
-    return id;
-  }
-
-  /** An `if`, for `addFunction`: inside existing code, new blocks would invalidate the phis that follow. */
-  when(condition: number, then: () => void): void {
-    const [body, merge] = [this.module.newId(), this.module.newId()];
-    this.do(Op.SelectionMerge, merge, 0);
-    this.do(Op.BranchConditional, condition, body, merge);
-    this.label(body);
-    then();
-    this.do(Op.Branch, merge);
-    this.label(merge);
+  label(): void {
+    this.instructions.push(this.module.define({ op: Op.Label, type: 0, id: this.module.newId(), operands: [] }));
   }
 
   #partType(composite: number, indices: readonly number[]): number {

@@ -64,18 +64,6 @@ export function replaceInstructions(
   }
 }
 
-/** Swaps ids wherever the instructions of `functions` use them. */
-export function replaceUses(
-  module: SpirvModule,
-  replacements: ReadonlyMap<number, number>,
-  functions: readonly SpirvFunction[] = module.functions,
-): void {
-  for (const instruction of functions.flatMap(({ body }) => body)) {
-    const { operands } = instruction;
-    for (const at of module.idPositions(instruction)) operands[at] = replacements.get(operands[at]) ?? operands[at];
-  }
-}
-
 /** Drops the images and samplers that are loaded but never used, so that their variables may count as unused. */
 export function removeUnusedHandles(module: SpirvModule): void {
   function isHandle({ op, type }: Instruction): boolean {
