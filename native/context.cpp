@@ -49,22 +49,25 @@ PFN_vkVoidFunction Context::resolve(CommandId id) {
   return found;
 }
 
-void Context::prepare(Call& call, Napi::Value name, Napi::Value arguments, VkCommandBuffer commandBuffer) {
-  call.command = findByName(commands, name.As<Napi::String>().Utf8Value());
-  if (call.command == nullptr) throw BadArgument{"", "not a Vulkan command"};
-  call.arguments = call.marshaller.build(*call.command, arguments);
-  const VkObjectType owner = firstParameter(*call.command);
+Call Context::prepare(Marshaller& marshaller, Napi::Value name, Napi::Value arguments) {
+  const Command* command = findByName(commands, name.As<Napi::String>().Utf8Value());
+  if (command == nullptr) throw BadArgument{"", "not a Vulkan command"};
+  const Call call{command, marshaller.build(*command, arguments)};
+  const VkObjectType owner = firstParameter(*command);
   void*& first = *reinterpret_cast<void**>(call.arguments);
   if (owner == VK_OBJECT_TYPE_INSTANCE) first = instance;
   if (owner == VK_OBJECT_TYPE_DEVICE) first = device;
-  if (owner == VK_OBJECT_TYPE_COMMAND_BUFFER) first = commandBuffer;
+  return call;
 }
 
-void Context::invoke(Call& call) {
-  const auto id = static_cast<CommandId>(call.command - commands.data());
+void Context::invoke(Marshaller& marshaller, const Call& call) {
+  const CommandId id = call.id();
   std::unique_lock lock(lifecycleMutex(), std::defer_lock);
-  if (device == nullptr) lock.lock();
-  call.marshaller.invoke(*call.command, function(id), call.arguments);
+  if (id == CommandId::vkCreateInstance || id == CommandId::vkEnumeratePhysicalDevices ||
+      id == CommandId::vkCreateDevice) {
+    lock.lock();
+  }
+  marshaller.invoke(*call.command, function(id), call.arguments);
   if (id == CommandId::vkCreateInstance) instance = lastOutput<VkInstance>(call);
   if (id == CommandId::vkCreateDevice) device = lastOutput<VkDevice>(call);
 }

@@ -23,13 +23,12 @@ struct Message {
   std::string text;
 };
 
-// A command with its arguments marshalled, ready for any thread.
+// A command with its arguments, which a marshaller owns. It is ready for any thread.
 struct Call {
-  explicit Call(Handles& handles) : marshaller(handles) {}
+  const Command* command;
+  std::byte* arguments;
 
-  Marshaller marshaller;
-  const Command* command = nullptr;
-  std::byte* arguments = nullptr;
+  [[nodiscard]] CommandId id() const { return static_cast<CommandId>(command - commands.data()); }
 };
 
 class Context {
@@ -44,9 +43,9 @@ class Context {
     return known != nullptr ? known : resolve(id);
   }
 
-  // Fills in the instance, device or command buffer that the command takes first.
-  void prepare(Call& call, Napi::Value name, Napi::Value arguments, VkCommandBuffer commandBuffer = nullptr);
-  void invoke(Call& call);
+  // Fills in the instance or device that the command takes first.
+  Call prepare(Marshaller& marshaller, Napi::Value name, Napi::Value arguments);
+  void invoke(Marshaller& marshaller, const Call& call);
   void destroy(const Object& object);
   bool idleBy(std::chrono::steady_clock::time_point deadline);
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "context.h"
-#include "copy_pool.h"
+#include "crew.h"
 
 namespace scoria {
 
@@ -12,7 +12,7 @@ struct Environment {
 
   std::shared_ptr<Mailbox> mailbox;
   JobQueue compilers;
-  CopyPool copies{usefulThreads()};
+  Crew crew{usefulThreads()};
   std::vector<std::weak_ptr<Context>> contexts;
   // The library's error classes, which it hands over when it loads.
   Napi::FunctionReference vulkanError;

@@ -20,7 +20,7 @@ Queue::Queue(Context& context, uint32_t family, const VkDescriptorPoolCreateInfo
 Queue::~Queue() {
   VK_FUNCTION(context_, vkQueueWaitIdle)(queue_);
   for (const Frame& frame : frames_) {
-    VK_FUNCTION(context_, vkDestroyCommandPool)(context_.device, frame.commandPool, nullptr);
+    for (auto* pool : frame.commandPools) VK_FUNCTION(context_, vkDestroyCommandPool)(context_.device, pool, nullptr);
     for (auto* pool : frame.descriptorPools)
       VK_FUNCTION(context_, vkDestroyDescriptorPool)(context_.device, pool, nullptr);
   }
@@ -34,23 +34,28 @@ Frame& Queue::nextFrame() {
     if (frame.serial != 0 && frame.serial <= done) reset(frame);
   }
   const auto idle = std::ranges::find(frames_, 0, &Frame::serial);
-  Frame& frame = idle != frames_.end() ? *idle : frames_.emplace_back();
-  if (frame.commandPool == VK_NULL_HANDLE) {
-    const VkCommandPoolCreateInfo info{VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, nullptr,
-                                       VK_COMMAND_POOL_CREATE_TRANSIENT_BIT, family_};
-    VK_CHECKED(context_, vkCreateCommandPool, context_.device, &info, nullptr, &frame.commandPool);
+  return idle != frames_.end() ? *idle : frames_.emplace_back();
+}
+
+void Queue::beginCommandBuffer(Frame& frame) {
+  if (frame.commandPoolsInUse == frame.commandPools.size()) {
+    const VkCommandPoolCreateInfo poolInfo{VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, nullptr,
+                                           VK_COMMAND_POOL_CREATE_TRANSIENT_BIT, family_};
+    VK_CHECKED(context_, vkCreateCommandPool, context_.device, &poolInfo, nullptr, &frame.commandPools.emplace_back());
+    const VkCommandBufferAllocateInfo info{VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, nullptr,
+                                           frame.commandPools.back(), VK_COMMAND_BUFFER_LEVEL_PRIMARY, 1};
+    VK_CHECKED(context_, vkAllocateCommandBuffers, context_.device, &info, &frame.commandBuffers.emplace_back());
   }
-  if (frame.commandBuffer == nullptr) {
-    const VkCommandBufferAllocateInfo info{VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, nullptr, frame.commandPool,
-                                           VK_COMMAND_BUFFER_LEVEL_PRIMARY, 1};
-    VK_CHECKED(context_, vkAllocateCommandBuffers, context_.device, &info, &frame.commandBuffer);
-  }
-  return frame;
+  const VkCommandBufferBeginInfo begin{VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, nullptr,
+                                       VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT, nullptr};
+  VK_CHECKED(context_, vkBeginCommandBuffer, frame.commandBuffers[frame.commandPoolsInUse++], &begin);
 }
 
 void Queue::reset(Frame& frame) {
   frame.serial = 0;
-  VK_CHECKED(context_, vkResetCommandPool, context_.device, frame.commandPool, 0);
+  for (auto* pool : std::span(frame.commandPools).first(std::exchange(frame.commandPoolsInUse, 0))) {
+    VK_CHECKED(context_, vkResetCommandPool, context_.device, pool, 0);
+  }
   for (auto* pool : std::span(frame.descriptorPools).first(std::exchange(frame.descriptorPoolsInUse, 0))) {
     VK_CHECKED(context_, vkResetDescriptorPool, context_.device, pool, 0);
   }
@@ -77,19 +82,45 @@ VkDescriptorSet Queue::allocateSet(Frame& frame, VkDescriptorSetLayout layout) {
   return set;
 }
 
-void Queue::submit(Napi::Array streams) {
-  Frame& frame = nextFrame();
-  const VkCommandBufferBeginInfo begin{VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, nullptr,
-                                       VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT, nullptr};
-  VK_CHECKED(context_, vkBeginCommandBuffer, frame.commandBuffer, &begin);
-  for (uint32_t i = 0; i < streams.Length(); i++) replay(context_, frame, streams.Get(i).As<Napi::Object>());
-  VK_CHECKED(context_, vkEndCommandBuffer, frame.commandBuffer);
+void Queue::record(Frame& frame, Crew& crew, Napi::Array head, Napi::Array parts) {
+  Marshaller marshaller(context_.handles);
+  const auto read = [&](Napi::Array streams) {
+    std::vector<Commands> list;
+    for (uint32_t i = 0, length = streams.Length(); i < length; i++)
+      list.emplace_back(context_, marshaller, streams.Get(i).As<Napi::Object>());
+    return list;
+  };
+  const std::vector<Commands> first = read(head);
+  const std::vector<Commands> rest = read(parts);
+  const size_t lanes = std::clamp<size_t>(rest.size(), 1, crew.size);
+  while (frame.commandPoolsInUse < lanes) beginCommandBuffer(frame);
 
+  SetTable table{{}, [&](VkDescriptorSetLayout layout) { return allocateSet(frame, layout); }};
+  for (const Commands& each : first) replay(context_, frame.commandBuffers[0], table, each);
+  table.allocate = nullptr;
+  crew.share(lanes, [&](size_t lane) {
+    for (size_t i = rest.size() * lane / lanes; i < rest.size() * (lane + 1) / lanes; i++) {
+      replay(context_, frame.commandBuffers[lane], table, rest[i]);
+    }
+    VK_CHECKED(context_, vkEndCommandBuffer, frame.commandBuffers[lane]);
+  });
+}
+
+void Queue::submit(Crew& crew, Napi::Array head, Napi::Array parts) {
+  Frame& frame = nextFrame();
+  record(frame, crew, head, parts);
   const uint64_t serial = submitted_ + 1;
   const VkTimelineSemaphoreSubmitInfo values{
       VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO, nullptr, 0, nullptr, 1, &serial};
-  const VkSubmitInfo info{VK_STRUCTURE_TYPE_SUBMIT_INFO, &values, 0,         nullptr, nullptr, 1,
-                          &frame.commandBuffer,          1,       &timeline_};
+  const VkSubmitInfo info{VK_STRUCTURE_TYPE_SUBMIT_INFO,
+                          &values,
+                          0,
+                          nullptr,
+                          nullptr,
+                          static_cast<uint32_t>(frame.commandPoolsInUse),
+                          frame.commandBuffers.data(),
+                          1,
+                          &timeline_};
   VK_CHECKED(context_, vkQueueSubmit, queue_, 1, &info, VK_NULL_HANDLE);
   frame.serial = submitted_ = serial;
 }

@@ -2,14 +2,17 @@
 #pragma once
 
 #include "context.h"
+#include "crew.h"
 
 namespace scoria {
 
 // What one batch records into; reused once the GPU has finished with it.
 struct Frame {
   uint64_t serial = 0;  // 0 while it is empty
-  VkCommandPool commandPool = VK_NULL_HANDLE;
-  VkCommandBuffer commandBuffer = nullptr;
+  // One of each for every thread that may record.
+  std::vector<VkCommandPool> commandPools;
+  std::vector<VkCommandBuffer> commandBuffers;
+  size_t commandPoolsInUse = 0;
   std::vector<VkDescriptorPool> descriptorPools;
   size_t descriptorPoolsInUse = 0;
 };
@@ -21,9 +24,8 @@ class Queue {
   Queue(const Queue&) = delete;
   Queue& operator=(const Queue&) = delete;
 
-  // `streams` is an array of { words, length, calls }.
-  void submit(Napi::Array streams);
-  VkDescriptorSet allocateSet(Frame& frame, VkDescriptorSetLayout layout);
+  // Replays `head` on this thread, and then `parts` on several. Both are arrays of { words, length, calls }.
+  void submit(Crew& crew, Napi::Array head, Napi::Array parts);
   uint64_t completed();
   bool wait(uint64_t serial, uint64_t nanoseconds = UINT64_MAX);
   bool idleBy(std::chrono::steady_clock::time_point deadline);
@@ -31,6 +33,9 @@ class Queue {
  private:
   Frame& nextFrame();
   void reset(Frame& frame);
+  void beginCommandBuffer(Frame& frame);
+  VkDescriptorSet allocateSet(Frame& frame, VkDescriptorSetLayout layout);
+  void record(Frame& frame, Crew& crew, Napi::Array head, Napi::Array parts);
 
   Context& context_;
   uint32_t family_;

@@ -5,15 +5,20 @@
 namespace scoria {
 namespace {
 
-#define RECORD(name, ...) VK_FUNCTION(context_, name)(frame_.commandBuffer __VA_OPT__(, ) __VA_ARGS__)
+#define RECORD(name, ...) VK_FUNCTION(context_, name)(commandBuffer_ __VA_OPT__(, ) __VA_ARGS__)
 
 // Every image stays in this layout, so that a barrier need name no resource.
 constexpr VkImageLayout imageLayout = VK_IMAGE_LAYOUT_GENERAL;
 
 class Replay {
  public:
-  Replay(Context& context, Frame& frame, std::span<const uint32_t> words, Napi::Array calls)
-      : context_(context), frame_(frame), next_(words.data()), end_(next_ + words.size()), calls_(calls) {}
+  Replay(Context& context, VkCommandBuffer commandBuffer, SetTable& table, const Commands& commands)
+      : context_(context),
+        commandBuffer_(commandBuffer),
+        table_(table),
+        next_(commands.words.data()),
+        end_(next_ + commands.words.size()),
+        calls_(commands.calls) {}
 
   void run() {
     while (next_ < end_) step(static_cast<Op>(word()));
@@ -37,7 +42,7 @@ class Replay {
   VkBuffer buffer() { return context_.handles.get<VkBuffer>(word(), VK_OBJECT_TYPE_BUFFER); }
   VkImage image() { return context_.handles.get<VkImage>(word(), VK_OBJECT_TYPE_IMAGE); }
   VkImageView view() { return context_.handles.get<VkImageView>(word(), VK_OBJECT_TYPE_IMAGE_VIEW); }
-  Napi::Value nextCallValue() { return calls_.Get(callsTaken_++); }
+  const Call& nextCall() { return calls_.at(callsTaken_++); }
 
   void step(Op op) {
     switch (op) {
@@ -57,7 +62,7 @@ class Replay {
         return writeSet();
       case Op::BindSet: {
         const uint32_t* head = take(3);
-        return RECORD(vkCmdBindDescriptorSets, bindPoint_, layout_, head[0], 1, &sets_.at(head[1]), head[2],
+        return RECORD(vkCmdBindDescriptorSets, bindPoint_, layout_, head[0], 1, &table_.sets.at(head[1]), head[2],
                       take(head[2]));
       }
       case Op::Push: {
@@ -136,11 +141,9 @@ class Replay {
   }
 
   void call() {
-    const Napi::HandleScope scope(calls_.Env());
-    const Napi::Value name = nextCallValue();
-    Call call(context_.handles);
-    context_.prepare(call, name, nextCallValue(), frame_.commandBuffer);
-    context_.invoke(call);
+    const Call& call = nextCall();
+    *reinterpret_cast<VkCommandBuffer*>(call.arguments) = commandBuffer_;
+    call.command->call(context_.function(call.id()), call.arguments);
   }
 
   void barrier() {
@@ -163,6 +166,7 @@ class Replay {
   }
 
   void beginRendering() {
+    const VkRenderingFlags flags = word();
     const auto extent = read<VkExtent2D>();
     const uint32_t layers = word();
     const uint32_t colorCount = word();
@@ -174,11 +178,11 @@ class Replay {
                               read<VkResolveModeFlagBits>(), view(), imageLayout, read<VkAttachmentLoadOp>(),
                               read<VkAttachmentStoreOp>(), read<VkClearValue>()});
     }
-    Marshaller marshaller(context_.handles);
-    const void* chain = chained ? marshaller.build<VkRenderingInfo>("VkRenderingInfo", nextCallValue()).pNext : nullptr;
+    // The call's parameters are the command buffer and a VkRenderingInfo.
+    const void* chain = chained ? reinterpret_cast<const VkRenderingInfo**>(nextCall().arguments)[1]->pNext : nullptr;
     const VkRenderingInfo info{VK_STRUCTURE_TYPE_RENDERING_INFO,
                                chain,
-                               0,
+                               flags,
                                {{0, 0}, extent},
                                layers,
                                0,
@@ -201,30 +205,31 @@ class Replay {
     const uint32_t slot = word();
     auto* layout = context_.handles.get<VkDescriptorSetLayout>(word(), VK_OBJECT_TYPE_DESCRIPTOR_SET_LAYOUT);
     const uint32_t count = word();
-    if (slot >= sets_.size()) sets_.resize(slot + 1);
-    sets_[slot] = context_.queue->allocateSet(frame_, layout);
+    auto* set = table_.allocate(layout);
+    if (slot >= table_.sets.size()) table_.sets.resize(slot + 1);
+    table_.sets[slot] = set;
     descriptors_.resize(count);
     writes_.clear();
     for (auto& [texture, range] : descriptors_) {
       const uint32_t* place = take(3);
       texture = {context_.handles.get<VkSampler>(word(), VK_OBJECT_TYPE_SAMPLER), view(), imageLayout};
       range = {buffer(), read<VkDeviceSize>(), read<VkDeviceSize>()};
-      writes_.push_back({VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, nullptr, sets_[slot], place[0], place[1], 1,
+      writes_.push_back({VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, nullptr, set, place[0], place[1], 1,
                          static_cast<VkDescriptorType>(place[2]), &texture, &range, nullptr});
     }
     VK_FUNCTION(context_, vkUpdateDescriptorSets)(context_.device, count, writes_.data(), 0, nullptr);
   }
 
   Context& context_;
-  Frame& frame_;
+  VkCommandBuffer commandBuffer_;
+  SetTable& table_;
   const uint32_t* next_;
   const uint32_t* end_;
-  Napi::Array calls_;
+  const std::vector<Call>& calls_;
   uint32_t callsTaken_ = 0;
   VkPipelineLayout layout_ = VK_NULL_HANDLE;
   VkPipelineBindPoint bindPoint_ = VK_PIPELINE_BIND_POINT_GRAPHICS;
   VkShaderStageFlags pushStages_ = 0;
-  std::vector<VkDescriptorSet> sets_;
   std::vector<VkRenderingAttachmentInfo> attachments_;
   std::vector<std::pair<VkDescriptorImageInfo, VkDescriptorBufferInfo>> descriptors_;
   std::vector<VkWriteDescriptorSet> writes_;
@@ -232,10 +237,19 @@ class Replay {
 
 }  // namespace
 
-void replay(Context& context, Frame& frame, Napi::Object stream) {
-  const auto words = stream.Get("words").As<Napi::Uint32Array>();
-  const size_t length = std::min<size_t>(stream.Get("length").As<Napi::Number>().Uint32Value(), words.ElementLength());
-  Replay(context, frame, {words.Data(), length}, stream.Get("calls").As<Napi::Array>()).run();
+Commands::Commands(Context& context, Marshaller& marshaller, Napi::Object stream) {
+  const auto array = stream.Get("words").As<Napi::Uint32Array>();
+  words = {array.Data(),
+           std::min<size_t>(stream.Get("length").As<Napi::Number>().Uint32Value(), array.ElementLength())};
+  const auto pairs = stream.Get("calls").As<Napi::Array>();
+  for (uint32_t i = 0, length = pairs.Length(); i < length; i += 2) {
+    const Napi::HandleScope scope(stream.Env());
+    calls.push_back(context.prepare(marshaller, pairs.Get(i), pairs.Get(i + 1)));
+  }
+}
+
+void replay(Context& context, VkCommandBuffer commandBuffer, SetTable& table, const Commands& commands) {
+  Replay(context, commandBuffer, table, commands).run();
 }
 
 }  // namespace scoria

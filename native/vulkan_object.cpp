@@ -1,6 +1,7 @@
 #include "vulkan_object.h"
 
 #include "allocation.h"
+#include "copy.h"
 #include "environment.h"
 #include "queue.h"
 
@@ -139,21 +140,21 @@ class Vulkan : public Napi::ObjectWrap<Vulkan> {
   }
 
   Napi::Value call(Arguments args) {
-    Call call(context_->handles);
-    context_->prepare(call, args[0], args[1]);
-    context_->invoke(call);
-    return call.marshaller.outputs(args.Env(), *call.command, call.arguments);
+    Marshaller marshaller(context_->handles);
+    const Call call = context_->prepare(marshaller, args[0], args[1]);
+    context_->invoke(marshaller, call);
+    return marshaller.outputs(args.Env(), *call.command, call.arguments);
   }
 
   Napi::Value callAsync(Arguments args) {
-    auto call = std::make_shared<Call>(context_->handles);
-    context_->prepare(*call, args[0], args[1]);
-    const auto finish = [call, owner = std::weak_ptr(context_)](Napi::Env env) -> Napi::Value {
+    const auto marshaller = std::make_shared<Marshaller>(context_->handles);
+    const Call call = context_->prepare(*marshaller, args[0], args[1]);
+    const auto work = [marshaller, call, context = context_.get()] { context->invoke(*marshaller, call); };
+    const auto finish = [marshaller, call, owner = std::weak_ptr(context_)](Napi::Env env) -> Napi::Value {
       if (owner.expired()) throw BadArgument{".device", "the device has been disposed"};
-      return call->marshaller.outputs(env, *call->command, call->arguments);
+      return marshaller->outputs(env, *call.command, call.arguments);
     };
-    return runJob(
-        args.Env(), context_->driverJobs, [call, context = context_.get()] { context->invoke(*call); }, finish);
+    return runJob(args.Env(), context_->driverJobs, work, finish);
   }
 
   Napi::Value messageSink(Arguments args) {
@@ -171,6 +172,7 @@ class Vulkan : public Napi::ObjectWrap<Vulkan> {
     auto* adapter = context_->handles.get<VkPhysicalDevice>(toWord(options["adapter"]), VK_OBJECT_TYPE_PHYSICAL_DEVICE);
     createAllocator(*context_, adapter, options.Get("memoryBudget").ToBoolean(),
                     options.Get("deviceAddress").ToBoolean());
+    uploadReader_ = options.Get("software").ToBoolean() ? Reader::Processor : Reader::Gpu;
     Marshaller marshaller(context_->handles);
     const auto& pool =
         marshaller.build<VkDescriptorPoolCreateInfo>("VkDescriptorPoolCreateInfo", options["descriptorPool"]);
@@ -231,13 +233,13 @@ class Vulkan : public Napi::ObjectWrap<Vulkan> {
   void copyIn(Arguments args) {
     const auto source = bytesOf(args[2]);
     std::byte* target = mappedRange(args[0], toSize(args[1]), source.size());
-    Environment::of(args.Env()).copies.copy(target, source.data(), source.size());
+    copyBytes(Environment::of(args.Env()).crew, target, source, uploadReader_);
   }
 
   void copyOut(Arguments args) {
     const auto target = bytesOf(args[2]);
     const std::byte* source = mappedRange(args[0], toSize(args[1]), target.size());
-    Environment::of(args.Env()).copies.copy(target.data(), source, target.size());
+    copyBytes(Environment::of(args.Env()).crew, target.data(), {source, target.size()}, Reader::Processor);
   }
 
   void setLabel(Arguments args) {
@@ -254,7 +256,10 @@ class Vulkan : public Napi::ObjectWrap<Vulkan> {
     reportMemory(args.Env(), -collectableSize(object));
   }
 
-  void submit(Arguments args) { queue().submit(args[0].As<Napi::Array>()); }
+  void submit(Arguments args) {
+    queue().submit(Environment::of(args.Env()).crew, args[0].As<Napi::Array>(), args[1].As<Napi::Array>());
+  }
+
   double completed(Arguments /*args*/) { return static_cast<double>(queue().completed()); }
   void waitSync(Arguments args) { queue().wait(toSize(args[0])); }
 
@@ -276,6 +281,7 @@ class Vulkan : public Napi::ObjectWrap<Vulkan> {
   std::shared_ptr<Context> context_;
   std::shared_ptr<std::vector<double>> returns_ = std::make_shared<std::vector<double>>();
   int64_t reported_ = 0;
+  Reader uploadReader_ = Reader::Processor;
 };
 
 }  // namespace

@@ -3,7 +3,7 @@ import { isMainThread } from 'node:worker_threads';
 import { ValidationError, VulkanError } from '../base/errors.js';
 import { loadAddon } from '../runtime/index.js';
 import type { Commands, OpaquePointer, VkDescriptorPoolCreateInfo, VkImageCreateInfo } from './generated/types.js';
-import type { Stream } from './stream.js';
+import type { Words } from './stream.js';
 
 /** A struct as the driver filled it: whole, with enums and flags as numbers, and its chain's fields beside its own. */
 export type Returned<T> = [Extract<T, number | bigint>] extends [never]
@@ -36,6 +36,7 @@ export interface Vulkan {
   start(options: {
     adapter: number;
     queueFamily: number;
+    software: boolean;
     memoryBudget: boolean;
     deviceAddress: boolean;
     descriptorPool: VkDescriptorPoolCreateInfo;
@@ -53,8 +54,11 @@ export interface Vulkan {
   copyOut(mappedBuffer: number, offset: number, target: Uint8Array): void;
   setLabel(handle: number, label: string): void;
   destroy(handle: number): void;
-  /** Replays the streams as one batch. Batches have serials from 1. */
-  submit(streams: readonly Stream[]): void;
+  /**
+   * Sends one batch; their serials count from 1. Each of `parts` may be replayed on a thread of its own, so it must
+   * bind all its state, and write no descriptor set.
+   */
+  submit(head: readonly Words[], parts: readonly Words[]): void;
   completed(): number;
   wait(serial: number): Promise<void>;
   waitSync(serial: number): void;

@@ -14,13 +14,20 @@ export interface Place {
 
 const START: Place = { words: 0, calls: 0 };
 
+/** What the addon replays. */
+export interface Words {
+  readonly words: Uint32Array;
+  readonly length: number;
+  /** The name and the arguments of each call that `Op.Call` and a chained `Op.BeginRendering` consume. */
+  readonly calls: readonly unknown[];
+}
+
 /** Commands as 32-bit words in a reused array, which the addon replays in one call. */
-export class Stream {
+export class Stream implements Words {
   words = new Uint32Array(INITIAL_WORDS);
   floats = new Float32Array(this.words.buffer);
   bytes = new Uint8Array(this.words.buffer);
   length = 0;
-  /** The values that `Op.Call` and a chained `Op.BeginRendering` consume, in order. */
   readonly calls: unknown[] = [];
 
   /** Appends an operation and gives the index of its first operand. This may replace `words`. */
@@ -59,10 +66,32 @@ export class Stream {
     this.calls.push(name, args);
   }
 
-  append(other: Stream, from: Place = START, to: Place = { words: other.length, calls: other.calls.length }): void {
-    const at = this.extend(to.words - from.words);
-    this.words.set(other.words.subarray(from.words, to.words), at);
-    for (let i = from.calls; i < to.calls; i++) this.calls.push(other.calls[i]);
+  get end(): Place {
+    return { words: this.length, calls: this.calls.length };
+  }
+
+  /** A view, which is good until this stream changes. */
+  between(from: Place = START, to: Place = this.end): Words {
+    const words = this.words.subarray(from.words, to.words);
+    return { words, length: words.length, calls: this.calls.slice(from.calls, to.calls) };
+  }
+
+  append({ words, length, calls }: Words): void {
+    if (length === 0) return;
+    const at = this.extend(length);
+    this.words.set(words.subarray(0, length), at);
+    for (const value of calls) this.calls.push(value);
+  }
+
+  copy(): Stream {
+    const copy = new Stream();
+    copy.append(this);
+    return copy;
+  }
+
+  truncate({ words, calls }: Place): void {
+    this.length = words;
+    this.calls.length = calls;
   }
 
   clear(): void {

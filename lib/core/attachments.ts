@@ -210,22 +210,24 @@ export function checkTargets(core: Core, options: RenderOptions): RenderTargets 
 
 const ATTACHMENT_WORDS = 9;
 
-/** A pass that resumes keeps what it has drawn. */
+/** A pass that has `restarted` keeps what it has drawn. Gives the index of the flags. */
 export function recordBeginRendering(
   stream: Stream,
+  flags: number,
   { width, height, layers, slots, readOnly }: RenderTargets,
-  resuming: boolean,
+  restarted: boolean,
   pNext: readonly ChainedStruct[],
-): void {
-  let at = stream.op(Op.BeginRendering, 5 + slots.length * ATTACHMENT_WORDS);
+): number {
+  const start = stream.op(Op.BeginRendering, 6 + slots.length * ATTACHMENT_WORDS);
   const { words, floats } = stream;
   const colorCount = slots.length - 2;
-  for (const word of [width, height, layers, colorCount, pNext.length]) words[at++] = word;
-  if (pNext.length > 0) stream.calls.push({ pNext });
+  let at = start;
+  for (const word of [flags, width, height, layers, colorCount, pNext.length]) words[at++] = word;
+  if (pNext.length > 0) stream.calls.push('vkCmdBeginRendering', { pRenderingInfo: { pNext } });
   slots.forEach((target, i) => {
     const averages = i < colorCount && target?.clearsAsFloat;
     const resolveMode = averages ? vk.RESOLVE_MODE_AVERAGE_BIT : vk.RESOLVE_MODE_SAMPLE_ZERO_BIT;
-    const clear = resuming ? undefined : target?.clear;
+    const clear = restarted ? undefined : target?.clear;
     words[at++] = target?.view.handle ?? 0;
     words[at++] = target?.resolve ? resolveMode : vk.RESOLVE_MODE_NONE;
     words[at++] = target?.resolve?.handle ?? 0;
@@ -234,4 +236,5 @@ export function recordBeginRendering(
     for (let channel = 0; channel < 4; channel++)
       (target?.clearsAsFloat ? floats : words)[at++] = clear?.[channel] ?? 0;
   });
+  return start;
 }

@@ -89,6 +89,7 @@ export class Core {
     this.vulkan.start({
       adapter: this.device.handle,
       queueFamily: this.device.queueFamily,
+      software: this.adapter.type === 'software',
       memoryBudget: this.device.extensions.has('VK_EXT_memory_budget'),
       deviceAddress: this.device.features.has('bufferDeviceAddress'),
       descriptorPool: { maxSets: 512, pPoolSizes: types.map((type) => ({ type, descriptorCount: MAX_DESCRIPTORS })) },

@@ -3,7 +3,7 @@
 import { bytesOf } from '../base/bytes.js';
 import { quoteAll } from '../base/check.js';
 import { ValidationError } from '../base/errors.js';
-import { Op } from '../binding/index.js';
+import { Op, Stream } from '../binding/index.js';
 import * as vk from '../binding/vk.js';
 import type { BindingUse, StructType } from '../shader/index.js';
 import { checkBufferRange, checkSampling, toDescriptor, wrongKind } from './descriptor-rules.js';
@@ -11,6 +11,7 @@ import { type Bound, type Descriptor, toBoundList } from './descriptor.js';
 import type { HostRange } from './host-memory.js';
 import type { ImageView } from './image-view.js';
 import { packBlock } from './pack.js';
+import type { Split } from './parts.js';
 import { type PipelineLayout, type SetLayout, type Slot, slotKey } from './pipeline-layout.js';
 import type { Recording } from './recording.js';
 import type { Resource } from './resource.js';
@@ -63,9 +64,10 @@ export function unknownBinding(name: string, layouts: Iterable<PipelineLayout>):
 }
 
 export class DescriptorSets {
+  readonly writes = new Stream();
   #root = new Branch();
   #count = 0;
-  /** How many have been written or given offsets, since the recording began or was split. */
+  /** How many have been written or given offsets, since the recording or its last batch began. */
   used = 0;
 
   constructor(private readonly recording: Recording) {}
@@ -76,7 +78,19 @@ export class DescriptorSets {
 
   forget(): void {
     this.#root = new Branch();
-    this.#count = 0;
+  }
+
+  endBatch(): Split['batch'] {
+    const batch = { setWrites: this.writes.end, sets: this.used };
+    this.forget();
+    this.used = 0;
+    return batch;
+  }
+
+  clear(): void {
+    this.forget();
+    this.writes.clear();
+    this.used = this.#count = 0;
   }
 
   resolve(layout: PipelineLayout, values: InputValues): WrittenSets {
@@ -168,8 +182,7 @@ export class DescriptorSets {
   }
 
   #recordSet({ handle, bindings }: SetLayout, contents: readonly Descriptor[][], { uses, results }: WrittenSets): void {
-    const { recording } = this;
-    const { stream } = recording;
+    const { recording, writes: stream } = this;
     const count = contents.reduce((sum, { length }) => sum + length, 0);
     let at = stream.op(Op.WriteSet, 3 + count * DESCRIPTOR_WORDS);
     const { words } = stream;

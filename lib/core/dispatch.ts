@@ -67,7 +67,6 @@ export function recordDispatch(recording: Recording, pipeline: ComputePipeline, 
   push.use(layout.push);
   if (options.push !== undefined) push.set(options.push);
   push.check();
-  if (recording.sets.fillBatch) recording.split();
   const sets = recording.sets.resolve(layout, values);
 
   recording.beginScope(Array.isArray(size) ? Work.Compute : Work.Compute | Work.Indirect);

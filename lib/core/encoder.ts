@@ -45,10 +45,12 @@ export function runCallback<T>(callback: (recorder: T) => unknown, recorder: T):
 export class CommandEncoder {
   #open: Recording | undefined;
   #inPass = false;
+  readonly #interruptsPass: boolean;
 
-  /** @internal */
-  constructor(recording: Recording) {
+  /** @internal One that interrupts a pass must not split the recording, as the pass would lose its state. */
+  constructor(recording: Recording, interruptsPass = false) {
     this.#open = recording;
+    this.#interruptsPass = interruptsPass;
   }
 
   /** @internal */
@@ -69,7 +71,7 @@ export class CommandEncoder {
     recording.core.checkOptions('render', options, RENDER_OPTIONS);
     this.#group(labelOf(options), () => {
       const state = new PassState(recording, options, (between) => {
-        between(new CommandEncoder(recording));
+        between(new CommandEncoder(recording, true));
       });
       const pass = new RenderPass(state);
       this.#inPass = true;
@@ -85,7 +87,9 @@ export class CommandEncoder {
 
   /** Runs a compute pipeline. Nothing carries over from one dispatch to the next. */
   dispatch(pipeline: ComputePipeline, options: DispatchOptions): void {
-    recordDispatch(this.recording, pipeline, options);
+    const { recording } = this;
+    if (recording.needsSplit && !this.#interruptsPass) recording.split();
+    recordDispatch(recording, pipeline, options);
   }
 
   /** Measures the commands that `record` adds. The submit's result has the time under `timings[label]`. */

@@ -93,6 +93,8 @@ export interface PassControl {
   readonly targets: RenderTargets;
   /** As the caller set them, one for each of the current pipeline's viewports. */
   readonly windows: readonly Window[];
+  /** When this changes, the state that `call` has set is lost. */
+  readonly part: number;
   /** Records any `vkCmd…` call. */
   call<Name extends keyof RecordedCommands>(name: Name, args: RecordedCommands[Name]): void;
   /** Declares that the pass reads a view, for barriers and lifetime. */
@@ -106,7 +108,7 @@ export interface PassControl {
 }
 
 export interface PassHooks {
-  /** Runs before the first draw, and after the pipeline, a viewport or a scissor changes. May replace them. */
+  /** Runs before the first draw, and after the pipeline, the part or a window changes. May replace the windows. */
   beforeDraw(pipeline: GraphicsPipeline): readonly Window[] | undefined;
   /** The implementations of the methods that `definePassCommand` added to `RenderPass`. */
   readonly commands?: Readonly<Record<string, (...args: never[]) => void>>;

@@ -44,6 +44,10 @@ export class PassState implements PassControl {
   #shadersWrote = false;
   #windowsReplaced = false;
   #begun = false;
+  /** Whether it has been restarted, and so must not clear again. */
+  #restarted = false;
+  /** The index of its latest `VkRenderingFlags` in the stream. */
+  #flags = 0;
 
   constructor(
     readonly recording: Recording,
@@ -69,8 +73,13 @@ export class PassState implements PassControl {
     for (const view of this.targets.views) recording.use(view.image, true);
     if (this.targets.readOnly) recording.use(this.targets.readOnly.image, false);
     for (const resource of this.#extraReads) recording.use(resource, false);
-    recordBeginRendering(recording.stream, this.targets, this.#begun, this.#pNext);
+    this.#restarted = this.#begun;
+    this.#beginRendering(0);
     this.#begun = true;
+  }
+
+  #beginRendering(flags: number): void {
+    this.#flags = recordBeginRendering(this.recording.stream, flags, this.targets, this.#restarted, this.#pNext);
   }
 
   end(): void {
@@ -103,7 +112,7 @@ export class PassState implements PassControl {
     if (!pipeline) throw new ValidationError('pipeline', 'call setPipeline before drawing');
     const { recording } = this;
     const { layout, state } = pipeline;
-    if (recording.sets.fillBatch) this.#continueInNextBatch();
+    if (recording.needsSplit) this.#continueInNextPart(pipeline);
     if (this.changed & Changed.Vertices) this.vertices.fit(state.vertexLayout.slots);
     if (this.changed & (Changed.Windows | Changed.Hooks)) this.#runHooks(pipeline);
     if (this.changed & Changed.Bindings) this.#resolveSets(pipeline);
@@ -123,10 +132,20 @@ export class PassState implements PassControl {
     this.changed = layout.writes ? Changed.Bindings : 0;
   }
 
-  #continueInNextBatch(): void {
-    this.restart(() => {
-      this.recording.split();
-    });
+  #continueInNextPart({ layout }: GraphicsPipeline): void {
+    const { recording } = this;
+    if (recording.sets.fillBatch) {
+      this.restart(() => {
+        recording.split();
+      });
+    } else {
+      // Within a batch, Vulkan can suspend a pass, which stores and resolves nothing.
+      recording.stream.words[this.#flags] |= vk.RENDERING_SUSPENDING_BIT;
+      recording.stream.op(Op.EndRendering, 0);
+      recording.split();
+      this.#beginRendering(vk.RENDERING_RESUMING_BIT);
+      recording.passPush.use(layout.push);
+    }
     this.vertices.recordAgain();
     this.dynamic.forgetConstants();
     this.changed = Changed.All;
@@ -164,6 +183,10 @@ export class PassState implements PassControl {
       uses.some(({ resource, write }) => recording.conflictsInScope(resource, write)) ||
       reads.some((resource) => recording.conflictsInScope(resource, false))
     );
+  }
+
+  get part(): number {
+    return this.recording.part;
   }
 
   get windows(): Window[] {

@@ -2,8 +2,9 @@
 import { performance } from 'node:perf_hooks';
 import { setImmediate } from 'node:timers';
 import { MIB } from '../base/bytes.js';
-import { Op, Stream, type Vulkan } from '../binding/index.js';
+import { Op, Stream, type Vulkan, type Words } from '../binding/index.js';
 import { addBarrier, Work } from './barriers.js';
+import type { Portion } from './parts.js';
 import type { Quirks } from './quirks.js';
 
 // A batch leaves early once it is this large, so that the GPU works while the rest is prepared.
@@ -140,14 +141,17 @@ export class Queue {
   }
 
   /** Appends a recording's commands and commits them. */
-  append(recorded: Stream, bytes: number, sets: number): void {
+  append(portion: Portion, bytes: number): void {
+    const { setWrites, parts, sets } = portion;
     this.#open.sets += sets;
-    if (recorded.length < BATCH_WORDS && this.#open.sets < this.quirks.setsPerBatch) {
-      this.stream.append(recorded);
+    const isSmall = parts.length === 1 && setWrites.length + parts[0].length < BATCH_WORDS;
+    if (isSmall && this.#open.sets < this.quirks.setsPerBatch) {
+      this.stream.append(setWrites);
+      this.stream.append(parts[0]);
       this.commit(bytes);
     } else {
       this.#open.bytes += bytes;
-      this.flush(recorded);
+      this.flush(portion);
     }
   }
 
@@ -160,19 +164,21 @@ export class Queue {
     return this.stream.length > 0 || this.#open.done !== undefined || this.#open.trash.length > 0;
   }
 
-  flush(recorded?: Stream): void {
+  flush(portion?: Portion): void {
     const batch = this.#open;
-    const streams = this.#prologue.length > 0 ? [this.#prologue, this.stream] : [this.stream];
-    if (recorded) streams.push(recorded);
-    if (batch.readers.length > 0) streams.push(HOST_BARRIER);
-    batch.bytes += (this.stream.length + (recorded?.length ?? 0)) * BYTES_PER_WORD;
+    const head: Words[] = this.#prologue.length > 0 ? [this.#prologue, this.stream] : [this.stream];
+    const parts = portion ? [...portion.parts] : [];
+    if (portion) head.push(portion.setWrites);
+    if (batch.readers.length > 0) (portion ? parts : head).push(HOST_BARRIER);
+    for (const { length } of head) batch.bytes += length * BYTES_PER_WORD;
+    for (const { length } of parts) batch.bytes += length * BYTES_PER_WORD;
     this.#open = new Batch(batch.serial + 1);
     this.#inFlight.push(batch);
     this.#pendingBytes += batch.bytes;
     this.#pendingSets += batch.sets;
     try {
       if (this.lost) throw this.lost;
-      this.vulkan.submit(streams);
+      this.vulkan.submit(head, parts);
       this.#collect();
       while (this.#isPastHighWater()) {
         this.vulkan.waitSync(this.#inFlight[0].serial);

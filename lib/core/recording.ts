@@ -5,29 +5,19 @@
 // meets a resource that was used since the last one. Nothing here touches the queue's own state, so a recording can
 // be thrown away, or submitted many times.
 import { ValidationError } from '../base/errors.js';
-import { Op, type Place, Stream } from '../binding/index.js';
+import { Op, Stream } from '../binding/index.js';
 import { reserveBarrier, setEarlierWork, setLaterWork, Work } from './barriers.js';
 import type { Core } from './core.js';
 import { DescriptorSets } from './descriptor-sets.js';
 import type { HostRange } from './host-memory.js';
+import { PART_WORDS, type Split, type Streams } from './parts.js';
 import type { Pipeline } from './pipeline.js';
 import { PushState } from './push.js';
 import type { Resource } from './resource.js';
 import type { Chunk, Staging } from './staging.js';
 
-/** A place in a stream after which no command depends on the state that was bound before it. */
-export interface Split extends Place {
-  /** The descriptor sets that the part before it uses. */
-  readonly sets: number;
-}
-
 /** All that submitting needs. */
-export interface Recorded {
-  readonly stream: Stream;
-  /** Each part goes in a batch of its own. */
-  readonly splits: readonly Split[];
-  /** The descriptor sets that the last part uses. */
-  readonly sets: number;
+export interface Recorded extends Streams {
   /** The buffers and images that it reads, and those that it writes. */
   readonly reads: readonly Resource[];
   readonly writes: readonly Resource[];
@@ -50,6 +40,8 @@ export class Recording {
   stagedBytes = 0;
   timers: string[] = [];
   scope = 0;
+  /** The length of the stream at which to split it. */
+  partEnd = PART_WORDS;
   /** Infinite between recordings. */
   #firstScope = Infinity;
   /** Every scope before this one is behind a barrier. */
@@ -87,6 +79,7 @@ export class Recording {
     const reads = this.#touched.filter((resource) => !isWritten(resource));
     return {
       stream: this.stream,
+      setWrites: this.sets.writes,
       splits: this.#splits,
       sets: this.sets.used,
       reads,
@@ -101,11 +94,11 @@ export class Recording {
   clear(): void {
     this.#firstScope = Infinity;
     this.stream.clear();
-    this.sets.forget();
+    this.sets.clear();
     if (this.stagedBytes > 0) this.chunks.clear();
     this.stagedBytes = 0;
     this.timers = [];
-    this.sets.used = 0;
+    this.partEnd = PART_WORDS;
     this.#splits = [];
     this.#touched = [];
     this.#kept = [];
@@ -125,11 +118,20 @@ export class Recording {
     this.#slot = reserveBarrier(this.stream);
   }
 
+  /** Counts the splits so far. */
+  get part(): number {
+    return this.#splits.length;
+  }
+
+  get needsSplit(): boolean {
+    return this.stream.length >= this.partEnd || this.sets.fillBatch;
+  }
+
   /** The caller binds all its state again. */
   split(): void {
-    this.#splits.push({ words: this.stream.length, calls: this.stream.calls.length, sets: this.sets.used });
-    this.sets.forget();
-    this.sets.used = 0;
+    const { stream, sets } = this;
+    this.#splits.push({ ...stream.end, batch: sets.fillBatch ? sets.endBatch() : undefined });
+    this.partEnd = stream.length + PART_WORDS;
     this.#pipeline = undefined;
   }
 
@@ -221,18 +223,20 @@ export class Recording {
   /** Runs `record`, and takes its commands back if it throws, in case the caller catches that and goes on. */
   atomically(record: () => void): void {
     const { stream, timers } = this;
-    const { length: words } = stream;
-    const { length: calls } = stream.calls;
+    const start = stream.end;
+    const setsWritten = this.sets.writes.end;
+    const { part, partEnd } = this;
     const { length: timerCount } = timers;
     const setsUsed = this.sets.used;
     const lastBarrier = this.#lastBarrier;
     try {
       record();
     } catch (error) {
-      stream.length = words;
-      stream.calls.length = calls;
+      stream.truncate(start);
+      this.sets.writes.truncate(setsWritten);
       timers.length = timerCount;
-      this.#splits = this.#splits.filter((split) => split.words <= words);
+      this.#splits.length = part;
+      this.partEnd = partEnd;
       this.sets.used = Math.max(this.sets.used, setsUsed);
       // The barriers that were taken back have been counted on, so one full barrier stands in for them.
       this.#lastBarrier = lastBarrier;

@@ -167,10 +167,10 @@ export class RenderPass {
 
   #prepare(instanceCount: number, firstInstance: number, indirect?: Buffer): PassState {
     const { state } = this;
-    if (state.changed !== 0 || indirect) state.prepare(indirect);
+    const { passPush, stream, partEnd } = state.recording;
+    if (state.changed !== 0 || indirect || stream.length >= partEnd) state.prepare(indirect);
     const limit = state.vertices.instanceLimit;
     if (!fits(firstInstance, instanceCount, limit)) throw misfit('instance', firstInstance, instanceCount, limit);
-    const { passPush, stream } = state.recording;
     if (passPush.dirty) passPush.record(stream);
     return state;
   }

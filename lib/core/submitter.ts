@@ -1,9 +1,9 @@
 // Runs a caller's callback against the device's one recording, and hands the result to the queue.
 import { ValidationError } from '../base/errors.js';
-import { Stream } from '../binding/index.js';
 import { CommandList } from './command-list.js';
 import type { Core } from './core.js';
 import { CommandEncoder, runCallback } from './encoder.js';
+import { type Portion, portionsOf } from './parts.js';
 import { type Recorded, Recording } from './recording.js';
 import { checkResource, type Resource } from './resource.js';
 import { Staging } from './staging.js';
@@ -50,9 +50,8 @@ export class Submitter {
         if (recorded.results.length > 0) {
           throw new ValidationError('commands', "a command list cannot write to the caller's memory; bind a buffer");
         }
-        const stream = new Stream();
-        stream.append(recorded.stream);
-        return new CommandList(this.core, label, { ...recorded, stream }, handles());
+        const copy = { ...recorded, stream: recorded.stream.copy(), setWrites: recorded.setWrites.copy() };
+        return new CommandList(this.core, label, copy, handles());
       });
     } finally {
       this.core.queue.retire(handles(), 0);
@@ -91,21 +90,8 @@ export class Submitter {
     for (const chunk of this.recording.chunks) chunk.serial = this.core.queue.lastSerial;
   }
 
-  /** Sends all but the last part of a recording that was split, and gives that. */
-  #sendEarlierParts({ stream, splits }: Recorded): Stream {
-    if (splits.length === 0) return stream;
-    const part = new Stream();
-    splits.forEach((split, i) => {
-      part.append(stream, splits[i - 1], split);
-      this.core.queue.append(part, 0, split.sets);
-      part.clear();
-    });
-    part.append(stream, splits.at(-1));
-    return part;
-  }
-
   #enqueue(recorded: Recorded, bytes: number): Promise<SubmitResult> {
-    const { reads, writes, results, timers, sets } = recorded;
+    const { reads, writes, results, timers } = recorded;
     const { queue } = this.core;
     for (const resource of reads) initialize(resource);
     for (const resource of writes) initialize(resource);
@@ -114,7 +100,9 @@ export class Submitter {
       writes.some((each) => queue.conflicts(each, true)) ||
       results.some(({ slab, start, end }) => queue.conflicts(slab, true, start, end));
     if (conflicts) queue.barrier();
-    const stream = this.#sendEarlierParts(recorded);
+    const portions = portionsOf(recorded);
+    const last = portions.pop() as Portion;
+    for (const portion of portions) queue.append(portion, 0);
     for (const { slab, start, end, bytes } of results) {
       queue.markUsed(slab, true, start, end);
       // Holding the array keeps its pages from being lent again while the GPU writes them.
@@ -123,11 +111,11 @@ export class Submitter {
     for (const resource of reads) queue.markUsed(resource, false);
     for (const resource of writes) queue.markUsed(resource, true);
     if (timers.length > 0) {
-      queue.append(stream, bytes, sets);
+      queue.append(last, bytes);
       return readTimings(this.core, timers).then((timings) => ({ timings }));
     }
     const done = queue.batchDone();
-    queue.append(stream, bytes, sets);
+    queue.append(last, bytes);
     return this.#resultOf(done);
   }
 

@@ -48,13 +48,13 @@ function chainState({ info }: GraphicsDraft, { palettes, order, viewports }: Rat
   info.pDynamicState = { pDynamicStates };
 }
 
-const imageBound = new WeakSet<RatePass>();
+const boundInPart = new WeakMap<RatePass, number>();
 
 /** Also where there is none, since an earlier pass's image would stay bound. */
 function bindImage(pass: RatePass): void {
-  if (imageBound.has(pass)) return;
-  imageBound.add(pass);
   const { rates, control } = pass;
+  if (boundInPart.get(pass) === control.part) return;
+  boundInPart.set(pass, control.part);
   const view = rates?.range.layers === 1 ? rates.image.ownView({ ...rates.range, dimension: '2d' }) : rates;
   control.call('vkCmdBindShadingRateImageNV', { imageView: view?.handle ?? 0, imageLayout: vk.IMAGE_LAYOUT_GENERAL });
 }

@@ -55,6 +55,19 @@ describe('shading rates in passes', () => {
     assert.deepEqual(rates, ['2x4', '2x2', '2x4', 'none']);
   });
 
+  onEachPath('keeps the rate image and a dynamic palette through a pass that is replayed in parts', async (gpu) => {
+    const pipeline = await createPipeline(gpu, { palette: 'dynamic' });
+    const drawNothing = (pass) => () => {
+      for (let i = 0; i < 8000; i++) pass.draw(0);
+    };
+    const rates = await drawRates(gpu, createRates(gpu, [1, 2, 1, 0]), (pass) => {
+      pass.setPipeline(pipeline);
+      pass.setShadingRatePalette(['2x1', '2x4', '4x4']);
+      inTiles(pass, Array(4).fill(drawNothing(pass)));
+    });
+    assert.deepEqual(rates, ['2x4', '4x4', '2x4', '2x1']);
+  });
+
   onEachPath("does not carry one pass's rate image into the next", async (gpu) => {
     const draw = drawWith(await createPipeline(gpu, { palette: ['2x1', '4x4'] }));
     const frames = [createFrame(gpu), createFrame(gpu)];

@@ -21,7 +21,7 @@ describe('shading rates on Turnip', () => {
       cmd.render({ color: [{ image }], shadingRateImage }, (pass) => pipelines.forEach((each) => drawWith(each)(pass))),
     );
     await gpu.submit(list);
-    return list.recorded.stream.calls.flatMap(({ pFragmentSize: size, pNext }) => {
+    return list.recorded.stream.calls.flatMap(({ pFragmentSize: size, pRenderingInfo: { pNext } = {} }) => {
       if (size) return `${size.width}x${size.height}`;
       return pNext ? `attachment of ${pNext[0].shadingRateAttachmentTexelSize.width}` : [];
     });
@@ -41,6 +41,20 @@ describe('shading rates on Turnip', () => {
     ];
     const commands = await commandsFor([first, undefined, first, second], createRates(t.gpu, [0, 1]));
     assert.deepEqual(commands, ['attachment of 8', '1x1', '1x1', 'attachment of 8', '2x1']);
+  });
+
+  it('gives each part of a long pass the attachment and the rate', async () => {
+    const { gpu } = t;
+    const pipeline = await createPipeline(gpu, { palette: ['2x1'] });
+    const list = gpu.createCommandList((cmd) =>
+      cmd.render({ color: [{ image: createFrame(gpu) }], shadingRateImage: createRates(gpu, [0]) }, (pass) => {
+        pass.setPipeline(pipeline);
+        for (let i = 0; i < 16_000; i++) pass.draw(3);
+      }),
+    );
+    await gpu.submit(list);
+    const names = list.recorded.stream.calls.filter((call) => typeof call === 'string');
+    assert.deepEqual(names, Array(3).fill(['vkCmdBeginRendering', 'vkCmdSetFragmentShadingRateKHR']).flat());
   });
 
   it('emulates what the extension would not do exactly', async () => {

@@ -1,0 +1,46 @@
+#include "copy.h"
+
+#include <algorithm>
+#include <cstring>
+
+#if defined(__x86_64__) || defined(_M_X64)
+#include <emmintrin.h>
+#define HAS_STREAMING_STORES
+#endif
+
+namespace scoria {
+namespace {
+
+constexpr size_t pieceSize = size_t{128} << 10;
+constexpr size_t minSharedSize = size_t{1} << 20;
+
+// Gives the number of bytes that it could copy so.
+size_t copyPastCaches([[maybe_unused]] std::byte* target, [[maybe_unused]] std::span<const std::byte> source) {
+  size_t done = 0;
+#ifdef HAS_STREAMING_STORES
+  if (reinterpret_cast<uintptr_t>(target) % sizeof(__m128i) != 0) return 0;
+  for (; done + sizeof(__m128i) <= source.size(); done += sizeof(__m128i)) {
+    _mm_stream_si128(reinterpret_cast<__m128i*>(target + done),
+                     _mm_loadu_si128(reinterpret_cast<const __m128i*>(&source[done])));
+  }
+  _mm_sfence();
+#endif
+  return done;
+}
+
+}  // namespace
+
+void copyBytes(Crew& crew, std::byte* target, std::span<const std::byte> source, Reader reader) {
+  if (source.size() < minSharedSize) {
+    std::ranges::copy(source, target);
+    return;
+  }
+  crew.share((source.size() + pieceSize - 1) / pieceSize, [&](size_t index) {
+    const size_t start = index * pieceSize;
+    const auto piece = source.subspan(start, std::min(pieceSize, source.size() - start));
+    const size_t done = reader == Reader::Gpu ? copyPastCaches(target + start, piece) : 0;
+    std::ranges::copy(piece.subspan(done), target + start + done);
+  });
+}
+
+}  // namespace scoria
