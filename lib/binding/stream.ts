@@ -28,12 +28,14 @@ export class Stream implements Words {
   floats = new Float32Array(this.words.buffer);
   bytes = new Uint8Array(this.words.buffer);
   length = 0;
+  // Quicker to read than the length of `words`.
+  #capacity = INITIAL_WORDS;
   readonly calls: unknown[] = [];
 
   /** Appends an operation and gives the index of its first operand. This may replace `words`. */
   op(op: Op, operands: number): number {
     const at = this.length;
-    if (at + operands >= this.words.length) this.#grow(at + operands + 1);
+    if (at + operands >= this.#capacity) this.#grow(at + operands + 1);
     this.length = at + operands + 1;
     this.words[at] = op;
     return at + 1;
@@ -42,7 +44,7 @@ export class Stream implements Words {
   /** Appends words to the last operation and gives the index of the first. This may replace `words`. */
   extend(count: number): number {
     const at = this.length;
-    if (at + count > this.words.length) this.#grow(at + count);
+    if (at + count > this.#capacity) this.#grow(at + count);
     this.length = at + count;
     return at;
   }
@@ -113,6 +115,7 @@ export class Stream implements Words {
     const words = new Uint32Array(capacity);
     words.set(this.words.subarray(0, this.length));
     this.words = words;
+    this.#capacity = capacity;
     this.floats = new Float32Array(words.buffer);
     this.bytes = new Uint8Array(words.buffer);
   }

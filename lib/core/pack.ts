@@ -60,16 +60,20 @@ function packScalar(view: DataView, at: number, type: NumericType, value: unknow
   else view.setFloat64(at, value, true);
 }
 
-function packFlat(view: DataView, at: number, type: NumericType, values: ArrayLike<unknown>, first: number): void {
-  const { rows, columns, rowStride, columnStride } = type;
+function packVector(view: DataView, at: number, type: NumericType, values: ArrayLike<unknown>, first: number): void {
+  const { rows, rowStride } = type;
   const isFloat32 = type.kind === 'float' && type.bits === 32;
-  for (let column = 0, next = first; column < columns; column++) {
-    for (let row = 0, place = at + column * columnStride; row < rows; row++, place += rowStride) {
-      const value = values[next++];
-      // Nearly every value takes this branch, on which it is never boxed.
-      if (isFloat32 && typeof value === 'number') view.setFloat32(place, value, true);
-      else packScalar(view, place, type, value);
-    }
+  for (let row = 0, place = at; row < rows; row++, place += rowStride) {
+    const value = values[first + row];
+    // Nearly every value takes this branch, on which it is never boxed.
+    if (isFloat32 && typeof value === 'number') view.setFloat32(place, value, true);
+    else packScalar(view, place, type, value);
+  }
+}
+
+function packFlat(view: DataView, at: number, type: NumericType, values: ArrayLike<unknown>, first: number): void {
+  for (let column = 0; column < type.columns; column++) {
+    packVector(view, at + column * type.columnStride, type, values, first + column * type.rows);
   }
 }
 
@@ -126,15 +130,11 @@ function packStruct(view: DataView, at: number, { members }: StructType, value: 
 export function packValue(view: DataView, at: number, type: DataType, value: unknown): void {
   if (type.kind === 'struct') packStruct(view, at, type, value);
   else if (type.kind === 'array') packArray(view, at, type, value);
-  else if (type.rows * type.columns === 1) packScalar(view, at, type, value);
-  else
-    packFlat(
-      view,
-      at,
-      type,
-      isList(value) && value.length === type.rows * type.columns ? value : flatten(type, value),
-      0,
-    );
+  else if (type.rows === 1) packScalar(view, at, type, value);
+  else if (!isList(value) || value.length !== type.rows * type.columns)
+    packFlat(view, at, type, flatten(type, value), 0);
+  else if (type.columns === 1) packVector(view, at, type, value, 0);
+  else packFlat(view, at, type, value, 0);
 }
 
 function runtimeArrayBytes({ members }: StructType, values: BlockValues): number {
