@@ -60,8 +60,10 @@ export class Buffer extends Resource {
     const padded = alignUp(size, 4);
     checkInteger(padded, 'size', 1, core.adapter.properties.maxBufferSize, 'VUID-VkBufferCreateInfo-size-06409');
     core.checkOpen();
-    const handle = core.vulkan.createBuffer(padded, VULKAN_USAGE, vk.MEMORY_PROPERTY_DEVICE_LOCAL_BIT, 0);
-    super(core, 'buffer', label, { handles: [handle], bytes: size });
+    const allocation = core.spares.obtain(String(padded), padded, () =>
+      core.vulkan.createBuffer(padded, VULKAN_USAGE, vk.MEMORY_PROPERTY_DEVICE_LOCAL_BIT, 0),
+    );
+    super(core, 'buffer', label, { handles: [allocation], bytes: size }, allocation.handle);
     this.#size = size;
     this.#usage = usage;
     this.fresh = true;

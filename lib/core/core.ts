@@ -19,6 +19,7 @@ import {
 } from './pipeline.js';
 import { Queue } from './queue.js';
 import { type Quirks, quirksOf } from './quirks.js';
+import { Spares } from './spares.js';
 import { Submitter } from './submitter.js';
 import { Transfers } from './transfers.js';
 
@@ -54,6 +55,7 @@ export class Core {
   readonly validation: boolean;
   readonly queue: Queue;
   readonly lifetimes: Lifetimes;
+  readonly spares: Spares;
   readonly transfers: Transfers;
   readonly submitter: Submitter;
   readonly pipelineCache: PipelineCache;
@@ -77,6 +79,7 @@ export class Core {
       this.reportMessages();
     });
     this.lifetimes = new Lifetimes(this.queue);
+    this.spares = new Spares(this);
     this.transfers = new Transfers(this);
     this.submitter = new Submitter(this);
     this.pipelineCache = new PipelineCache(this, options.cacheDirectory);

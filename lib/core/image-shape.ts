@@ -180,13 +180,14 @@ export function imageCreateInfo(
   core: Core,
   shape: ImageShape,
   options: Extensible,
-): { fields: Uint32Array; chain?: VkImageCreateInfo; usage: number } {
+): { fields: number[]; chain?: VkImageCreateInfo; usage: number; kind?: string } {
   const { width, height, depth, dimension, layers, mipLevels, samples, viewFormats, info } = shape;
   const usage = shape.usage.reduce(
     (all, each, index) => all | usageFlags(core, shape, each, index),
     vk.IMAGE_USAGE_TRANSFER_SRC_BIT | vk.IMAGE_USAGE_TRANSFER_DST_BIT,
   );
   const pNext = uncheckedChain(options);
+  const isPlain = pNext.length === 0;
   let flags = 0;
   if (dimension === 'cube') flags |= vk.IMAGE_CREATE_CUBE_COMPATIBLE_BIT;
   if (dimension === '3d' && shape.usage.includes('attachment')) flags |= vk.IMAGE_CREATE_2D_ARRAY_COMPATIBLE_BIT;
@@ -207,11 +208,9 @@ export function imageCreateInfo(
     throw new VulkanError(`creating an image of ${byteSize(shape)} bytes`, 'VK_ERROR_OUT_OF_DEVICE_MEMORY');
   }
   const fields = [flags, TYPES[dimension], info.vkFormat, width, height, depth, mipLevels, layers, samples];
-  return {
-    fields: Uint32Array.of(...fields, vk.IMAGE_TILING_OPTIMAL, usage),
-    chain: pNext.length > 0 ? { pNext } : undefined,
-    usage,
-  };
+  fields.push(vk.IMAGE_TILING_OPTIMAL, usage);
+  const kind = isPlain ? `${fields.join()} ${viewFormats.join()}` : undefined;
+  return { fields, chain: pNext.length > 0 ? { pNext } : undefined, usage, kind };
 }
 
 /** Close enough for budgets. */

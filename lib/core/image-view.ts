@@ -51,6 +51,10 @@ export function isSameRange(a: ViewRange, b: ViewRange): boolean {
   return sameTexels && a.dimension === b.dimension && a.format === b.format && a.aspectMask === b.aspectMask;
 }
 
+function keyOf({ dimension, format, aspectMask, mipLevel, mipLevels, layer, layers }: ViewRange): string {
+  return `${dimension} ${format} ${aspectMask} ${mipLevel} ${mipLevels} ${layer} ${layers}`;
+}
+
 const VIEW_TYPES = {
   '1d': vk.IMAGE_VIEW_TYPE_1D,
   '1d-array': vk.IMAGE_VIEW_TYPE_1D_ARRAY,
@@ -134,9 +138,12 @@ export class ImageView extends Resource {
       const vuids = ['VUID-VkImageViewCreateInfo-image-04441'];
       throw new ValidationError('image', `${image.description} has no usage that a view of it could serve`, vuids);
     }
+    const isPlain = info.pNext.length === 0 && !(core.validation && label !== undefined);
     if (shape.viewFormats.length > 0) info.pNext.push({ sType: 'VkImageViewUsageCreateInfo', usage });
-    const { pView } = core.vulkan.call('vkCreateImageView', { pCreateInfo: info });
-    super(core, 'view', label, { handles: [pView], bytes: 0, parent: image.claim });
+    const create = (): number => core.vulkan.call('vkCreateImageView', { pCreateInfo: info }).pView;
+    const shared = isPlain ? image.allocation.sharedView(keyOf(range), create) : undefined;
+    const handles = shared === undefined ? [create()] : [];
+    super(core, 'view', label, { handles, bytes: 0, parent: image.claim }, shared ?? handles[0]);
     this.#image = image;
     this.range = range;
     for (const created of draft.created) created(this);

@@ -26,6 +26,7 @@ import {
 import { checkInto, elementCount, encodePixels, type Pixels } from './pixels.js';
 import { type Region, REGION_OPTIONS, resolveRegion } from './region.js';
 import { labelOf, Resource } from './resource.js';
+import type { Allocation } from './spares.js';
 
 export type { ImageShape } from './image-shape.js';
 
@@ -45,6 +46,8 @@ export class Image extends Resource {
   readonly shape: ImageShape;
   /** @internal Its `VkImageUsageFlags`, extensions' included. */
   readonly usageFlags: number;
+  /** @internal */
+  readonly allocation: Allocation;
   readonly #uninitialized: boolean;
   /** By first layer, which keeps each list short. */
   readonly #ownViews: (ImageView[] | undefined)[] = [];
@@ -57,8 +60,12 @@ export class Image extends Resource {
     const shape = checkShape(core, options);
     const info = imageCreateInfo(core, shape, options);
     core.checkOpen();
-    const handle = core.vulkan.createImage(info.fields, info.chain, vk.MEMORY_PROPERTY_DEVICE_LOCAL_BIT);
-    super(core, 'image', label, { handles: [handle], bytes: byteSize(shape) });
+    const bytes = byteSize(shape);
+    const allocation = core.spares.obtain(info.kind, bytes, () =>
+      core.vulkan.createImage(Uint32Array.from(info.fields), info.chain, vk.MEMORY_PROPERTY_DEVICE_LOCAL_BIT),
+    );
+    super(core, 'image', label, { handles: [allocation], bytes }, allocation.handle);
+    this.allocation = allocation;
     this.shape = shape;
     this.usageFlags = info.usage;
     this.#uninitialized = uninitialized;
@@ -206,6 +213,7 @@ export class Image extends Resource {
 
   #enterLayout(): void {
     this.fresh = false;
-    this.core.queue.enterLayout(this.handle, this.shape.info.aspects);
+    if (!this.allocation.inLayout) this.core.queue.enterLayout(this.handle, this.shape.info.aspects);
+    this.allocation.inLayout = true;
   }
 }

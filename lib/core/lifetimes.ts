@@ -1,9 +1,9 @@
 // Who owns which handles, and their release: on `dispose()`, with a parent, or after garbage collection.
-import type { Queue } from './queue.js';
+import type { Queue, Trash } from './queue.js';
 
 /** An object's claim on the device. It never refers to the object, so that the object can be collected. */
 export interface Claim {
-  readonly handles: readonly number[];
+  readonly handles: readonly Trash[];
   /** Roughly the memory that releasing it frees. */
   readonly bytes: number;
   readonly parent?: Claim;

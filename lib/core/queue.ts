@@ -30,10 +30,17 @@ export interface Tracked {
   initialize?(): void;
 }
 
+/** What has a better use than being destroyed, once the GPU is done with it. */
+export interface Recyclable {
+  recycle(): void;
+}
+
+export type Trash = number | Recyclable;
+
 class Batch {
   bytes = 0;
   sets = 0;
-  readonly trash: number[] = [];
+  readonly trash: Trash[] = [];
   readonly readers: (() => void)[] = [];
   done: Promise<void> | undefined;
   resolve: (() => void) | undefined;
@@ -220,7 +227,7 @@ export class Queue {
     while (this.#inFlight.length > 0 && this.#inFlight[0].serial <= completed) {
       const batch = this.#inFlight[0];
       for (const reader of batch.readers) reader();
-      for (const handle of batch.trash) this.vulkan.destroy(handle);
+      this.#discard(batch.trash);
       this.#inFlight.shift();
       this.#pendingBytes -= batch.bytes;
       this.#pendingSets -= batch.sets;
@@ -245,18 +252,22 @@ export class Queue {
     return this.#inFlight.at(-1)?.promise() ?? Promise.resolve();
   }
 
-  /** Destroys handles once no command can still use them. */
-  retire(handles: readonly number[], bytes: number): void {
+  /** Destroys or recycles handles once no command can still use them. */
+  retire(handles: readonly Trash[], bytes: number): void {
     if (this.#closed || this.lost || handles.length === 0) return;
-    if (!this.#held && !this.#hasOpenWork() && this.#inFlight.length === 0) {
-      for (const handle of handles) this.vulkan.destroy(handle);
-      return;
-    }
+    if (!this.#held && !this.#hasOpenWork() && this.#inFlight.length === 0) return this.#discard(handles);
     const batch = this.#held ?? (this.#hasOpenWork() ? this.#open : this.#inFlight[this.#inFlight.length - 1]);
     for (const handle of handles) batch.trash.push(handle);
     if (batch === this.#open) return this.commit(bytes);
     batch.bytes += bytes;
     if (batch !== this.#held) this.#pendingBytes += bytes;
+  }
+
+  #discard(handles: readonly Trash[]): void {
+    for (const each of handles) {
+      if (typeof each === 'number') this.vulkan.destroy(each);
+      else each.recycle();
+    }
   }
 
   /** Puts off every `retire` until `stopHolding`. */

@@ -67,7 +67,13 @@ export abstract class Resource {
   readonly pending = new PendingUse();
 
   /** @internal */
-  protected constructor(core: Core, kind: string, label: string | undefined, claim: Claim, handle = claim.handles[0]) {
+  protected constructor(
+    core: Core,
+    kind: string,
+    label: string | undefined,
+    claim: Claim,
+    handle = claim.handles[0] as number,
+  ) {
     this.#kind = kind;
     this.#label = label;
     this.core = core;
