@@ -17,14 +17,15 @@ export async function assembleDevice(
   requested: DeviceRequirements,
   settings: CoreOptions,
 ): Promise<Device> {
-  const adapter = describeAdapter(vulkan, identity);
+  const { adapter, readFormats } = describeAdapter(vulkan, identity);
   const processing = chooseImageProcessing(adapter, options);
   const rates = chooseShadingRate(adapter, options.shadingRate, requested.features);
   const requirements = [requested, processing.requirements, rates.requirements];
-  const core = new Core(
-    await createLogicalDevice({ vulkan, handle: identity.handle, adapter }, requirements),
-    settings,
-  );
+  const [logical] = await Promise.all([
+    createLogicalDevice({ vulkan, handle: identity.handle, adapter }, requirements),
+    Promise.resolve().then(readFormats),
+  ]);
+  const core = new Core(logical, settings);
   const imageProcessing = processing.attach(core);
   const shadingRate = rates.attach(core);
   // Shading rates come last, since they wrap the finished fragment shader.

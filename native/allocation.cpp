@@ -1,10 +1,12 @@
 #include "allocation.h"
 
-#include <new>
+#include <memory>
 
 #include "vma.h"
 
-#ifdef __linux__
+#ifdef _WIN32
+#include <windows.h>
+#else
 #include <sys/mman.h>
 #endif
 
@@ -24,13 +26,24 @@ VmaAllocationCreateInfo allocationInfo(MemoryRequest memory) {
   return info;
 }
 
+// Straight from the system: the C library would keep freed pages, among which aligned blocks leave growing gaps.
 std::shared_ptr<std::byte> allocatePages(size_t size) {
-  auto* pages = static_cast<std::byte*>(::operator new(size, std::align_val_t{pageSize}, std::nothrow));
-  if (pages == nullptr) throw VulkanFailure{"allocating host memory", VK_ERROR_OUT_OF_HOST_MEMORY};
+  size_t reserved = size + pageSize;
+#ifdef _WIN32
+  void* start = VirtualAlloc(nullptr, reserved, MEM_RESERVE | MEM_COMMIT, PAGE_READWRITE);
+  const bool failed = start == nullptr;
+  const auto release = [start](std::byte*) { VirtualFree(start, 0, MEM_RELEASE); };
+#else
+  void* start = mmap(nullptr, reserved, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  const bool failed = start == MAP_FAILED;
+  const auto release = [start, reserved](std::byte*) { munmap(start, reserved); };
+#endif
+  if (failed) throw VulkanFailure{"allocating host memory", VK_ERROR_OUT_OF_HOST_MEMORY};
+  auto* pages = static_cast<std::byte*>(std::align(pageSize, size, start, reserved));
 #ifdef __linux__
   madvise(pages, size, MADV_HUGEPAGE);
 #endif
-  return {pages, [](std::byte* each) { ::operator delete(each, std::align_val_t{pageSize}); }};
+  return {pages, release};
 }
 
 void importPages(Context& context, Object& object) {

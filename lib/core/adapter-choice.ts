@@ -99,7 +99,10 @@ export function listAdapters(): Promise<Adapter[]> {
       try {
         const identities = (await identifyAll(vulkan)).filter(isUsable);
         const unseen = identities.filter((identity) => !adapters.some((adapter) => isSame(adapter, identity)));
-        adapters.push(...unseen.map((identity) => describeAdapter(vulkan, identity)));
+        for (const { adapter, readFormats } of unseen.map((identity) => describeAdapter(vulkan, identity))) {
+          readFormats();
+          adapters.push(adapter);
+        }
       } finally {
         await vulkan.close();
       }

@@ -43,7 +43,13 @@ function describeFormat(vulkan: Vulkan, physicalDevice: number, format: number, 
   });
 }
 
-export function describeAdapter(vulkan: Vulkan, { handle, apiVersion, ...identity }: AdapterIdentity): Adapter {
+export interface Description {
+  readonly adapter: Adapter;
+  /** Fills in `adapter.formats`. This takes as long as all the rest, and can run while the device is being created. */
+  readonly readFormats: () => void;
+}
+
+export function describeAdapter(vulkan: Vulkan, { handle, apiVersion, ...identity }: AdapterIdentity): Description {
   const physicalDevice = handle;
   const extensions = vulkan
     .call('vkEnumerateDeviceExtensionProperties', { physicalDevice })
@@ -61,14 +67,22 @@ export function describeAdapter(vulkan: Vulkan, { handle, apiVersion, ...identit
   const flags = Object.entries<unknown>({ ...pFeatures, ...pFeatures.features });
   const { memoryHeaps } = vulkan.call('vkGetPhysicalDeviceMemoryProperties', { physicalDevice }).pMemoryProperties;
 
-  const formatFeatures = new Map<string, bigint>();
+  const featuresByFormat = new Map<Format, bigint>();
+  const formatFeatures = (format: Format): bigint => {
+    if (!featuresByFormat.has(format) && Object.hasOwn(FORMATS, format)) {
+      featuresByFormat.set(format, queryFormatFeatures(vulkan, handle, FORMATS[format].vkFormat));
+    }
+    return featuresByFormat.get(format) ?? 0n;
+  };
   const formats: Record<string, FormatSupport> = {};
-  for (const [name, { vkFormat }] of Object.entries(FORMATS)) {
-    const features = queryFormatFeatures(vulkan, handle, vkFormat);
-    formatFeatures.set(name, features);
-    if (features !== 0n) formats[name] = describeFormat(vulkan, handle, vkFormat, features);
-  }
-  return Object.freeze({
+  const readFormats = (): void => {
+    for (const [name, { vkFormat }] of Object.entries(FORMATS)) {
+      const features = formatFeatures(name as Format);
+      if (features !== 0n) formats[name] = describeFormat(vulkan, handle, vkFormat, features);
+    }
+    Object.freeze(formats);
+  };
+  const adapter = Object.freeze({
     ...identity,
     vulkanVersion: versionText(apiVersion),
     vendorId: head.vendorID,
@@ -79,7 +93,8 @@ export function describeAdapter(vulkan: Vulkan, { handle, apiVersion, ...identit
     features: new Set(flags.filter(([, value]) => value === true).map(([name]) => name as FeatureName)),
     limits: Object.freeze(head.limits),
     properties: Object.freeze(properties),
-    formats: Object.freeze(formats),
-    formatFeatures: (format: Format): bigint => formatFeatures.get(format) ?? 0n,
+    formats,
+    formatFeatures,
   });
+  return { adapter, readFormats };
 }

@@ -23,8 +23,10 @@ export interface Runtime {
   layerDirectory?: string;
 }
 
+let root: string | undefined;
+
 function packageRoot(): string {
-  return dirname(require.resolve('scoria/package.json'));
+  return (root ??= dirname(require.resolve('scoria/package.json')));
 }
 
 export function packageVersion(): string {

@@ -8,7 +8,9 @@ export const khr: Path = {
     extensions: ['VK_KHR_fragment_shading_rate'],
     features: ['pipelineFragmentShadingRate', 'attachmentFragmentShadingRate'],
   },
-  suits: (adapter) => attachmentTexelSize(adapter) !== undefined && adapter.formats.r8uint?.storage === true,
+  suits: (adapter) =>
+    attachmentTexelSize(adapter) !== undefined &&
+    (adapter.formatFeatures('r8uint') & vk.FORMAT_FEATURE_2_STORAGE_IMAGE_BIT) !== 0n,
   open: (core) => ({
     // Only the path's own attachments need the bit, and with it an adapter may refuse a view of several layers.
     imageUsage: ({ layers }) => (layers === 1 ? vk.IMAGE_USAGE_FRAGMENT_SHADING_RATE_ATTACHMENT_BIT_KHR : 0),
