@@ -1,5 +1,7 @@
 #include "context.h"
 
+#include <thread>
+
 #include "allocation.h"
 #include "queue.h"
 
@@ -25,10 +27,10 @@ std::mutex& lifecycleMutex() {
   return *mutex;
 }
 
-unsigned usefulThreads() { return std::clamp(std::thread::hardware_concurrency(), 1U, 8U); }
+unsigned usefulThreads(unsigned most) { return std::clamp(std::thread::hardware_concurrency(), 1U, most); }
 
 Context::Context(PFN_vkGetInstanceProcAddr loader, const std::shared_ptr<Mailbox>& mailbox)
-    : loader(loader), driverJobs(mailbox, usefulThreads()), waitJobs(mailbox, 1) {}
+    : loader(loader), driverJobs(mailbox, usefulThreads(maxCompilers)), waitJobs(mailbox, 1) {}
 
 // NOLINTNEXTLINE(bugprone-exception-escape): a driver that made an object has the function that destroys it.
 Context::~Context() { close(); }

@@ -73,7 +73,9 @@ class Context {
   std::vector<Message> messages_;
 };
 
-unsigned usefulThreads();
+constexpr unsigned maxCompilers = 8;
+// One for each core, up to `most`.
+unsigned usefulThreads(unsigned most);
 // Held while a loader or driver starts or stops. They have crashed when that happened on several threads at once.
 std::mutex& lifecycleMutex();
 

@@ -7,12 +7,17 @@
 namespace scoria {
 
 struct Environment {
-  explicit Environment(Napi::Env env) : mailbox(openMailbox(env)), compilers(mailbox, usefulThreads()) {}
+  // glslang and SPIRV-Tools recurse as deep as their input nests.
+  static constexpr size_t compilerStackBytes = size_t{512} << 20;
+  static constexpr unsigned maxCrew = 12;
+
+  explicit Environment(Napi::Env env)
+      : mailbox(openMailbox(env)), compilers(mailbox, usefulThreads(maxCompilers), compilerStackBytes) {}
   static Environment& of(Napi::Env env) { return *env.GetInstanceData<Environment>(); }
 
   std::shared_ptr<Mailbox> mailbox;
   JobQueue compilers;
-  Crew crew{usefulThreads()};
+  Crew crew{usefulThreads(maxCrew)};
   std::vector<std::weak_ptr<Context>> contexts;
   // The library's error classes, which it hands over when it loads.
   Napi::FunctionReference vulkanError;

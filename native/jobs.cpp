@@ -57,8 +57,8 @@ std::shared_ptr<Mailbox> openMailbox(Napi::Env env) {
   return mailbox;
 }
 
-JobQueue::JobQueue(std::shared_ptr<Mailbox> mailbox, unsigned maxThreads)
-    : mailbox_(std::move(mailbox)), maxThreads_(maxThreads) {}
+JobQueue::JobQueue(std::shared_ptr<Mailbox> mailbox, unsigned maxThreads, size_t stackBytes)
+    : mailbox_(std::move(mailbox)), maxThreads_(maxThreads), stackBytes_(stackBytes) {}
 
 JobQueue::~JobQueue() { stop(); }
 
@@ -66,6 +66,9 @@ Napi::Promise JobQueue::run(Napi::Env env, Work work) {
   const auto deferred = Napi::Promise::Deferred::New(env);
   const std::lock_guard lock(mutex_);
   if (stopping_) throw Napi::Error::New(env, "the job queue has stopped");
+  if (threads_.size() < maxThreads_ && threads_.size() <= running_ + jobs_.size()) {
+    threads_.emplace_back(stackBytes_, [this] { serve(); });
+  }
   mailbox_->expect(env);
   jobs_.emplace_back([this, deferred, work = std::move(work)] {
     Finish finish;
@@ -78,9 +81,6 @@ Napi::Promise JobQueue::run(Napi::Env env, Work work) {
     }
     mailbox_->post(deferred, std::move(finish));
   });
-  if (threads_.size() < std::min<size_t>(maxThreads_, running_ + jobs_.size())) {
-    threads_.emplace_back([this] { serve(); });
-  }
   queued_.notify_one();
   return deferred.Promise();
 }
@@ -114,7 +114,6 @@ void JobQueue::stop() {
     jobs_.clear();
   }
   queued_.notify_all();
-  for (auto& thread : threads_) thread.join();
   threads_.clear();
 }
 

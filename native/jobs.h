@@ -9,8 +9,8 @@
 #include <functional>
 #include <memory>
 #include <mutex>
-#include <thread>
-#include <vector>
+
+#include "thread.h"
 
 namespace scoria {
 
@@ -25,7 +25,7 @@ std::shared_ptr<Mailbox> openMailbox(Napi::Env env);
 
 class JobQueue {
  public:
-  JobQueue(std::shared_ptr<Mailbox> mailbox, unsigned maxThreads);
+  JobQueue(std::shared_ptr<Mailbox> mailbox, unsigned maxThreads, size_t stackBytes = size_t{8} << 20);
   ~JobQueue();
   JobQueue(const JobQueue&) = delete;
   JobQueue& operator=(const JobQueue&) = delete;
@@ -40,13 +40,14 @@ class JobQueue {
 
   std::shared_ptr<Mailbox> mailbox_;
   unsigned maxThreads_;
+  size_t stackBytes_;
   unsigned running_ = 0;
   bool stopping_ = false;
   std::mutex mutex_;
   std::condition_variable queued_;
   std::condition_variable finished_;
   std::deque<std::function<void()>> jobs_;
-  std::vector<std::thread> threads_;
+  std::deque<Thread> threads_;
 };
 
 // The queue that this Node environment's compilers share.

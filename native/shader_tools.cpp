@@ -5,19 +5,11 @@
 #include <glslang/SPIRV/GlslangToSpv.h>
 
 #include <algorithm>
-#include <future>
 #include <map>
 #include <spirv-tools/libspirv.hpp>
 #include <spirv-tools/optimizer.hpp>
-#include <stdexcept>
 #include <string>
 #include <vector>
-
-#ifdef _WIN32
-#include <windows.h>
-#else
-#include <pthread.h>
-#endif
 
 #include "jobs.h"
 
@@ -31,37 +23,9 @@ struct Output {
   bool valid = false;
 };
 
-// Both libraries recurse as deep as their input nests. Only the pages that they touch take memory.
-constexpr size_t kStackBytes = size_t{512} << 20;
-
-Output runOnLargeStack(const std::function<Output()>& work) {
-  using Task = std::packaged_task<Output()>;
-  Task task(work);
-#ifdef _WIN32
-  const auto start = [](void* argument) -> DWORD { return (*static_cast<Task*>(argument))(), 0; };
-  HANDLE thread = CreateThread(nullptr, kStackBytes, start, &task, STACK_SIZE_PARAM_IS_A_RESERVATION, nullptr);
-  const bool started = thread != nullptr;
-  if (started) {
-    WaitForSingleObject(thread, INFINITE);
-    CloseHandle(thread);
-  }
-#else
-  const auto start = [](void* argument) -> void* { return (*static_cast<Task*>(argument))(), nullptr; };
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, kStackBytes);
-  pthread_t thread{};
-  const bool started = pthread_create(&thread, &attributes, start, &task) == 0;
-  pthread_attr_destroy(&attributes);
-  if (started) pthread_join(thread, nullptr);
-#endif
-  if (!started) throw std::runtime_error("the system refused a thread for the shader compiler");
-  return task.get_future().get();
-}
-
 Napi::Value runTool(Napi::Env env, std::function<Output()> tool) {
   return compilerJobs(env).run(env, [tool = std::move(tool)]() -> Finish {
-    return [output = runOnLargeStack(tool)](Napi::Env env) -> Napi::Value {
+    return [output = tool()](Napi::Env env) -> Napi::Value {
       auto result = Napi::Object::New(env);
       result.Set("log", output.log);
       result.Set("valid", output.valid);
