@@ -5,6 +5,10 @@
 #include "allocation.h"
 #include "queue.h"
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 namespace scoria {
 namespace {
 
@@ -94,6 +98,7 @@ bool Context::idleBy(std::chrono::steady_clock::time_point deadline) {
 void Context::close() {
   driverJobs.stop();
   waitJobs.stop();
+  [[maybe_unused]] const bool hadDevice = queue != nullptr;
   queue.reset();
   const std::lock_guard lock(lifecycleMutex());
   const std::vector<Object> objects = handles.removeAll();
@@ -112,6 +117,10 @@ void Context::close() {
   destroyAll(isMessenger);
   if (instance != nullptr) VK_FUNCTION(*this, vkDestroyInstance)(instance, nullptr);
   instance = nullptr;
+#ifdef __GLIBC__
+  // The next device's threads draw on other arenas, so what this one has freed would stay resident in its own.
+  if (hadDevice) malloc_trim(0);
+#endif
 }
 
 VKAPI_ATTR VkBool32 VKAPI_CALL Context::receiveMessage(VkDebugUtilsMessageSeverityFlagBitsEXT severity,
