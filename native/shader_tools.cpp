@@ -158,7 +158,7 @@ Output compile(const GlslJob& job) {
   const char* text = root.text.data();
   const char* label = name.c_str();
   const int length = static_cast<int>(root.text.size());
-  constexpr int kDefaultVersion = 450;
+  constexpr int defaultVersion = 450;
   auto rules = static_cast<EShMessages>(EShMsgSpvRules | EShMsgVulkanRules | EShMsgSuppressWarnings);
   if (job.keepUncalled) rules = static_cast<EShMessages>(rules | EShMsgKeepUncalled);
 
@@ -170,7 +170,7 @@ Output compile(const GlslJob& job) {
   // In 1.6, `discard` and the workgroup size would each need a device feature.
   shader.setEnvTarget(glslang::EShTargetSpv, glslang::EShTargetSpv_1_5);
   TableIncluder includer(job);
-  if (!shader.parse(GetDefaultResources(), kDefaultVersion, false, rules, includer)) return {{}, shader.getInfoLog()};
+  if (!shader.parse(GetDefaultResources(), defaultVersion, false, rules, includer)) return {{}, shader.getInfoLog()};
 
   glslang::TProgram program;
   program.addShader(&shader);

@@ -22,6 +22,11 @@ export function checkRule(holds: boolean, path: string, problem: string | (() =>
   if (!holds) throw new ValidationError(path, typeof problem === 'string' ? problem : problem(), vuids);
 }
 
+/** For an amount that follows from the input, such as a size or a count. */
+export function checkLimit(path: string, what: string, amount: number, limit: number, ...vuids: string[]): void {
+  checkRule(amount >= 0 && amount <= limit, path, () => `${what} is ${amount}, but the limit is ${limit}`, ...vuids);
+}
+
 export function childPath(path: string, key: string): string {
   return path === '' ? key : `${path}.${key}`;
 }

@@ -65,6 +65,10 @@ export const SAMPLE_COUNTS = [1, 2, 4, 8, 16, 32, 64];
 // Indexed by VkPhysicalDeviceType.
 const TYPES = ['other', 'integrated', 'discrete', 'virtual', 'software'] as const;
 
+export function formatHas(adapter: Adapter, format: Format, feature: bigint): boolean {
+  return (adapter.formatFeatures(format) & feature) !== 0n;
+}
+
 export function chainOf(structs: Iterable<string>): ChainedStruct[] {
   return [...new Set(structs)].map((sType) => ({ sType }) as ChainedStruct);
 }

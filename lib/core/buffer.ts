@@ -129,7 +129,7 @@ export class Buffer extends Resource {
   override initialize(): void {
     super.initialize();
     const { queue } = this.core;
-    queue.use(this, true);
+    queue.hazards.use(this, true);
     recordFill(queue.stream, this.handle, 0, alignUp(this.#size, 4), 0);
     queue.commit();
   }

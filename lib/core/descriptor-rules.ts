@@ -1,8 +1,9 @@
 // Whether what was bound suits what the shader declares, and the way that it samples.
-import { expected } from '../base/check.js';
+import { checkRule, expected } from '../base/check.js';
 import { ValidationError } from '../base/errors.js';
 import * as vk from '../binding/vk.js';
 import type { BindingKind, ImageType, Sampling } from '../shader/index.js';
+import { formatHas } from './adapter.js';
 import { Buffer, checkAligned } from './buffer.js';
 import type { Core } from './core.js';
 import type { Bound, Descriptor } from './descriptor.js';
@@ -33,7 +34,7 @@ export function wrongKind({ resource, sampler, data }: Bound, { kind }: Slot, pa
 }
 
 function drawRule(holds: boolean, path: string, problem: () => string, vuid: string): void {
-  if (!holds) throw new ValidationError(path, problem(), [`VUID-vkCmdDraw-${vuid}`]);
+  checkRule(holds, path, problem, `VUID-vkCmdDraw-${vuid}`);
 }
 
 /** An image is seen whole, in the dimension that the shader asks for where it can be. */
@@ -61,7 +62,7 @@ function checkView(view: ImageView, slot: Slot, type: ImageType, path: string): 
   if (type.format !== 0 && type.format !== info.vkFormat) {
     throw new ValidationError(path, but(formatNamed(type.format), format)());
   }
-  const has = (bit: bigint): boolean => (image.core.adapter.formatFeatures(format) & bit) !== 0n;
+  const has = (bit: bigint): boolean => formatHas(image.core.adapter, format, bit);
   const atomics = has(vk.FORMAT_FEATURE_2_STORAGE_IMAGE_ATOMIC_BIT);
   drawRule(!slot.atomic || atomics, path, () => `${format} does not allow atomic operations`, 'None-02691');
   const formatless = slot.written
@@ -122,7 +123,7 @@ export function toDescriptor(core: Core, bound: Bound, slot: Slot, path: string)
 export function checkSampling(view: ImageView, sampler: Sampler, use: Sampling, path: string): void {
   const { info } = sampler;
   const { format, dimension, range, core } = view;
-  const has = (bit: bigint): boolean => (core.adapter.formatFeatures(format) & bit) !== 0n;
+  const has = (bit: bigint): boolean => formatHas(core.adapter, format, bit);
   if (use.compares !== info.compareEnable) {
     const problem = use.compares
       ? 'compares depths, but this sampler has no'

@@ -5,7 +5,7 @@ import { alignUp, MIB } from '../base/bytes.js';
 import { VulkanError } from '../base/errors.js';
 import { IdleTimer } from '../base/idle-timer.js';
 import type { Core } from './core.js';
-import { PendingUse, type Tracked } from './queue.js';
+import { PendingUse, type Tracked } from './hazards.js';
 import { STAGING_USAGE } from './staging.js';
 
 // Below this, a copy costs less than lending does.

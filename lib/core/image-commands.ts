@@ -3,6 +3,7 @@ import { checkOptions, expected, lookUp } from '../base/check.js';
 import { UnsupportedError, ValidationError } from '../base/errors.js';
 import type { VkImageCopy, VkOffset3D } from '../binding/index.js';
 import * as vk from '../binding/vk.js';
+import { formatHas } from './adapter.js';
 import {
   checkColor,
   checkDepth,
@@ -149,8 +150,8 @@ export function blit(recording: Recording, source: Image, target: Image, options
       'VUID-vkCmdBlitImage-srcImage-00240',
     ]);
   }
-  const readable = adapter.formatFeatures(source.format) & vk.FORMAT_FEATURE_2_BLIT_SRC_BIT;
-  if (!readable || !(adapter.formatFeatures(target.format) & vk.FORMAT_FEATURE_2_BLIT_DST_BIT)) {
+  const readable = formatHas(adapter, source.format, vk.FORMAT_FEATURE_2_BLIT_SRC_BIT);
+  if (!readable || !formatHas(adapter, target.format, vk.FORMAT_FEATURE_2_BLIT_DST_BIT)) {
     const missing = `${adapter.name} cannot blit from ${source.format} to ${target.format}.`;
     throw new UnsupportedError(missing, 'Use another format, or a shader.');
   }

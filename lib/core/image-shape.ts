@@ -1,13 +1,12 @@
-// Checks the options of `createImage`, and works out what Vulkan is asked for.
+// The options of `createImage`, checked and completed.
 import type { Bytes } from '../base/bytes.js';
 import { checkArray, checkInteger, checkOneOf, expected, lookUp } from '../base/check.js';
-import { UnsupportedError, ValidationError, VulkanError } from '../base/errors.js';
-import type { Returned, VkImageCreateInfo, VkImageFormatProperties } from '../binding/index.js';
-import * as vk from '../binding/vk.js';
-import { type FormatSupport, SAMPLE_COUNTS } from './adapter.js';
+import { ValidationError } from '../base/errors.js';
+import { SAMPLE_COUNTS } from './adapter.js';
 import type { Core } from './core.js';
+import { ORDINARY_USAGES, ordinaryUsageFlags, supportOf } from './format-support.js';
 import { type Format, type FormatInfo, FORMATS, isColor, isCompressed } from './formats.js';
-import { type Extensible, type Labelled, uncheckedChain } from './resource.js';
+import type { Extensible, Labelled } from './resource.js';
 
 /** The ways to use an image, as keys. Copies, `write` and `read` always work. */
 export interface ImageUsages {
@@ -55,42 +54,6 @@ export interface ImageShape extends Readonly<
 > {
   readonly mipLevels: number;
   readonly info: FormatInfo;
-}
-
-const ORDINARY_USAGES = ['sampled', 'storage', 'attachment'] as const;
-const TYPES = { '1d': vk.IMAGE_TYPE_1D, '2d': vk.IMAGE_TYPE_2D, cube: vk.IMAGE_TYPE_2D, '3d': vk.IMAGE_TYPE_3D };
-
-function unsupported(core: Core, what: string): UnsupportedError {
-  return new UnsupportedError(`${core.adapter.name} does not support ${what}.`, 'See `gpu.adapter.formats`.');
-}
-
-export function supportOf(core: Core, format: Format, path: string): FormatSupport {
-  lookUp(format, path, FORMATS);
-  const support = core.adapter.formats[format];
-  if (!support) throw unsupported(core, `the format ${format}`);
-  return support;
-}
-
-export function checkSampleCount(core: Core, format: Format, samples: number): void {
-  if (!core.adapter.formats[format]?.sampleCounts.includes(samples)) {
-    throw unsupported(core, `${samples} samples with the format ${format}`);
-  }
-}
-
-/** The `VkImageUsageFlags` of an ordinary usage, or 0 where the format does not allow it. */
-export function ordinaryUsageFlags(core: Core, format: Format, usage: string): number {
-  const support = core.adapter.formats[format];
-  if (usage === 'sampled') return support?.sampled ? vk.IMAGE_USAGE_SAMPLED_BIT : 0;
-  if (usage === 'storage') return support?.storage && isColor(FORMATS[format]) ? vk.IMAGE_USAGE_STORAGE_BIT : 0;
-  if (usage !== 'attachment' || !support?.attachment) return 0;
-  return isColor(FORMATS[format]) ? vk.IMAGE_USAGE_COLOR_ATTACHMENT_BIT : vk.IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT;
-}
-
-/** The usage flags that a view in `format` must do without. */
-export function unservedUsageFlags(core: Core, format: Format): number {
-  // The two transfer bits, sampled, storage, and the two attachment bits.
-  const ordinary = vk.IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT * 2 - 1;
-  return ORDINARY_USAGES.reduce((flags, usage) => flags & ~ordinaryUsageFlags(core, format, usage), ordinary);
 }
 
 function checkViewFormats(core: Core, { format: own, viewFormats = [] }: ImageOptions): Format[] {
@@ -146,71 +109,6 @@ export function checkShape(core: Core, options: ImageOptions): ImageShape {
   const lacksTwin = twin !== format && !isCompressed(info) && !viewFormats.includes(twin);
   if (lacksTwin && samples === 1 && !usage.includes('storage')) viewFormats.push(twin);
   return { format, info, dimension, width, height, depth, layers, mipLevels, samples, viewFormats, usage };
-}
-
-function usageFlags(core: Core, shape: ImageShape, usage: ImageUsage, index: number): number {
-  const added = core.extensions.find(({ imageUsages = {} }) => Object.hasOwn(imageUsages, usage))?.imageUsages;
-  if (added) return added[usage](shape);
-  const flags = [shape.format, ...shape.viewFormats].reduce((all, f) => all | ordinaryUsageFlags(core, f, usage), 0);
-  if (flags === 0) {
-    const known = [...ORDINARY_USAGES, ...core.extensions.flatMap(({ imageUsages = {} }) => Object.keys(imageUsages))];
-    checkOneOf(usage, `usage[${index}]`, known);
-    throw unsupported(core, `the usage '${usage}' with the format ${shape.format}`);
-  }
-  if (usage === 'storage' && shape.samples > 1) {
-    core.requireFeature('shaderStorageImageMultisample', 'A multisampled storage image');
-  }
-  return flags;
-}
-
-function limitsFor(core: Core, shape: ImageShape, usage: number, flags: number): Returned<VkImageFormatProperties> {
-  const query = { format: shape.info.vkFormat, type: TYPES[shape.dimension], usage, flags };
-  try {
-    return core.memo(`image ${query.format} ${query.type} ${usage} ${flags}`, () => {
-      const args = { physicalDevice: core.device.handle, ...query };
-      return core.vulkan.call('vkGetPhysicalDeviceImageFormatProperties', args).pImageFormatProperties;
-    });
-  } catch (error) {
-    if (!(error instanceof VulkanError)) throw error;
-    throw unsupported(core, `${shape.dimension} images of ${shape.format} with the usage ${shape.usage.join(', ')}`);
-  }
-}
-
-export function imageCreateInfo(
-  core: Core,
-  shape: ImageShape,
-  options: Extensible,
-): { fields: number[]; chain?: VkImageCreateInfo; usage: number; kind?: string } {
-  const { width, height, depth, dimension, layers, mipLevels, samples, viewFormats, info } = shape;
-  const usage = shape.usage.reduce(
-    (all, each, index) => all | usageFlags(core, shape, each, index),
-    vk.IMAGE_USAGE_TRANSFER_SRC_BIT | vk.IMAGE_USAGE_TRANSFER_DST_BIT,
-  );
-  const pNext = uncheckedChain(options);
-  const isPlain = pNext.length === 0;
-  let flags = 0;
-  if (dimension === 'cube') flags |= vk.IMAGE_CREATE_CUBE_COMPATIBLE_BIT;
-  if (dimension === '3d' && shape.usage.includes('attachment')) flags |= vk.IMAGE_CREATE_2D_ARRAY_COMPATIBLE_BIT;
-  if (viewFormats.length > 0) {
-    flags |= vk.IMAGE_CREATE_MUTABLE_FORMAT_BIT | vk.IMAGE_CREATE_EXTENDED_USAGE_BIT;
-    const pViewFormats = [shape.format, ...viewFormats].map((format) => FORMATS[format].vkFormat);
-    pNext.push({ sType: 'VkImageFormatListCreateInfo', pViewFormats });
-  }
-  const limits = limitsFor(core, shape, usage, flags);
-  if (!(limits.sampleCounts & samples)) throw unsupported(core, `${samples} samples with the format ${shape.format}`);
-  checkInteger(width, 'width', 1, limits.maxExtent.width);
-  checkInteger(height, 'height', 1, limits.maxExtent.height);
-  checkInteger(depth, 'depth', 1, limits.maxExtent.depth);
-  checkInteger(layers, 'layers', 1, limits.maxArrayLayers);
-  checkInteger(mipLevels, 'mipLevels', 1, limits.maxMipLevels);
-  const { memoryBytes, properties } = core.adapter;
-  if (byteSize(shape) > Math.min(limits.maxResourceSize, memoryBytes, properties.maxMemoryAllocationSize)) {
-    throw new VulkanError(`creating an image of ${byteSize(shape)} bytes`, 'VK_ERROR_OUT_OF_DEVICE_MEMORY');
-  }
-  const fields = [flags, TYPES[dimension], info.vkFormat, width, height, depth, mipLevels, layers, samples];
-  fields.push(vk.IMAGE_TILING_OPTIMAL, usage);
-  const kind = isPlain ? `${fields.join()} ${viewFormats.join()}` : undefined;
-  return { fields, chain: pNext.length > 0 ? { pNext } : undefined, usage, kind };
 }
 
 /** Close enough for budgets. */

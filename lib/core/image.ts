@@ -6,11 +6,11 @@ import * as vk from '../binding/vk.js';
 import { recordClear } from './clear-value.js';
 import type { Core } from './core.js';
 import { type Format, isCompressed, type PixelArray } from './formats.js';
+import { imageCreateInfo } from './image-create-info.js';
 import {
   byteSize,
   checkShape,
   IMAGE_OPTIONS,
-  imageCreateInfo,
   type ImageOptions,
   type ImageShape,
   type ImageUsage,
@@ -27,8 +27,6 @@ import { checkInto, elementCount, encodePixels, type Pixels } from './pixels.js'
 import { type Region, REGION_OPTIONS, resolveRegion } from './region.js';
 import { labelOf, Resource } from './resource.js';
 import type { Allocation } from './spares.js';
-
-export type { ImageShape } from './image-shape.js';
 
 /** The options of `image.read`. */
 export interface ImageReadOptions extends Region {
@@ -205,7 +203,7 @@ export class Image extends Resource {
         transfers.writeImage(this, resolveRegion(this, { mipLevel }, ''), undefined);
       }
     } else {
-      queue.use(this, true);
+      queue.hazards.use(this, true);
       recordClear(queue.stream, this.handle, info, [0, 0, 0, 0], { aspectMask: info.aspects, levelCount, layerCount });
       queue.commit();
     }

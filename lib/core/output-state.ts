@@ -9,8 +9,8 @@ import type {
 } from '../binding/index.js';
 import * as vk from '../binding/vk.js';
 import type { Core } from './core.js';
+import { checkSampleCount, supportOf } from './format-support.js';
 import { type Format, FORMATS, isColor } from './formats.js';
-import { checkSampleCount, supportOf } from './image-shape.js';
 import { COMPARE_FUNCTIONS, type CompareFunction } from './sampler.js';
 
 const BLEND_FACTORS = {

@@ -1,4 +1,5 @@
 // Joins the bindings and push constants of a pipeline's stages into its layout.
+import { checkLimit } from '../base/check.js';
 import { ValidationError } from '../base/errors.js';
 import * as vk from '../binding/vk.js';
 import type { BindingKind, BindingUse, Sampling, Shader, ShaderBinding } from '../shader/index.js';
@@ -122,24 +123,26 @@ function slotsOf(shaders: readonly Shader[]): Slot[] {
 }
 
 function checkLimits(limits: Limits, slots: readonly Slot[], push: PushBlock): void {
-  const within = (path: string, what: string, amount: number, limit: number): void => {
-    if (amount > limit) throw new ValidationError(path, `${what} is ${amount}, but the limit is ${limit}`);
-  };
   const total = (some: readonly Slot[]): number => some.reduce((sum, { count }) => sum + count, 0);
-  within('push', 'the size of the push constants in bytes', push.wordCount * 4, limits.maxPushConstantsSize);
-  within('bind', 'the number of descriptors', total(slots), Math.min(MAX_DESCRIPTORS, limits.maxPerStageResources));
+  checkLimit('push', 'the size of the push constants in bytes', push.wordCount * 4, limits.maxPushConstantsSize);
+  checkLimit('bind', 'the number of descriptors', total(slots), Math.min(MAX_DESCRIPTORS, limits.maxPerStageResources));
   for (const { path, set, binding, kind, block } of slots) {
-    within(path, 'its set', set, limits.maxBoundDescriptorSets - 1);
-    within(path, 'its binding', binding, MAX_DESCRIPTORS - 1);
+    checkLimit(path, 'its set', set, limits.maxBoundDescriptorSets - 1);
+    checkLimit(path, 'its binding', binding, MAX_DESCRIPTORS - 1);
     const maxSize = kind === 'uniform-buffer' ? limits.maxUniformBufferRange : limits.maxStorageBufferRange;
-    within(path, 'its size in bytes', block?.size ?? 0, maxSize);
+    checkLimit(path, 'its size in bytes', block?.size ?? 0, maxSize);
   }
   for (const group of Object.keys(COUNTED_AS) as (keyof typeof COUNTED_AS)[]) {
     const members = slots.filter(({ kind }) => COUNTED_AS[group].includes(kind));
     const what = `the number of ${group.replace(/\B[A-Z]/, ' $&').toLowerCase()}`;
-    within('bind', what, total(members), limits[`maxDescriptorSet${group}`]);
+    checkLimit('bind', what, total(members), limits[`maxDescriptorSet${group}`]);
     for (const [stage, bit] of Object.entries(STAGE_BITS)) {
-      within(stage, what, total(members.filter(({ stages }) => stages & bit)), limits[`maxPerStageDescriptor${group}`]);
+      checkLimit(
+        stage,
+        what,
+        total(members.filter(({ stages }) => stages & bit)),
+        limits[`maxPerStageDescriptor${group}`],
+      );
     }
   }
 }

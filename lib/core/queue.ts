@@ -4,6 +4,7 @@ import { setImmediate } from 'node:timers';
 import { MIB } from '../base/bytes.js';
 import { Op, Stream, type Vulkan, type Words } from '../binding/index.js';
 import { addBarrier, Work } from './barriers.js';
+import { Hazards } from './hazards.js';
 import type { Portion } from './parts.js';
 import type { Quirks } from './quirks.js';
 
@@ -15,20 +16,6 @@ const MAX_PENDING_BATCHES = 256;
 const MAX_PENDING_BYTES = 512 * MIB;
 // What the driver keeps for one recorded word, roughly.
 const BYTES_PER_WORD = 32;
-
-/** The use of some memory since the barrier numbered `epoch`. */
-export class PendingUse {
-  epoch = 0;
-  written = false;
-  start = 0;
-  end = 0;
-}
-
-export interface Tracked {
-  readonly pending: PendingUse;
-  readonly fresh?: boolean;
-  initialize?(): void;
-}
 
 /** What has a better use than being destroyed, once the GPU is done with it. */
 export interface Recyclable {
@@ -57,8 +44,9 @@ class Batch {
 }
 
 export class Queue {
-  /** The open batch's commands. Declare each use first, and call `commit` afterwards. */
+  /** The open batch's commands. Declare each use to `hazards` first, and call `commit` afterwards. */
   readonly stream = new Stream();
+  readonly hazards = new Hazards(this.stream);
   /** Runs before `stream`: one barrier for all of the batch's new images. */
   readonly #prologue = new Stream();
   completedSerial = 0;
@@ -67,7 +55,6 @@ export class Queue {
   readonly #inFlight: Batch[] = [];
   #pendingBytes = 0;
   #pendingSets = 0;
-  #epoch = 1;
   #flushScheduled = false;
   #watching = false;
   #pollUntil = 0;
@@ -88,32 +75,6 @@ export class Queue {
   /** The last batch that has any commands. */
   get lastSerial(): number {
     return this.#open.serial - (this.#hasOpenWork() ? 0 : 1);
-  }
-
-  /** Whether using that span of `resource` must wait for earlier work. */
-  conflicts(resource: Tracked, write: boolean, start = 0, end = Infinity): boolean {
-    const { pending } = resource;
-    return pending.epoch === this.#epoch && (write || pending.written) && start < pending.end && pending.start < end;
-  }
-
-  markUsed({ pending }: Tracked, write: boolean, start = 0, end = Infinity): void {
-    const seen = pending.epoch === this.#epoch;
-    pending.epoch = this.#epoch;
-    pending.written = write || (seen && pending.written);
-    pending.start = seen ? Math.min(start, pending.start) : start;
-    pending.end = seen ? Math.max(end, pending.end) : end;
-  }
-
-  barrier(): void {
-    addBarrier(this.stream, Work.Any, Work.Any);
-    this.#epoch++;
-  }
-
-  /** Declares that the next command uses a span of a resource: bytes of a buffer, or rows of an image. */
-  use(resource: Tracked, write: boolean, start?: number, end?: number): void {
-    if (resource.fresh) resource.initialize?.();
-    if (this.conflicts(resource, write, start, end)) this.barrier();
-    this.markUsed(resource, write, start, end);
   }
 
   /** Readies a new image for its first use. */
@@ -236,7 +197,7 @@ export class Queue {
       batch.resolve?.();
     }
     // Work that the host has seen finish needs no barrier.
-    if (this.#inFlight.length === 0 && this.stream.length === 0) this.#epoch++;
+    if (this.#inFlight.length === 0 && this.stream.length === 0) this.hazards.forget();
   }
 
   // A batch that failed leaves contents unknown, so any failure here ends the device.

@@ -4,7 +4,7 @@ import { ValidationError } from '../base/errors.js';
 import type { ChainedStruct } from '../binding/index.js';
 import type { Core } from './core.js';
 import type { Claim } from './lifetimes.js';
-import { PendingUse } from './queue.js';
+import { PendingUse } from './hazards.js';
 
 /** The option that every object takes. */
 export interface Labelled {

@@ -1,4 +1,5 @@
 // Whether the device has what a shader asks for.
+import { checkLimit } from '../base/check.js';
 import { UnsupportedError, ValidationError } from '../base/errors.js';
 import { type FeatureName, SPIRV_ENABLERS } from '../binding/generated/features.js';
 import type { Shader } from '../shader/index.js';
@@ -23,10 +24,7 @@ function checkEnabled(core: Core, shader: Shader, aliases: readonly string[]): v
 
 function checkWorkgroup({ limits }: Core, { reflection: { workgroupSize, sharedMemoryBytes } }: Shader): void {
   const within = (what: string, amount: number, limit: number, vuid: string): void => {
-    if (amount >= 0 && amount <= limit) return;
-    throw new ValidationError('shader', `${what} is ${amount}, but the limit is ${limit}`, [
-      `VUID-RuntimeSpirv-${vuid}`,
-    ]);
+    checkLimit('shader', what, amount, limit, `VUID-RuntimeSpirv-${vuid}`);
   };
   ['x-06429', 'y-06430', 'z-06431'].forEach((vuid, axis) => {
     within(`local_size_${vuid[0]}`, workgroupSize[axis], limits.maxComputeWorkGroupSize[axis], vuid);

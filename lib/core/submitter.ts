@@ -96,20 +96,20 @@ export class Submitter {
     for (const resource of reads) initialize(resource);
     for (const resource of writes) initialize(resource);
     const conflicts =
-      reads.some((each) => queue.conflicts(each, false)) ||
-      writes.some((each) => queue.conflicts(each, true)) ||
-      results.some(({ slab, start, end }) => queue.conflicts(slab, true, start, end));
-    if (conflicts) queue.barrier();
+      reads.some((each) => queue.hazards.conflicts(each, false)) ||
+      writes.some((each) => queue.hazards.conflicts(each, true)) ||
+      results.some(({ slab, start, end }) => queue.hazards.conflicts(slab, true, start, end));
+    if (conflicts) queue.hazards.barrier();
     const portions = portionsOf(recorded);
     const last = portions.pop() as Portion;
     for (const portion of portions) queue.append(portion, 0);
     for (const { slab, start, end, bytes } of results) {
-      queue.markUsed(slab, true, start, end);
+      queue.hazards.markUsed(slab, true, start, end);
       // Holding the array keeps its pages from being lent again while the GPU writes them.
       queue.afterBatch(() => bytes);
     }
-    for (const resource of reads) queue.markUsed(resource, false);
-    for (const resource of writes) queue.markUsed(resource, true);
+    for (const resource of reads) queue.hazards.markUsed(resource, false);
+    for (const resource of writes) queue.hazards.markUsed(resource, true);
     if (timers.length > 0) {
       queue.append(last, bytes);
       return readTimings(this.core, timers).then((timings) => ({ timings }));

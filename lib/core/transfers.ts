@@ -5,7 +5,7 @@ import type { Buffer } from './buffer.js';
 import type { Core } from './core.js';
 import { HostMemory } from './host-memory.js';
 import type { Image } from './image.js';
-import type { Tracked } from './queue.js';
+import type { Tracked } from './hazards.js';
 import { type ImageRegion, recordImageCopy, stripsOf } from './region.js';
 import { CHUNK_BYTES, Staging } from './staging.js';
 
@@ -54,7 +54,7 @@ export class Transfers {
 
   writeBuffer(buffer: Buffer, offset: number, bytes: Uint8Array): void {
     const { queue } = this.core;
-    queue.use(buffer, true, offset, offset + bytes.length);
+    queue.hazards.use(buffer, true, offset, offset + bytes.length);
     if (bytes.length <= INLINE_BYTES && (offset | bytes.length) % 4 === 0) {
       this.#writeInline(buffer, offset, bytes);
       return;
@@ -90,7 +90,7 @@ export class Transfers {
   /** With no bytes, it writes zeros. */
   writeImage(image: Image, region: ImageRegion, bytes: Uint8Array | undefined): void {
     const { queue } = this.core;
-    queue.use(image, true, region.y, region.y + region.height);
+    queue.hazards.use(image, true, region.y, region.y + region.height);
     let start = 0;
     for (const strip of stripsOf(region, CHUNK_BYTES)) {
       const part = bytes ? slice(bytes, start, strip.byteLength) : new Uint8Array(strip.byteLength);
@@ -167,13 +167,13 @@ export class Transfers {
     alignment: number,
   ): { handle: number; offset: number } | undefined {
     const { queue } = this.core;
-    queue.use(source, false, start, end);
+    queue.hazards.use(source, false, start, end);
     const slot = into.byteOffset % alignment === 0 ? this.host.slotOf(into.buffer) : undefined;
     if (!slot) return undefined;
     const offset = slot.offset + into.byteOffset;
-    queue.use(slot.slab, true, offset, offset + into.length);
+    queue.hazards.use(slot.slab, true, offset, offset + into.length);
     // That may have added a barrier, and the read comes after it.
-    queue.markUsed(source, false, start, end);
+    queue.hazards.markUsed(source, false, start, end);
     // Holding the array keeps its pages from being lent again while the GPU writes them.
     queue.afterBatch(() => into);
     return { handle: slot.slab.handle, offset };

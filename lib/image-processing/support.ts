@@ -1,7 +1,7 @@
 // What each path takes: its limits and its formats.
 import { checkInteger, checkOptions } from '../base/check.js';
 import * as vk from '../binding/vk.js';
-import type { Adapter } from '../core/adapter.js';
+import { type Adapter, formatHas } from '../core/adapter.js';
 import type { Format } from '../core/formats.js';
 import type { ImageOperation, Shader } from '../shader/index.js';
 import type { PhaseRule } from './phase-rule.js';
@@ -65,7 +65,7 @@ export function takesFormat(
   format: Format,
 ): boolean {
   const { bit, adreno } = FORMAT_USES[use];
-  return isNative(support, feature) ? (support.adapter.formatFeatures(format) & bit) !== 0n : adreno.test(format);
+  return isNative(support, feature) ? formatHas(support.adapter, format, bit) : adreno.test(format);
 }
 
 /** `vuids` are the rules for too great a width and too great a height. */

@@ -1,5 +1,6 @@
 // The path on VK_KHR_fragment_shading_rate.
 import * as vk from '../../binding/vk.js';
+import { formatHas } from '../../core/adapter.js';
 import type { Path } from '../path.js';
 import { attachmentTexelSize } from './attachment.js';
 
@@ -9,8 +10,7 @@ export const khr: Path = {
     features: ['pipelineFragmentShadingRate', 'attachmentFragmentShadingRate'],
   },
   suits: (adapter) =>
-    attachmentTexelSize(adapter) !== undefined &&
-    (adapter.formatFeatures('r8uint') & vk.FORMAT_FEATURE_2_STORAGE_IMAGE_BIT) !== 0n,
+    attachmentTexelSize(adapter) !== undefined && formatHas(adapter, 'r8uint', vk.FORMAT_FEATURE_2_STORAGE_IMAGE_BIT),
   open: (core) => ({
     // Only the path's own attachments need the bit, and with it an adapter may refuse a view of several layers.
     imageUsage: ({ layers }) => (layers === 1 ? vk.IMAGE_USAGE_FRAGMENT_SHADING_RATE_ATTACHMENT_BIT_KHR : 0),
