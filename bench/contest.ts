@@ -66,8 +66,11 @@ export async function compete(name: ContenderName, adapter: Adapter, jobs: reado
   return (job) => outcomes.get(job.join(':'));
 }
 
-/** The best of a contender's ways to do one piece of work. */
-export function fastest(...outcomes: (Outcome | undefined)[]): Outcome | undefined {
+const CONSTANT_ROUTES: WorkName[] = ['constants', 'rawConstants'];
+
+/** A peer's outcome, by the fastest of its ways to do the work. */
+export function bestOf(results: Results, [work, size]: Job): Outcome | undefined {
+  const outcomes = (CONSTANT_ROUTES.includes(work) ? CONSTANT_ROUTES : [work]).map((route) => results([route, size]));
   const timed = outcomes.filter((outcome) => typeof outcome === 'object');
   return timed.sort((a, b) => quantile(a, 0.5) - quantile(b, 0.5)).at(0) ?? outcomes[0];
 }

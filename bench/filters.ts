@@ -1,4 +1,5 @@
 import { timeAll } from './filters/contenders.js';
+import { floorRow } from './filters/floor.js';
 import { convolution, makePicture, type Operation, SIZES } from './filters/work.js';
 import { printTable, type Suite } from './harness.js';
 
@@ -25,6 +26,6 @@ export default {
         goals: { PyTorch: 2 },
       },
     ]);
-    printTable('Filters on a 4K picture, from Buffer to Buffer or on the GPU', rows);
+    printTable('Filters on a 4K picture, from Buffer to Buffer or on the GPU', [...rows, await floorRow(gpu, picture)]);
   },
 } satisfies Suite;

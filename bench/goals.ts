@@ -1,4 +1,4 @@
-import { compete, fastest } from './contest.js';
+import { bestOf, compete } from './contest.js';
 import { printTable, type Row, type Suite } from './harness.js';
 import { startUpRow } from './start-up.js';
 import type { Job } from './works.js';
@@ -12,6 +12,7 @@ interface Goal {
 
 const DRAWS = 100_000;
 const AHEAD = { Dawn: 1 };
+const DRAW_GOALS = { onGpu: { Dawn: 15, nvk: 5, 'C++': 1 / 1.6 }, onSoftware: AHEAD };
 
 const suite: Suite = {
   summary: 'the headline goals, beside Dawn, nvk and plain C++',
@@ -21,11 +22,11 @@ const suite: Suite = {
     const draws = software ? DRAWS / 10 : DRAWS;
     const goals: Goal[] = [
       {
-        title: `${draws.toLocaleString('en')} draws with new constants, recorded and run`,
-        job: ['constants', draws],
-        onGpu: { Dawn: 15, nvk: 5, 'C++': 1 / 1.6 },
-        onSoftware: AHEAD,
+        title: `${draws.toLocaleString('en')} draws, each with new constants`,
+        job: ['rawConstants', draws],
+        ...DRAW_GOALS,
       },
+      { title: 'the same, with scoria packing them by name', job: ['constants', draws], ...DRAW_GOALS },
       { title: 'the same, only recorded', job: ['recording', draws], onSoftware: { Dawn: 5 } },
       { title: 'draw 256x256 and read it back', job: ['roundTrip', 1], onGpu: { Dawn: 2 }, onSoftware: AHEAD },
       { title: '4K to the GPU and back', job: ['transfer', 2160], onGpu: { Dawn: 12 }, onSoftware: AHEAD },
@@ -37,29 +38,16 @@ const suite: Suite = {
       })),
     ];
     const jobs = goals.map(({ job }) => job);
-    const asBytes: Job = ['rawConstants', draws];
-    const scoria = await compete('scoria', adapter, [...jobs, asBytes]);
-    const dawn = await compete('Dawn', adapter, [...jobs, asBytes]);
+    const scoria = await compete('scoria', adapter, jobs);
+    const dawn = await compete('Dawn', adapter, jobs);
     const nvk = await compete('nvk', adapter, jobs);
     const plain = await compete('C++', adapter, jobs);
-    const rows = goals.map(({ title, job, onGpu, onSoftware }): Row => {
-      const Dawn = job[0] === 'constants' ? fastest(dawn(job), dawn(asBytes)) : dawn(job);
-      return {
-        title,
-        outcomes: { scoria: scoria(job), Dawn, nvk: nvk(job), 'C++': plain(job) },
-        goals: software ? onSoftware : onGpu,
-      };
-    });
-    const routes = {
-      scoria: scoria(jobs[0]),
-      'scoria, as bytes': scoria(asBytes),
-      'Dawn, dynamic offsets': dawn(jobs[0]),
-      'Dawn, immediates': dawn(asBytes),
-    };
+    const rows = goals.map(({ title, job, onGpu, onSoftware }): Row => ({
+      title,
+      outcomes: { scoria: scoria(job), Dawn: bestOf(dawn, job), nvk: bestOf(nvk, job), 'C++': bestOf(plain, job) },
+      goals: software ? onSoftware : onGpu,
+    }));
     printTable('Drawing, transfers and start-up', [...rows, await startUpRow(adapter)]);
-    printTable("Each route for constants; scoria's own column pushes by name", [
-      { title: goals[0].title, outcomes: routes },
-    ]);
   },
 };
 

@@ -1,4 +1,4 @@
-import { compete, fastest } from './contest.js';
+import { bestOf, compete } from './contest.js';
 import { printTable, ratioTo, type Row, type Suite, threeDigits } from './harness.js';
 import type { Job, WorkName } from './works.js';
 
@@ -33,15 +33,10 @@ const suite: Suite = {
     const jobs = entries.map(({ job }) => job);
     const scoria = await compete('scoria', adapter, jobs);
     const dawn = await compete('Dawn', adapter, jobs);
-    const rows = entries.map(({ job, title }): Row => {
-      const routes: Job[] = /constants/i.test(job[0])
-        ? [
-            ['constants', job[1]],
-            ['rawConstants', job[1]],
-          ]
-        : [job];
-      return { title, outcomes: { scoria: scoria(job), Dawn: fastest(...routes.map(dawn)) } };
-    });
+    const rows = entries.map(({ job, title }): Row => ({
+      title,
+      outcomes: { scoria: scoria(job), Dawn: bestOf(dawn, job) },
+    }));
     printTable('The wider set', rows);
     const ratios = rows.flatMap((row) => ratioTo(row, 'Dawn') ?? []);
     const mean = Math.exp(ratios.reduce((sum, ratio) => sum + Math.log(ratio), 0) / ratios.length);

@@ -66,6 +66,7 @@ void openDevice(const std::string& name, bool shadingRate) {
     INSTANCE(vkGetPhysicalDeviceProperties)(adapters[i], &properties);
     if (name == properties.deviceName) adapter = adapters[i];
   }
+  check(adapter != nullptr ? VK_SUCCESS : VK_ERROR_INITIALIZATION_FAILED);
   VkPhysicalDeviceShadingRateImageFeaturesNV rates{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADING_RATE_IMAGE_FEATURES_NV,
                                                    nullptr, VK_TRUE};
   const VkPhysicalDeviceVulkan13Features features{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,

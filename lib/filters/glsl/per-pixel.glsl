@@ -1,5 +1,5 @@
-// For kernels in which each invocation makes one pixel.
-layout(local_size_x = 16, local_size_y = 8) in;
+// For kernels in which each invocation makes one pixel. A row of a workgroup is one whole packet of RGBA8 on the bus.
+layout(local_size_x = 32, local_size_y = 4) in;
 
 vec4 apply(ivec2 position);
 

@@ -10,7 +10,7 @@ export function perPixelKernel(name: string, code: string): Kernel {
 }
 
 export function perPixel(size: Size, pass: Omit<Pass, 'groups'>): Picture {
-  return whole(size, { ...pass, groups: ({ width, height }) => [Math.ceil(width / 16), Math.ceil(height / 8)] });
+  return whole(size, { ...pass, groups: ({ width, height }) => [Math.ceil(width / 32), Math.ceil(height / 4)] });
 }
 
 const PLACE = perPixelKernel('place', placeCode);
