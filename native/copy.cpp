@@ -32,14 +32,14 @@ size_t copyPastCaches([[maybe_unused]] std::byte* target, [[maybe_unused]] std::
 
 void copyBytes(Crew& crew, std::byte* target, std::span<const std::byte> source, Reader reader) {
   if (source.size() < minSharedSize) {
-    std::ranges::copy(source, target);
+    std::copy_n(source.data(), source.size(), target);
     return;
   }
   crew.share((source.size() + pieceSize - 1) / pieceSize, [&](size_t index) {
     const size_t start = index * pieceSize;
     const auto piece = source.subspan(start, std::min(pieceSize, source.size() - start));
     const size_t done = reader == Reader::Gpu ? copyPastCaches(target + start, piece) : 0;
-    std::ranges::copy(piece.subspan(done), target + start + done);
+    std::memcpy(target + start + done, piece.data() + done, piece.size() - done);
   });
 }
 

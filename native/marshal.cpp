@@ -158,7 +158,7 @@ size_t Marshaller::writeList(const Field& field, Napi::Value value, std::byte* t
   if (value.IsTypedArray() && field.isPointer && (field.kind == Kind::Bytes || field.kind == Kind::Unsigned)) {
     const auto bytes = bytesOf(value);
     std::byte* copy = allocate(bytes.size());
-    std::ranges::copy(bytes, copy);
+    std::copy_n(bytes.data(), bytes.size(), copy);
     store(target, copy);
     return bytes.size() / field.elementSize;
   }
