@@ -16,16 +16,28 @@ export interface ImageTarget {
 }
 
 // Where the members of common.glsl's `Job` start, in words.
-const JOB = { region: 0, bounds: 4, places: 12, targetPlace: 20, integers: 24, reals: 28, words: 32 };
+const JOB = {
+  region: 0,
+  bounds: 4,
+  places: 12,
+  groupsAcross: 19,
+  targetPlace: 20,
+  groupsDown: 23,
+  integers: 24,
+  reals: 28,
+  words: 32,
+};
 const jobWords = new Int32Array(JOB.words);
 const jobReals = new Float32Array(jobWords.buffer);
 const NONE = [0, 0, 0, 0];
+// Enough to keep the bus busy.
+const PACED_GROUPS = 160;
 
 function corners({ x, y, width, height }: Rect): number[] {
   return [x, y, x + width - 1, y + height - 1];
 }
 
-function packJob({ pass, region, inputs, needs, target }: Dispatch): Int32Array {
+function packJob({ pass, region, inputs, needs, target }: Dispatch, [across, down]: readonly number[]): Int32Array {
   jobWords.set(corners(region), JOB.region);
   inputs.forEach((surface, i) => {
     const { x, y } = pass.inputs[i];
@@ -33,6 +45,8 @@ function packJob({ pass, region, inputs, needs, target }: Dispatch): Int32Array 
     jobWords.set([x - surface.x, y - surface.y, surface.width], JOB.places + i * 4);
   });
   jobWords.set([-target.x, -target.y, target.width], JOB.targetPlace);
+  jobWords[JOB.groupsAcross] = across;
+  jobWords[JOB.groupsDown] = down;
   jobWords.set(pass.integers ?? NONE, JOB.integers);
   jobReals.set(pass.reals ?? NONE, JOB.reals);
   return jobWords;
@@ -94,7 +108,9 @@ class Run {
     const bind: Record<string, BindingValue> = { ...pass.bind?.(this.cache), targetData: this.#binding(target) };
     inputs.forEach((surface, i) => (bind[`${INPUT_NAMES[i]}Data`] = this.#binding(surface)));
     const pipeline = this.pipelines.get(dispatch) as ComputePipeline;
-    cmd.dispatch(pipeline, { groups: pass.groups(region), bind, push: packJob(dispatch) });
+    const tiles = pass.groups(region);
+    const groups = dispatch.paced ? Math.min(tiles[0] * tiles[1], PACED_GROUPS) : tiles;
+    cmd.dispatch(pipeline, { groups, bind, push: packJob(dispatch, tiles) });
     for (const surface of inputs) this.#release(surface);
   }
 

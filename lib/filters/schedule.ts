@@ -109,7 +109,18 @@ export class Schedule {
     const needs = needsOf(pass, region);
     const inputs = pass.inputs.map((input, i) => this.#fetch(windowOn(input, needs[i]), pass));
     const { working } = this;
-    this.operations.push({ kind: 'dispatch', pass, kernel: pass.kernel, working, region, inputs, needs, target });
+    const paced = pass.waitsOnBus === true && inputs[0].source?.data instanceof Uint8Array;
+    this.operations.push({
+      kind: 'dispatch',
+      pass,
+      kernel: pass.kernel,
+      paced,
+      working,
+      region,
+      inputs,
+      needs,
+      target,
+    });
   }
 
   #fetch({ node, ...rect }: Picture, reader: Pass): Surface {

@@ -18,6 +18,8 @@ export interface Variant {
   readonly working: Meaning;
   readonly inputs: readonly Access[];
   readonly target: Access;
+  /** Whether a few workgroups do the work of all in turn, as groups.glsl explains. */
+  readonly paced: boolean;
 }
 
 type Defines = Record<string, string | number | boolean>;
@@ -28,9 +30,9 @@ function accessKey({ layout, isImage }: Access): string {
   return `${layout.order} ${layout.bits} ${layout.transfer} ${layout.premultiplied} ${isImage && layout.format}`;
 }
 
-export function variantKey({ kernel, working, inputs, target }: Variant): string {
+export function variantKey({ kernel, working, inputs, target, paced }: Variant): string {
   const accesses = [...inputs, target].map(accessKey).join();
-  return `${working.transfer} ${working.premultiplied} ${accesses} ${JSON.stringify(kernel.defines)} ${kernel.name}`;
+  return `${working.transfer} ${working.premultiplied} ${accesses} ${paced} ${JSON.stringify(kernel.defines)} ${kernel.name}`;
 }
 
 function conversion(from: Transfer, to: Transfer): string {
@@ -65,8 +67,12 @@ function prefixed(name: string, defines: Defines): Defines {
   return Object.fromEntries(Object.entries(defines).map(([key, value]) => [`${name.toUpperCase()}_${key}`, value]));
 }
 
-export function shaderFor(gpu: Device, { kernel, working, inputs, target }: Variant): ShaderOptions {
-  const defines = { ...kernel.defines, ...prefixed('target', targetDefines(gpu, target, working)) };
+export function shaderFor(gpu: Device, { kernel, working, inputs, target, paced }: Variant): ShaderOptions {
+  const defines = {
+    ...kernel.defines,
+    ...(paced && { PACED: true }),
+    ...prefixed('target', targetDefines(gpu, target, working)),
+  };
   const loaders = inputs.map((input, index) => {
     const name = INPUT_NAMES[index];
     Object.assign(defines, prefixed(name, inputDefines(gpu, input, working, index)));

@@ -39,9 +39,9 @@ void filterDown(int x, int blockY, int column) {
   EACH(i) TILE(column, i) = sums[i].value;
 }
 
-void main() {
+void runGroup(ivec2 group) {
   int lane = int(gl_LocalInvocationIndex), row = lane % 8;
-  ivec2 firstBlock = firstBlockOfGroup();
+  ivec2 firstBlock = firstBlockOf(group);
   int blocks = min(BLOCKS_PER_GROUP, job.region.z / 8 - firstBlock.x + 1);
   int start = int(across.at[firstBlock.x].x), end = int(across.at[firstBlock.x + blocks - 1].y);
   ivec3 band = lane / 8 < blocks ? ivec3(across.at[firstBlock.x + lane / 8]) : ivec3(0);
@@ -60,5 +60,5 @@ void main() {
   }
 
   EACH(i) TILE(lane - row + i, row) = sums[i].value;
-  storeTile();
+  storeTile(group);
 }

@@ -1,7 +1,8 @@
 import { keyOf } from '../axis.js';
 import blendCode from '../glsl/blend.glsl';
 import convolveCode from '../glsl/convolve.glsl';
-import { type Context, isSource, type Picture, type Size, underKernel, whole } from '../graph.js';
+import groupsCode from '../glsl/groups.glsl';
+import { type Context, hasBus, isSource, type Picture, type Size, underKernel, whole } from '../graph.js';
 import { type Blend, blendFactors, blends } from './blend.js';
 import { copy } from './per-pixel.js';
 
@@ -11,11 +12,13 @@ export interface Convolution extends Size {
   readonly blend: Blend;
 }
 
-const CODE = blendCode + convolveCode;
+const CODE = blendCode + groupsCode + convolveCode;
 const GROUP = { width: 32, height: 4 };
 const MAX_RUN = 8;
 // Past this, unrolled code takes too long to compile.
 const MAX_TILED_TAPS = 256;
+// Past this, a few workgroups no longer keep up with the bus.
+const MAX_LIGHT_TAPS = 128;
 // For each invocation. Small tiles let more workgroups run at once; without a tile, long columns save loads.
 const PIXELS = { tiled: 4, untiled: 8 };
 
@@ -29,12 +32,12 @@ function weightTable({ width, height, weights }: Convolution, runs: number, rows
   return table;
 }
 
-export function convolve(input: Picture, filter: Convolution, { gpu }: Context): Picture {
+export function convolve(input: Picture, filter: Convolution, context: Context): Picture {
   const { width, height, weights, blend } = filter;
   const runs = Math.ceil(height / MAX_RUN);
   const rows = Math.ceil(height / runs);
   const tileBytes = (GROUP.width + width - 1) * (GROUP.height * PIXELS.tiled + runs * rows - 1) * 16;
-  const tiled = width * height <= MAX_TILED_TAPS && tileBytes <= gpu.adapter.limits.maxComputeSharedMemorySize;
+  const tiled = width * height <= MAX_TILED_TAPS && tileBytes <= context.gpu.adapter.limits.maxComputeSharedMemorySize;
   const pixels = tiled ? PIXELS.tiled : PIXELS.untiled;
   const defines = { ROWS: rows, PIXELS: pixels, BLENDS: blends(blend), ...(tiled && { WIDTH: width, RUNS: runs }) };
   return whole(input, {
@@ -42,6 +45,7 @@ export function convolve(input: Picture, filter: Convolution, { gpu }: Context):
     inputs: [tiled || !isSource(input.node) ? input : copy(input)],
     kernel: { name: 'convolve', code: CODE, defines },
     streams: true,
+    waitsOnBus: hasBus(context) && tiled && width * height <= MAX_LIGHT_TAPS,
     integers: [width, runs, width >> 1, height >> 1],
     reals: blendFactors(blend),
     needs: (region) => underKernel(region, filter),
