@@ -79,17 +79,27 @@ class Vulkan : public Napi::ObjectWrap<Vulkan> {
   void Finalize(Napi::Env env) override { reportMemory(env, -reported_); }
 
   static Napi::Function define(Napi::Env env) {
-    return DefineClass(
-        env, "Vulkan",
-        {method<&Vulkan::call>("call"), method<&Vulkan::callAsync>("callAsync"),
-         method<&Vulkan::messageSink>("messageSink"), method<&Vulkan::takeMessages>("takeMessages"),
-         method<&Vulkan::start>("start"), method<&Vulkan::createBuffer>("createBuffer"),
-         method<&Vulkan::createImage>("createImage"), method<&Vulkan::createHostBuffer>("createHostBuffer"),
-         method<&Vulkan::lend>("lend"), method<&Vulkan::takeReturns>("takeReturns"), method<&Vulkan::copyIn>("copyIn"),
-         method<&Vulkan::copyOut>("copyOut"), method<&Vulkan::setLabel>("setLabel"),
-         method<&Vulkan::destroy>("destroy"), method<&Vulkan::submit>("submit"),
-         method<&Vulkan::completed>("completed"), method<&Vulkan::wait>("wait"), method<&Vulkan::waitSync>("waitSync"),
-         method<&Vulkan::close>("close")});
+    return DefineClass(env, "Vulkan",
+                       {method<&Vulkan::call>("call"),
+                        method<&Vulkan::callAsync>("callAsync"),
+                        method<&Vulkan::messageSink>("messageSink"),
+                        method<&Vulkan::takeMessages>("takeMessages"),
+                        method<&Vulkan::start>("start"),
+                        method<&Vulkan::createBuffer>("createBuffer"),
+                        method<&Vulkan::createImage>("createImage"),
+                        method<&Vulkan::createHostBuffer>("createHostBuffer"),
+                        method<&Vulkan::lend>("lend"),
+                        method<&Vulkan::takeReturns>("takeReturns"),
+                        method<&Vulkan::copyIn>("copyIn"),
+                        method<&Vulkan::copyOut>("copyOut"),
+                        method<&Vulkan::setLabel>("setLabel"),
+                        method<&Vulkan::destroy>("destroy"),
+                        method<&Vulkan::submit>("submit"),
+                        method<&Vulkan::completed>("completed"),
+                        method<&Vulkan::yieldCore>("yieldCore"),
+                        method<&Vulkan::wait>("wait"),
+                        method<&Vulkan::waitSync>("waitSync"),
+                        method<&Vulkan::close>("close")});
   }
 
  private:
@@ -261,6 +271,7 @@ class Vulkan : public Napi::ObjectWrap<Vulkan> {
   }
 
   double completed(Arguments /*args*/) { return static_cast<double>(queue().completed()); }
+  void yieldCore(Arguments /*args*/) { std::this_thread::yield(); }
   void waitSync(Arguments args) { queue().wait(toSize(args[0])); }
 
   Napi::Value wait(Arguments args) {

@@ -60,6 +60,8 @@ export interface Vulkan {
    */
   submit(head: readonly Words[], parts: readonly Words[]): void;
   completed(): number;
+  /** Lets another thread that is ready run on this core. */
+  yieldCore(): void;
   wait(serial: number): Promise<void>;
   waitSync(serial: number): void;
   /** Destroys everything, and gives the messages not yet taken. */

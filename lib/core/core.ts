@@ -92,7 +92,7 @@ export class Core {
     this.vulkan.start({
       adapter: this.device.handle,
       queueFamily: this.device.queueFamily,
-      software: this.adapter.type === 'software',
+      software: this.quirks.runsOnCpu,
       memoryBudget: this.device.extensions.has('VK_EXT_memory_budget'),
       deviceAddress: this.device.features.has('bufferDeviceAddress'),
       descriptorPool: { maxSets: 512, pPoolSizes: types.map((type) => ({ type, descriptorCount: MAX_DESCRIPTORS })) },

@@ -176,6 +176,7 @@ export class Queue {
 
   readonly #watch = (): void => {
     try {
+      if (this.#inFlight.length > 0 && this.quirks.runsOnCpu) this.vulkan.yieldCore();
       if (this.#inFlight.length > 0) this.#collect();
       this.#watchAgain();
     } catch (error) {

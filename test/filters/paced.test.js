@@ -22,7 +22,6 @@ describe('paced kernels', function () {
 
   for (const step of STEPS) {
     it(`${step[0]} matches the reference, from one pixel to several turns`, async () => {
-      compiled.resetCalls();
       for (const size of [
         [1, 1],
         [3, 1],
@@ -30,7 +29,15 @@ describe('paced kernels', function () {
         [613, 431],
       ])
         await assertMatchesReference(t.gpu, noise(...size), [step]);
-      assert.ok(compiled.calls.some(({ arguments: [{ shader }] }) => shader.defines.PACED));
     });
   }
+
+  it('were the ones that ran, for each of the three kernels', () => {
+    const paced = compiled.calls.map(({ arguments: [{ shader }] }) => shader.defines).filter(({ PACED }) => PACED);
+    for (const name of ['TAPS_ACROSS', 'COMPENSATED', 'WIDTH'])
+      assert.ok(
+        paced.some((defines) => name in defines),
+        name,
+      );
+  });
 });
