@@ -1,5 +1,4 @@
 // The addon's exports, typed. Handles are integers in the owning `Vulkan` object's table, and 0 is null.
-import { isMainThread } from 'node:worker_threads';
 import { ValidationError, VulkanError } from '../base/errors.js';
 import { loadAddon } from '../runtime/index.js';
 import type { Commands, OpaquePointer, VkDescriptorPoolCreateInfo, VkImageCreateInfo } from './generated/types.js';
@@ -83,10 +82,9 @@ export function addon(): Addon {
   if (loaded) return loaded;
   const exports = loadAddon() as Addon;
   exports.useErrors(VulkanError, ValidationError);
-  if (isMainThread) {
-    process.on('exit', (status) => {
-      exports.prepareForExit(status);
-    });
-  }
+  process.on('exit', (status) => {
+    // Loaded only now, as it would delay the driver's start.
+    if (process.getBuiltinModule('node:worker_threads').isMainThread) exports.prepareForExit(status);
+  });
   return (loaded = exports);
 }

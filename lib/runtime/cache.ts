@@ -1,7 +1,7 @@
 // The per-user cache. An entry's folder appears in one rename, so a folder that exists is complete.
-import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
+import { fs } from './fs.js';
 
 /** Where scoria keeps what it fetches and compiles for this user. It may not exist yet. */
 export function cacheDirectory(): string {
@@ -15,5 +15,5 @@ export function entryPath(name: string): string {
 
 /** The first of these entries that has been fetched. */
 export function findEntry(...names: string[]): string | undefined {
-  return names.map(entryPath).find((path) => existsSync(path));
+  return names.map(entryPath).find((path) => fs.existsSync(path));
 }

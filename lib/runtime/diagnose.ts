@@ -1,6 +1,6 @@
 // Why a machine with a GPU shows no hardware adapter. The loader drops such a driver without a word.
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import { fs } from './fs.js';
 
 export const NO_LOADER_REMEDY = "Run `npx scoria setup`, or install the system's loader (`apt install libvulkan1`).";
 export const NO_DRIVER_REMEDY = "Run `npx scoria setup` for a software driver, or install your GPU's Vulkan driver.";
@@ -25,7 +25,7 @@ const MESA_GPUS: Record<string, { vendor: string; manifest: string }> = {
 };
 
 function list(folder: string): string[] {
-  return existsSync(folder) ? readdirSync(folder) : [];
+  return fs.existsSync(folder) ? fs.readdirSync(folder) : [];
 }
 
 /** The installed driver manifests whose names start with `prefix`. */
@@ -39,7 +39,8 @@ export function findDriverManifests(prefix: string, root = '/'): string[] {
 
 function loadManifest(manifest: string, tryLoad: TryLoad): string | undefined {
   try {
-    const library = (JSON.parse(readFileSync(manifest, 'utf8')) as { ICD: { library_path: string } }).ICD.library_path;
+    const library = (JSON.parse(fs.readFileSync(manifest, 'utf8')) as { ICD: { library_path: string } }).ICD
+      .library_path;
     return tryLoad(library.includes('/') ? resolve(dirname(manifest), library) : library);
   } catch {
     return `${manifest} is not a readable driver manifest`;
@@ -55,7 +56,7 @@ function checkDriver(vendor: string, manifests: string[], remedy: string, tryLoa
 }
 
 function checkNvidia(tryLoad: TryLoad, root: string): DriverFault | undefined {
-  if (!existsSync(join(root, 'dev/nvidiactl'))) return undefined;
+  if (!fs.existsSync(join(root, 'dev/nvidiactl'))) return undefined;
   if (tryLoad('libEGL.so.1') !== undefined) {
     return {
       missing: 'This machine has a GPU from NVIDIA, but its Vulkan driver needs libEGL.so.1, which cannot be loaded.',
@@ -69,7 +70,7 @@ function checkNvidia(tryLoad: TryLoad, root: string): DriverFault | undefined {
 function checkMesa(tryLoad: TryLoad, root: string): DriverFault | undefined {
   for (const node of list(join(root, 'dev/dri')).filter((name) => name.startsWith('renderD'))) {
     const uevent = join(root, 'sys/class/drm', node, 'device/uevent');
-    const module = existsSync(uevent) ? /^DRIVER=(\w+)/m.exec(readFileSync(uevent, 'utf8'))?.[1] : undefined;
+    const module = fs.existsSync(uevent) ? /^DRIVER=(\w+)/m.exec(fs.readFileSync(uevent, 'utf8'))?.[1] : undefined;
     const gpu = MESA_GPUS[module ?? ''];
     const manifests = gpu ? findDriverManifests(gpu.manifest, root) : [];
     // Many servers have such a GPU only for a console, and no driver by choice.

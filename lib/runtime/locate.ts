@@ -1,8 +1,8 @@
-import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { UnsupportedError } from '../base/errors.js';
 import { findEntry } from './cache.js';
+import { fs } from './fs.js';
 
 /** Cache entries by route, the preferred one first. A name changes whenever its contents do. */
 export const DRIVER_ENTRIES = { conda: 'lavapipe-26.2.3', debian: 'lavapipe-debian' };
@@ -39,7 +39,7 @@ export function locateRuntime(): Runtime {
   const layer = findEntry(...Object.values(LAYER_ENTRIES));
   const folders = [join(packageRoot(), 'prebuilds', `${process.platform}-${process.arch}`)];
   if (driver) folders.push(join(driver, 'lib'));
-  const fallbacks = folders.map((folder) => join(folder, LOADER_LIBRARY)).filter((path) => existsSync(path));
+  const fallbacks = folders.map((folder) => join(folder, LOADER_LIBRARY)).filter((path) => fs.existsSync(path));
   return {
     loaders: [SYSTEM_LOADERS[process.platform] ?? LOADER_LIBRARY, ...fallbacks],
     softwareManifest: driver && join(driver, DRIVER_MANIFEST),
