@@ -16,7 +16,11 @@ export interface Claim {
 export class Lifetimes {
   readonly #live = new Set<Claim>();
   readonly #collected = new FinalizationRegistry<Claim>((claim) => {
-    this.release(claim);
+    // Nothing is recycled: a spare that serves again adds no weight for V8, whose collections would grow ever rarer.
+    this.release(
+      claim,
+      claim.handles.flatMap((each) => (typeof each === 'number' ? each : each.handles)),
+    );
   });
 
   constructor(private readonly queue: Queue) {}
@@ -31,11 +35,11 @@ export class Lifetimes {
     return this.#live.has(claim);
   }
 
-  release(claim: Claim): void {
+  release(claim: Claim, handles = claim.handles): void {
     if (!this.#live.delete(claim)) return;
     claim.parent?.children?.delete(claim);
     for (const child of claim.children ?? []) this.release(child);
-    this.queue.retire(claim.handles, claim.bytes);
+    this.queue.retire(handles, claim.bytes);
     claim.onRelease?.();
   }
 

@@ -19,6 +19,8 @@ const BYTES_PER_WORD = 32;
 
 /** What has a better use than being destroyed, once the GPU is done with it. */
 export interface Recyclable {
+  /** What to destroy instead. */
+  readonly handles: readonly number[];
   recycle(): void;
 }
 

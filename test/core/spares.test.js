@@ -1,6 +1,7 @@
 // Disposed buffers and images serve again, which nothing may show.
 import assert from 'node:assert/strict';
 import { mock } from 'node:test';
+import { setTimeout } from 'node:timers/promises';
 import { addon } from '#binding';
 import { VulkanError } from 'scoria';
 import { useValidatedDevice } from '../support/device.js';
@@ -72,6 +73,17 @@ describe('a spare', () => {
     const others = [{}, { viewFormats: ['r32float'] }, { viewFormats: ['r32uint'], usage: ['sampled'] }];
     for (const other of others) t.gpu.createImage({ ...options, ...other });
     assert.equal(created.callCount(), others.length);
+  });
+
+  it('is destroyed after a few idle seconds', async () => {
+    await leaveSpares(() => t.gpu.createBuffer({ size: 500 }));
+    const spare = t.gpu.createBuffer({ size: 500 });
+    const destroyed = spyOn('destroy');
+    const isGone = () => destroyed.calls.some(({ arguments: [handle] }) => handle === spare.handle);
+    spare.dispose();
+    assert.ok(!isGone());
+    for (let tries = 0; tries < 80 && !isGone(); tries++) await setTimeout(100);
+    assert.ok(isGone());
   });
 
   it('gives way when memory runs out', async () => {

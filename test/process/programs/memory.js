@@ -1,4 +1,3 @@
-import { setTimeout } from 'node:timers/promises';
 import { addon } from '#binding';
 import { assertPainted, collectGarbage, createPainter, format, open, render } from './work.js';
 
@@ -120,7 +119,5 @@ export async function cycle({ cycles, dispose }) {
   const halves = await peaksOf(cycles, step, live);
   await collectGarbage();
   await gpu.idle();
-  // Spares go after a few idle seconds.
-  for (let tries = 0; live.size >= 10 && tries < 60; tries++) await setTimeout(100);
   return { halves, allocationsLeft: live.size };
 }
