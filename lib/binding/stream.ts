@@ -87,6 +87,7 @@ export class Stream implements Words {
 
   copy(): Stream {
     const copy = new Stream();
+    copy.#resize(this.length);
     copy.append(this);
     return copy;
   }

@@ -178,8 +178,10 @@ export class Queue {
 
   readonly #watch = (): void => {
     try {
-      if (this.#inFlight.length > 0 && this.quirks.runsOnCpu) this.vulkan.yieldCore();
-      if (this.#inFlight.length > 0) this.#collect();
+      if (this.#inFlight.length > 0) {
+        if (this.quirks.runsOnCpu) this.vulkan.yieldCore();
+        this.#collect();
+      }
       this.#watchAgain();
     } catch (error) {
       this.#lose(error);
