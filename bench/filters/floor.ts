@@ -1,4 +1,4 @@
-// What no filter from Buffer to Buffer can beat: the copy into staging memory, and the bus in both directions.
+// What every filter from Buffer to Buffer has to do: the copy into staging memory, and the bus in both directions.
 import assert from 'node:assert/strict';
 import type { Device } from 'scoria';
 import { measure, type Row } from '../harness.js';

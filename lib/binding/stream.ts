@@ -73,7 +73,7 @@ export class Stream implements Words {
   }
 
   /** A view, which is good until this stream changes. */
-  between(from: Place = START, to: Place = this.end): Words {
+  between(from: Place = START, to: Place): Words {
     const words = this.words.subarray(from.words, to.words);
     return { words, length: words.length, calls: this.calls.slice(from.calls, to.calls) };
   }

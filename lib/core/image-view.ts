@@ -52,10 +52,6 @@ export function isSameRange(a: ViewRange, b: ViewRange): boolean {
   return sameTexels && a.dimension === b.dimension && a.format === b.format && a.aspectMask === b.aspectMask;
 }
 
-function keyOf({ dimension, format, aspectMask, mipLevel, mipLevels, layer, layers }: ViewRange): string {
-  return `${dimension} ${format} ${aspectMask} ${mipLevel} ${mipLevels} ${layer} ${layers}`;
-}
-
 const VIEW_TYPES = {
   '1d': vk.IMAGE_VIEW_TYPE_1D,
   '1d-array': vk.IMAGE_VIEW_TYPE_1D_ARRAY,
@@ -142,7 +138,7 @@ export class ImageView extends Resource {
     const isPlain = info.pNext.length === 0 && !(core.validation && label !== undefined);
     if (shape.viewFormats.length > 0) info.pNext.push({ sType: 'VkImageViewUsageCreateInfo', usage });
     const create = (): number => core.vulkan.call('vkCreateImageView', { pCreateInfo: info }).pView;
-    const shared = isPlain ? image.allocation.sharedView(keyOf(range), create) : undefined;
+    const shared = isPlain ? image.allocation.sharedView(range, create) : undefined;
     const handles = shared === undefined ? [create()] : [];
     super(core, 'view', label, { handles, bytes: 0, parent: image.claim }, shared ?? handles[0]);
     this.#image = image;

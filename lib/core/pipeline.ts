@@ -34,7 +34,7 @@ export abstract class Pipeline extends Resource {
 
   /** @internal */
   protected constructor(core: Core, label: string | undefined, { handle, layout }: Built) {
-    super(core, 'pipeline', label, { handles: [handle], bytes: 0 });
+    super(core, 'pipeline', label, { handles: [handle], bytes: 0 }, handle);
     this.layout = layout;
   }
 

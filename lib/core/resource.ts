@@ -67,13 +67,7 @@ export abstract class Resource {
   readonly pending = new PendingUse();
 
   /** @internal */
-  protected constructor(
-    core: Core,
-    kind: string,
-    label: string | undefined,
-    claim: Claim,
-    handle = claim.handles[0] as number,
-  ) {
+  protected constructor(core: Core, kind: string, label: string | undefined, claim: Claim, handle: number) {
     this.#kind = kind;
     this.#label = label;
     this.core = core;

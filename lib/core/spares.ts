@@ -4,6 +4,7 @@ import { MIB } from '../base/bytes.js';
 import { VulkanError } from '../base/errors.js';
 import { IdleTimer } from '../base/idle-timer.js';
 import type { Core } from './core.js';
+import { isSameRange, type ViewRange } from './image-view.js';
 import type { Recyclable } from './queue.js';
 
 const MAX_BYTES = 256 * MIB;
@@ -16,7 +17,7 @@ const MAX_VIEWS = 16;
 export class Allocation implements Recyclable {
   /** Whether an image has entered the layout that it then stays in. */
   inLayout = false;
-  #views: Map<string, number> | undefined;
+  readonly #views: { range: ViewRange; handle: number }[] = [];
 
   constructor(
     private readonly spares: Spares,
@@ -27,14 +28,14 @@ export class Allocation implements Recyclable {
   ) {}
 
   /** A view that lasts as long as this does; undefined if it has too many. */
-  sharedView(key: string, create: () => number): number | undefined {
-    const views = (this.#views ??= new Map<string, number>());
-    if (!views.has(key) && views.size < MAX_VIEWS) views.set(key, create());
-    return views.get(key);
+  sharedView(range: ViewRange, create: () => number): number | undefined {
+    let view = this.#views.find((each) => isSameRange(each.range, range));
+    if (!view && this.#views.length < MAX_VIEWS) this.#views.push((view = { range, handle: create() }));
+    return view?.handle;
   }
 
   get handles(): number[] {
-    return [...(this.#views?.values() ?? []), this.handle];
+    return [...this.#views.map(({ handle }) => handle), this.handle];
   }
 
   recycle(): void {
