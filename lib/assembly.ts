@@ -4,6 +4,7 @@ import { describeAdapter } from './core/adapter-description.js';
 import { Core, type CoreOptions } from './core/core.js';
 import { createLogicalDevice } from './core/device-features.js';
 import type { DeviceRequirements } from './core/extension.js';
+import { hostOf } from './core/host.js';
 import { Device } from './device.js';
 import { chooseImageProcessing } from './image-processing/index.js';
 import type { DeviceOptions } from './open.js';
@@ -26,8 +27,9 @@ export async function assembleDevice(
     Promise.resolve().then(readFormats),
   ]);
   const core = new Core(logical, settings);
-  const imageProcessing = processing.attach(core);
-  const shadingRate = rates.attach(core);
+  const host = hostOf(core);
+  const imageProcessing = processing.attach(host);
+  const shadingRate = rates.attach(host);
   // Shading rates come last, since they wrap the finished fragment shader.
   core.start([imageProcessing.extension, shadingRate.extension]);
   const device = new Device(core, options.label, imageProcessing, shadingRate.info);

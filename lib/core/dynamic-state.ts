@@ -21,12 +21,12 @@ export interface Viewport extends Rectangle {
   maxDepth?: number;
 }
 
-export interface Window {
+export interface ViewportAndScissor {
   readonly viewport: Readonly<Required<Viewport>>;
   readonly scissor: Readonly<Required<Rectangle>>;
 }
 
-export function recordWindows(stream: Stream, windows: readonly Window[]): void {
+export function recordWindows(stream: Stream, windows: readonly ViewportAndScissor[]): void {
   windows.forEach(({ viewport: { x, y, width, height, minDepth, maxDepth }, scissor }, index) => {
     let at = stream.op(Op.Viewport, 7);
     stream.words[at++] = index;
@@ -99,7 +99,7 @@ export class DynamicState {
     this.#constantsRecorded = false;
   }
 
-  windows(count: number): Window[] {
+  windows(count: number): ViewportAndScissor[] {
     const windows = [];
     for (let i = 0; i < count; i++) {
       windows.push({ viewport: this.#viewports[i] ?? this.#whole, scissor: this.#scissors[i] ?? this.#whole });

@@ -2,6 +2,9 @@
 // options and commands by augmenting the core's interfaces, and finds its own state again through WeakMaps.
 import type {
   ChainedStruct,
+  Commands,
+  FeatureName,
+  Returned,
   RecordedCommands,
   ValidationMessage,
   VkGraphicsPipelineCreateInfo,
@@ -9,21 +12,42 @@ import type {
   VkSamplerCreateInfo,
 } from '../binding/index.js';
 import type { Shader } from '../shader/index.js';
+import type { Adapter, Limits } from './adapter.js';
+import type { Buffer, BufferOptions } from './buffer.js';
+import type { Quirks } from './quirks.js';
 import type { BindingValue, Bindings, Descriptor } from './descriptor.js';
 import type { CommandEncoder } from './encoder.js';
-import type { Window } from './dynamic-state.js';
+import type { ViewportAndScissor } from './dynamic-state.js';
 import type { GraphicsPipelineOptions } from './graphics-state.js';
 import type { Image } from './image.js';
-import type { ImageShape } from './image-shape.js';
+import type { ImageOptions, ImageShape } from './image-shape.js';
 import type { ImageView, ViewOptions, ViewRange } from './image-view.js';
 import type { RenderOptions, RenderTargets } from './attachments.js';
-import type { GraphicsPipeline, Pipeline } from './pipeline.js';
+import type { ComputePipeline, ComputePipelineOptions, GraphicsPipeline, Pipeline } from './pipeline.js';
 import type { Sampler, SamplerOptions } from './sampler.js';
 
 /** What must be switched on when the device opens. Features go by their Vulkan field names. */
 export interface DeviceRequirements {
   readonly extensions: readonly string[];
   readonly features: readonly string[];
+}
+
+/** What an extension may ask of its device. What it creates here is left out of `liveObjects()`. */
+export interface ExtensionHost {
+  readonly adapter: Adapter;
+  readonly limits: Limits;
+  readonly quirks: Quirks;
+  /** The features that are enabled. */
+  readonly features: ReadonlySet<FeatureName>;
+  /** Throws an `UnsupportedError`, which starts with `what`, unless the feature is enabled. */
+  requireFeature(feature: FeatureName, what: string): void;
+  /** Calls a command whose only argument is the `VkPhysicalDevice`. */
+  queryAdapter<Name extends keyof Commands>(name: Name): Returned<Commands[Name]['outputs']>;
+  createBuffer(options: BufferOptions): Buffer;
+  createImage(options: ImageOptions): Image;
+  createComputePipeline(options: ComputePipelineOptions): Promise<ComputePipeline>;
+  /** A buffer of one word, to bind as a derived value. A submit whose shaders store anything but 0 there rejects. */
+  createAlarm(makeError: () => Error): Buffer;
 }
 
 export interface Extension {
@@ -81,6 +105,8 @@ export interface PipelineDraft extends Draft<Pipeline> {
   readonly anyDimension: Set<string>;
   /** Opcodes whose images and samplers `checks` covers, in place of the core's rules for ordinary sampling. */
   readonly ownSamplings: Set<number>;
+  /** These become read-only properties of the pipeline. */
+  readonly properties: Record<string, unknown>;
 }
 
 /** The same object later reaches the `shaders` hook. */
@@ -93,11 +119,15 @@ export interface GraphicsDraft extends PipelineDraft {
 export interface PassControl {
   readonly targets: RenderTargets;
   /** As the caller set them, one for each of the current pipeline's viewports. */
-  readonly windows: readonly Window[];
+  readonly windows: readonly ViewportAndScissor[];
   /** When this changes, the state that `call` has set is lost. */
   readonly part: number;
   /** Records any `vkCmd…` call. */
   call<Name extends keyof RecordedCommands>(name: Name, args: RecordedCommands[Name]): void;
+  /** Checks that the caller's value is a live image or view of this device, and notes that the recording needs it. */
+  checkImage(value: unknown, path: string): Image | ImageView;
+  /** A number that changes whenever a command of this recording writes the image. */
+  versionOf(image: Image): number;
   /** Declares that the pass reads a view, for barriers and lifetime. */
   read(view: ImageView, path: string): void;
   /** Binds values that the caller's shaders do not declare. */
@@ -110,7 +140,7 @@ export interface PassControl {
 
 export interface PassHooks {
   /** Runs before the first draw, and after the pipeline, the part or a window changes. May replace the windows. */
-  beforeDraw(pipeline: GraphicsPipeline): readonly Window[] | undefined;
-  /** The implementations of the methods that `definePassCommand` added to `RenderPass`. */
+  beforeDraw(pipeline: GraphicsPipeline): readonly ViewportAndScissor[] | void;
+  /** These become methods of the `RenderPass`. */
   readonly commands?: Readonly<Record<string, (...args: never[]) => void>>;
 }

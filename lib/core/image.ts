@@ -25,7 +25,7 @@ import {
 } from './image-view.js';
 import { checkInto, elementCount, encodePixels, type Pixels } from './pixels.js';
 import { type Region, REGION_OPTIONS, resolveRegion } from './region.js';
-import { labelOf, Resource } from './resource.js';
+import { checkResource, labelOf, Resource } from './resource.js';
 import type { Allocation } from './spares.js';
 
 /** The options of `image.read`. */
@@ -173,6 +173,11 @@ export class Image extends Resource {
     const format = region.aspectMask === vk.IMAGE_ASPECT_STENCIL_BIT ? 'stencil8' : this.format;
     const slices = region.depth * region.layers;
     return slices > 1 ? { width, height, slices, format, data } : { width, height, format, data };
+  }
+
+  /** @internal Checks that the caller's value is a live image of the same device. */
+  checkSibling(value: unknown, path: string): Image {
+    return checkResource(value, Image, this.core, path);
   }
 
   /** @internal A view that the library keeps for as long as the image. */

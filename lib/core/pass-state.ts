@@ -6,11 +6,12 @@ import { checkTargets, recordBeginRendering, type RenderOptions, type RenderTarg
 import { Work } from './barriers.js';
 import type { Buffer } from './buffer.js';
 import type { ResourceUse, WrittenSets } from './descriptor-sets.js';
-import type { Bindings } from './descriptor.js';
-import { DynamicState, recordWindows, type Window } from './dynamic-state.js';
+import { type Bindings, checkImageOrView } from './descriptor.js';
+import { DynamicState, recordWindows, type ViewportAndScissor } from './dynamic-state.js';
 import type { CommandEncoder } from './encoder.js';
 import type { PassControl, PassHooks } from './extension.js';
-import type { ImageView } from './image-view.js';
+import { ImageView } from './image-view.js';
+import type { Image } from './image.js';
 import { writesDepthOrStencil } from './output-state.js';
 import { PassBindings } from './pass-bindings.js';
 import { GraphicsPipeline } from './pipeline.js';
@@ -152,7 +153,7 @@ export class PassState implements PassControl {
   }
 
   #runHooks(pipeline: GraphicsPipeline): void {
-    let replaced: readonly Window[] | undefined;
+    let replaced: readonly ViewportAndScissor[] | undefined;
     for (const hooks of this.hooks) replaced = hooks.beforeDraw(pipeline) ?? replaced;
     if (replaced || this.#windowsReplaced || this.changed & Changed.Windows) {
       recordWindows(this.recording.stream, replaced ?? this.windows);
@@ -189,12 +190,22 @@ export class PassState implements PassControl {
     return this.recording.part;
   }
 
-  get windows(): Window[] {
+  get windows(): ViewportAndScissor[] {
     return this.dynamic.windows(this.#pipeline?.state.viewports ?? 1);
   }
 
   call<Name extends keyof RecordedCommands>(name: Name, args: RecordedCommands[Name]): void {
     this.recording.stream.call(name, args);
+  }
+
+  checkImage(value: unknown, path: string): Image | ImageView {
+    const given = checkImageOrView(value, this.recording.core, path);
+    if (given instanceof ImageView) this.recording.keep(given);
+    return given;
+  }
+
+  versionOf(image: Image): number {
+    return image.lastWrite;
   }
 
   read(view: ImageView, path: string): void {

@@ -95,6 +95,7 @@ function emptyDraft(): PipelineDraft {
     checks: [],
     anyDimension: new Set(),
     ownSamplings: new Set(),
+    properties: {},
     created: [],
   };
 }
@@ -139,6 +140,7 @@ export async function createGraphicsPipeline(core: Core, options: GraphicsPipeli
     return (await core.vulkan.callAsync('vkCreateGraphicsPipelines', { pipelineCache, pCreateInfos })).pPipelines;
   });
   const pipeline = new GraphicsPipeline(core, label, built, state);
+  for (const [name, value] of Object.entries(draft.properties)) Object.defineProperty(pipeline, name, { value });
   for (const created of draft.created) created(pipeline);
   return pipeline;
 }
@@ -155,6 +157,7 @@ export async function createComputePipeline(core: Core, options: ComputePipeline
     return (await core.vulkan.callAsync('vkCreateComputePipelines', { pipelineCache, pCreateInfos })).pPipelines;
   });
   const pipeline = new ComputePipeline(core, label, built, shader);
+  for (const [name, value] of Object.entries(draft.properties)) Object.defineProperty(pipeline, name, { value });
   for (const created of draft.created) created(pipeline);
   return pipeline;
 }

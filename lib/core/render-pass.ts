@@ -41,6 +41,9 @@ export class RenderPass {
   /** @internal */
   constructor(state: PassState) {
     this.#open = state;
+    for (const { commands } of state.hooks)
+      for (const name in commands)
+        Object.assign(this, { [name]: (...args: never[]) => this.state && commands[name](...args) });
   }
 
   /** @internal */
@@ -185,12 +188,4 @@ export class RenderPass {
     const at = stream.opOnBuffer(op, buffer.handle, offset, 1);
     stream.words[at] = count;
   }
-}
-
-/** Adds a method to `RenderPass` that runs the `PassHooks.commands` entry of the same name. */
-export function definePassCommand(name: string): void {
-  function command(this: RenderPass, ...args: never[]): void {
-    for (const { commands } of this.state.hooks) commands?.[name]?.(...args);
-  }
-  Object.defineProperty(RenderPass.prototype, name, { value: command, writable: true, configurable: true });
 }

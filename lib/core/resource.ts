@@ -100,6 +100,11 @@ export abstract class Resource {
     return this;
   }
 
+  /** @internal Has `other` disposed with it, and collected with it too. */
+  own(other: Resource): void {
+    Object.assign(this.claim, { onRelease: other.dispose.bind(other) });
+  }
+
   /** @internal Gives it its first contents, on the queue. This waits for its first use, which may overwrite all. */
   initialize(): void {
     this.fresh = false;

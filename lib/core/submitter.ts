@@ -1,5 +1,6 @@
 // Runs a caller's callback against the device's one recording, and hands the result to the queue.
 import { ValidationError } from '../base/errors.js';
+import type { Buffer } from './buffer.js';
 import { CommandList } from './command-list.js';
 import type { Core } from './core.js';
 import { CommandEncoder, runCallback } from './encoder.js';
@@ -24,6 +25,7 @@ const LIST_CHUNK_BYTES = 1 << 16;
 export class Submitter {
   readonly recording: Recording;
   readonly #blockData: Staging;
+  readonly alarms = new Map<Buffer, () => Error>();
   #busy = false;
 
   constructor(private readonly core: Core) {
@@ -91,6 +93,18 @@ export class Submitter {
   }
 
   #enqueue(recorded: Recorded, bytes: number): Promise<SubmitResult> {
+    let result = this.#append(recorded, bytes);
+    for (const [alarm, makeError] of this.alarms) {
+      if (!recorded.writes.includes(alarm)) continue;
+      const word = new Uint8Array(4);
+      const read = this.core.transfers.readBuffer(alarm, 0, word);
+      this.core.transfers.writeBuffer(alarm, 0, new Uint8Array(4));
+      result = Promise.all([result, read]).then(([done]) => (word.some(Boolean) ? Promise.reject(makeError()) : done));
+    }
+    return result;
+  }
+
+  #append(recorded: Recorded, bytes: number): Promise<SubmitResult> {
     const { reads, writes, results, timers } = recorded;
     const { queue } = this.core;
     for (const resource of reads) initialize(resource);

@@ -1,8 +1,7 @@
 // Picks the path of each feature for an adapter.
 import { checkOneOf } from '../base/check.js';
 import { UnsupportedError, ValidationError } from '../base/errors.js';
-import type { Adapter } from '../core/adapter.js';
-import type { DeviceRequirements } from '../core/extension.js';
+import type { Adapter, DeviceRequirements } from '../core/index.js';
 import { PHASE_RULE_NAMES } from './phase-rule.js';
 import { EMULATED_LIMITS, isNative, type Support } from './support.js';
 import type { ImageProcessingFeature, ImageProcessingLimits, ImageProcessingOptions } from './types.js';

@@ -2,10 +2,7 @@
 //
 // Each feature takes the driver's own instructions (paths/qcom.ts) or emulated ones (paths/emulated/). The rules are
 // checked above both, and one SPIR-V pass (rewrite/) links in whichever routine the path gives.
-import type { Adapter } from '../core/adapter.js';
-import type { Core } from '../core/core.js';
-import type { DeviceRequirements, Extension } from '../core/extension.js';
-import type { ImageView } from '../core/image-view.js';
+import type { Adapter, DeviceRequirements, Extension, ExtensionHost, ImageView } from '../core/index.js';
 import { chooseSupport, requirementsOf } from './choose.js';
 import type { TestDevice } from './conformance/harness.js';
 import { Kernels } from './kernels.js';
@@ -24,16 +21,17 @@ export interface AttachedImageProcessing {
   start(gpu: TestDevice): Promise<void>;
 }
 
-function createStandIn(core: Core, support: Support, separable: boolean): ImageView {
+function createStandIn(host: ExtensionHost, support: Support, separable: boolean): ImageView {
   const weights = separable ? { horizontal: [0], vertical: [0] } : [0];
   const shape = { filterSize: { width: 1, height: 1 }, filterCenter: { x: 0, y: 0 }, numPhases: 1 };
-  return createWeightView(core, support, { ...shape, weights }).hide();
+  return createWeightView(host, support, { ...shape, weights }).hide();
 }
 
-function attach(core: Core, support: Support): AttachedImageProcessing {
+function attach(host: ExtensionHost, support: Support): AttachedImageProcessing {
   const path = isAnyNative(support) ? 'qcom' : 'emulated';
+  const standIns: (ImageView | undefined)[] = [];
   const standIn = (separable: boolean): ImageView =>
-    core.memo(`stand-in weights ${separable}`, () => createStandIn(core, support, separable));
+    (standIns[Number(separable)] ??= createStandIn(host, support, separable));
   return {
     extension: {
       options: { view: ['sampleWeight'], sampler: ['imageProcessing', 'blockMatchWindow'] },
@@ -58,7 +56,7 @@ function attach(core: Core, support: Support): AttachedImageProcessing {
       },
       kernels: new Kernels(support),
     }),
-    createWeightView: (options) => createWeightView(core, support, options),
+    createWeightView: (options) => createWeightView(host, support, options),
     async start(gpu) {
       if (!isNative(support, 'textureSampleWeighted')) return;
       support.phaseRule = await (await import('./conformance/probe.js')).probePhaseRule(gpu);
@@ -70,7 +68,7 @@ function attach(core: Core, support: Support): AttachedImageProcessing {
 export function chooseImageProcessing(
   adapter: Adapter,
   options: ImageProcessingOptions,
-): { requirements: DeviceRequirements; attach(core: Core): AttachedImageProcessing } {
+): { requirements: DeviceRequirements; attach(host: ExtensionHost): AttachedImageProcessing } {
   const support = chooseSupport(adapter, options);
-  return { requirements: requirementsOf(support), attach: (core) => attach(core, support) };
+  return { requirements: requirementsOf(support), attach: (host) => attach(host, support) };
 }

@@ -2,9 +2,7 @@
 import { checkBoolean, checkOneOf, checkOptions, checkRule } from '../base/check.js';
 import { ValidationError } from '../base/errors.js';
 import * as vk from '../binding/vk.js';
-import type { PipelineDraft, SamplerDraft } from '../core/extension.js';
-import { slotKey } from '../core/pipeline-layout.js';
-import type { Sampler, SamplerOptions } from '../core/sampler.js';
+import { type PipelineDraft, type Sampler, type SamplerDraft, type SamplerOptions, slotKey } from '../core/index.js';
 import type { Sampling } from '../shader/index.js';
 import { checkExtent, isAnyNative, isNative, type Support } from './support.js';
 import type { BlockMatchWindow } from './types.js';

@@ -1,8 +1,7 @@
 // What each path takes: its limits and its formats.
 import { checkInteger, checkOptions } from '../base/check.js';
 import * as vk from '../binding/vk.js';
-import { type Adapter, formatHas } from '../core/adapter.js';
-import type { Format } from '../core/formats.js';
+import { type Adapter, type Format, formatHas } from '../core/index.js';
 import type { ImageOperation, Shader } from '../shader/index.js';
 import type { PhaseRule } from './phase-rule.js';
 import type { FilterExtent, ImageProcessing, ImageProcessingFeature, ImageProcessingLimits } from './types.js';

@@ -1,4 +1,4 @@
-import type { Labelled } from '../core/resource.js';
+import type { Labelled } from '../core/index.js';
 import type { Kernels } from './kernels.js';
 import type { PhaseRule } from './phase-rule.js';
 
@@ -74,21 +74,21 @@ export interface ImageProcessingOptions {
   phaseRule?: PhaseRule;
 }
 
-declare module '../core/image-shape.js' {
+declare module '../core/index.js' {
   interface ImageUsages {
     'sample-weight': true;
     'block-match': true;
   }
 }
 
-declare module '../core/image-view.js' {
+declare module '../core/index.js' {
   interface ViewOptions {
     /** Makes a view of weights, for `textureWeightedQCOM`. The image needs the usage `'sample-weight'`. */
     sampleWeight?: SampleWeight;
   }
 }
 
-declare module '../core/sampler.js' {
+declare module '../core/index.js' {
   interface SamplerOptions {
     /** Makes a sampler for the image-processing instructions, and for nothing else. */
     imageProcessing?: boolean;

@@ -2,10 +2,7 @@
 import { alignUp } from '../base/bytes.js';
 import { checkInteger, checkOptions, checkRule, childPath, expected } from '../base/check.js';
 import * as vk from '../binding/vk.js';
-import type { Extension, ViewDraft } from '../core/extension.js';
-import type { ImageShape } from '../core/image-shape.js';
-import type { ImageView, ViewDimension, ViewOptions } from '../core/image-view.js';
-import type { Image } from '../core/image.js';
+import type { Extension, Image, ImageShape, ImageView, ViewDimension, ViewDraft, ViewOptions } from '../core/index.js';
 import { checkExtent, isNative, type Support, takesFormat } from './support.js';
 import type { ImageProcessingLimits, SampleWeight } from './types.js';
 

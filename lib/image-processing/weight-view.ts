@@ -2,11 +2,7 @@
 import { types } from 'node:util';
 import { checkNumber, checkOneOf, checkOptions, expected, isRecord } from '../base/check.js';
 import { ValidationError } from '../base/errors.js';
-import type { Core } from '../core/core.js';
-import type { ImageOptions } from '../core/image-shape.js';
-import type { ImageView } from '../core/image-view.js';
-import { Image } from '../core/image.js';
-import { labelOf } from '../core/resource.js';
+import { type ExtensionHost, type ImageOptions, type ImageView, labelOf } from '../core/index.js';
 import { PHASE_RULE_NAMES } from './phase-rule.js';
 import { roundCarrying, roundToHalf } from './rounding.js';
 import type { Support } from './support.js';
@@ -89,7 +85,7 @@ function checkPhaseRule(options: WeightViewOptions, numPhases: number, { phaseRu
   );
 }
 
-export function createWeightView(core: Core, support: Support, options: WeightViewOptions): ImageView {
+export function createWeightView(host: ExtensionHost, support: Support, options: WeightViewOptions): ImageView {
   const { weights } = checkOptions(options, '', OPTIONS);
   const label = labelOf(options);
   const sampleWeight = checkSampleWeight(options, '', support.limits);
@@ -104,7 +100,7 @@ export function createWeightView(core: Core, support: Support, options: WeightVi
       readWeights(given.horizontal, 'weights.horizontal', { phases, taps: filterSize.width }, format),
       readWeights(given.vertical, 'weights.vertical', { phases, taps: filterSize.height }, format),
     ];
-    const fits = separableWidth(sampleWeight) <= core.limits.maxImageDimension1D;
+    const fits = separableWidth(sampleWeight) <= host.limits.maxImageDimension1D;
     layout = fits ? layOutSeparable(axes, sampleWeight) : layOut2d(multiplyOut(axes, sampleWeight), sampleWeight);
     if (!fits) format = 'r16float';
   } else {
@@ -114,10 +110,10 @@ export function createWeightView(core: Core, support: Support, options: WeightVi
 
   const { texels, ...shape } = layout;
   const data = format === 'r8unorm' ? Uint8Array.from(texels, (weight) => Math.round(weight * 255)) : texels;
-  const image = new Image(core, { ...shape, format, data, label, usage: ['sample-weight'] }).hide();
+  const image = host.createImage({ ...shape, format, data, label, usage: ['sample-weight'] });
   const view = image.createView({ label, sampleWeight });
   // The caller holds only the view, so the image goes with it.
-  Object.assign(view.claim, { onRelease: image.dispose.bind(image) });
+  view.own(image);
   weightStates.get(view)!.binary = texels.every((weight) => weight === 0 || weight === 1);
   return view;
 }

@@ -1,5 +1,5 @@
 // Shaders may use NVIDIA's built-ins or the portable ones. Most use neither, and never load the code that translates.
-import type { GraphicsDraft } from '../core/extension.js';
+import type { GraphicsDraft } from '../core/index.js';
 
 /** Where a fragment's size comes from, with the built-ins that the driver then lacks. In the order of adapt.glsl. */
 export const SOURCES = {

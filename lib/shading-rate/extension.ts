@@ -1,19 +1,13 @@
 // Joins a path to the core, with the rules in between.
 import * as vk from '../binding/vk.js';
-import type { Core } from '../core/core.js';
-import type { Extension, GraphicsDraft, PipelineDraft } from '../core/extension.js';
-import type { GraphicsPipeline } from '../core/pipeline.js';
-import { definePassCommand } from '../core/render-pass.js';
+import type { Extension, ExtensionHost, GraphicsDraft, GraphicsPipeline, PipelineDraft } from '../core/index.js';
 import { PassRates, type RatedPipelines } from './pass.js';
 import type { OpenPath, RateSettings } from './path.js';
 import { translateBuiltIns } from './built-ins.js';
 import { checkRateImageShape, checkState } from './rules.js';
 import { checkNoPrimitiveRate } from './unsupported.js';
 
-definePassCommand('setSampleOrder');
-definePassCommand('setShadingRatePalette');
-
-export function createExtension(core: Core, path: OpenPath): Extension {
+export function createExtension(host: ExtensionHost, path: OpenPath): Extension {
   const settingsOf = new WeakMap<PipelineDraft, RateSettings>();
   // Until there is one, a change of pipeline costs not even a look-up.
   let rated: RatedPipelines | undefined;
@@ -26,7 +20,7 @@ export function createExtension(core: Core, path: OpenPath): Extension {
       },
     },
     graphicsPipeline(draft, { shadingRate, viewports = 1, samples = 1 }): void {
-      if (shadingRate !== undefined) settingsOf.set(draft, checkState(core, shadingRate, viewports, samples));
+      if (shadingRate !== undefined) settingsOf.set(draft, checkState(host, shadingRate, viewports, samples));
       path.prepareAny?.(draft);
     },
     async shaders(draft): Promise<void> {
@@ -42,6 +36,6 @@ export function createExtension(core: Core, path: OpenPath): Extension {
         (rated ??= new WeakMap()).set(pipeline as GraphicsPipeline, { settings, beforeDraw }),
       );
     },
-    render: (control, options) => new PassRates(core, rated, control, options),
+    render: (control, options) => new PassRates(host, rated, control, options),
   };
 }

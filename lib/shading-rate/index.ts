@@ -6,9 +6,7 @@
 import { checkOneOf } from '../base/check.js';
 import { UnsupportedError } from '../base/errors.js';
 import type { FeatureName } from '../binding/index.js';
-import type { Adapter } from '../core/adapter.js';
-import type { Core } from '../core/core.js';
-import type { DeviceRequirements, Extension } from '../core/extension.js';
+import type { Adapter, DeviceRequirements, Extension, ExtensionHost } from '../core/index.js';
 import { emulated } from './emulated/index.js';
 import { createExtension } from './extension.js';
 import { khr } from './khr/index.js';
@@ -33,7 +31,7 @@ export interface ShadingRateInfo {
 
 export interface ChosenShadingRate {
   readonly requirements: DeviceRequirements;
-  attach(core: Core): { extension: Extension; info: ShadingRateInfo };
+  attach(host: ExtensionHost): { extension: Extension; info: ShadingRateInfo };
 }
 
 /** The best first. */
@@ -71,5 +69,5 @@ export function chooseShadingRate(
   }
   const texelSize = Object.freeze({ width: TEXEL_SIZE, height: TEXEL_SIZE });
   const info = Object.freeze({ path, texelSize, paletteSize: PALETTE_SIZE, maxCoarseSamples: MAX_COARSE_SAMPLES });
-  return { requirements, attach: (core) => ({ extension: createExtension(core, PATHS[path].open(core)), info }) };
+  return { requirements, attach: (host) => ({ extension: createExtension(host, PATHS[path].open(host)), info }) };
 }

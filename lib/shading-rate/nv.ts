@@ -1,7 +1,7 @@
 // The path on VK_NV_shading_rate_image itself.
 import type { RecordedCommands, VkShadingRatePaletteNV } from '../binding/index.js';
 import * as vk from '../binding/vk.js';
-import type { GraphicsDraft } from '../core/extension.js';
+import type { GraphicsDraft } from '../core/index.js';
 import type { Palette, SampleOrder } from './options.js';
 import type { BeforeDraw, Path, RatePass, RateSettings } from './path.js';
 import { MAX_COARSE_SAMPLES, PALETTE_SIZE, RATES, TEXEL_SIZE } from './rates.js';

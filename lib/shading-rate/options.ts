@@ -1,6 +1,5 @@
 // What the extension adds to the core's options and commands.
-import type { ImageView } from '../core/image-view.js';
-import type { Image } from '../core/image.js';
+import type { Image, ImageView } from '../core/index.js';
 import type { CoarseRate, ShadingRate } from './rates.js';
 
 /** The rate for each index of a rate image: 1 to 16 entries. An index past the end is shaded at `'1x1'`. */
@@ -32,27 +31,27 @@ export interface ShadingRateState {
   sampleOrder?: SampleOrder | 'dynamic';
 }
 
-declare module '../core/graphics-state.js' {
+declare module '../core/index.js' {
   interface GraphicsPipelineOptions {
     /** Shades at the rates that the pass's `shadingRateImage` picks from a palette. */
     shadingRate?: ShadingRateState;
   }
 }
 
-declare module '../core/attachments.js' {
+declare module '../core/index.js' {
   interface RenderOptions {
     /** A palette index for each 16x16 pixels. Without it, and beyond its edges, the index is 0. */
     shadingRateImage?: Image | ImageView;
   }
 }
 
-declare module '../core/image-shape.js' {
+declare module '../core/index.js' {
   interface ImageUsages {
     'shading-rate': true;
   }
 }
 
-declare module '../core/render-pass.js' {
+declare module '../core/index.js' {
   interface RenderPass {
     /** For pipelines whose `sampleOrder` is `'dynamic'`. */
     setSampleOrder(order: SampleOrder): void;

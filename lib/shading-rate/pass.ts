@@ -1,12 +1,15 @@
 // The shading-rate state of one render pass. Every pass has one, so it does next to nothing until it is used.
 import * as vk from '../binding/vk.js';
-import type { RenderOptions } from '../core/attachments.js';
-import type { Core } from '../core/core.js';
-import type { Window } from '../core/dynamic-state.js';
-import type { PassControl, PassHooks } from '../core/extension.js';
-import type { ImageView } from '../core/image-view.js';
-import type { Image } from '../core/image.js';
-import type { GraphicsPipeline } from '../core/pipeline.js';
+import type {
+  ExtensionHost,
+  GraphicsPipeline,
+  Image,
+  ImageView,
+  PassControl,
+  PassHooks,
+  RenderOptions,
+  ViewportAndScissor,
+} from '../core/index.js';
 import type { Palette, SampleOrder } from './options.js';
 import type { BeforeDraw, RatePass, RateSettings } from './path.js';
 import { checkDynamicOrder, checkRateImage, requireOrder, requirePalettes, setDynamicPalettes } from './rules.js';
@@ -32,13 +35,13 @@ export class PassRates implements PassHooks, RatePass {
   #palettes: (Palette | undefined)[] | undefined;
 
   constructor(
-    private readonly core: Core,
+    private readonly host: ExtensionHost,
     private readonly pipelines: RatedPipelines | undefined,
     readonly control: PassControl,
     { shadingRateImage, depth }: RenderOptions,
   ) {
     if (shadingRateImage !== undefined) {
-      this.rates = checkRateImage(core, shadingRateImage, 'shadingRateImage');
+      this.rates = checkRateImage(control.checkImage(shadingRateImage, 'shadingRateImage'), 'shadingRateImage');
       control.read(this.rates, 'shadingRateImage');
     }
     this.#depth = control.targets.slots.at(-2)?.view.image;
@@ -58,15 +61,15 @@ export class PassRates implements PassHooks, RatePass {
         this.control.invalidate();
       },
       setShadingRatePalette: (palette: Palette | readonly Palette[], firstViewport?: number): void => {
-        setDynamicPalettes(this.core, (this.#palettes ??= []), palette, firstViewport);
+        setDynamicPalettes(this.host, (this.#palettes ??= []), palette, firstViewport);
         this.control.invalidate();
       },
     };
   }
 
-  beforeDraw(pipeline: GraphicsPipeline): readonly Window[] | undefined {
+  beforeDraw(pipeline: GraphicsPipeline): readonly ViewportAndScissor[] | undefined {
     const rated = this.pipelines?.get(pipeline);
-    let windows: readonly Window[] | undefined;
+    let windows: readonly ViewportAndScissor[] | undefined;
     if (rated) {
       const { viewports, palettes = requirePalettes(this.#palettes ?? [], viewports), order } = rated.settings;
       windows = rated.beforeDraw(this, palettes, order ?? requireOrder(this.#order));

@@ -1,10 +1,14 @@
 // What a path is. All that reaches one has passed the rules.
-import type { Adapter } from '../core/adapter.js';
-import type { Core } from '../core/core.js';
-import type { Window } from '../core/dynamic-state.js';
-import type { DeviceRequirements, GraphicsDraft, PassControl } from '../core/extension.js';
-import type { ImageShape } from '../core/image-shape.js';
-import type { ImageView } from '../core/image-view.js';
+import type {
+  Adapter,
+  DeviceRequirements,
+  ExtensionHost,
+  GraphicsDraft,
+  ImageShape,
+  ImageView,
+  PassControl,
+  ViewportAndScissor,
+} from '../core/index.js';
 import type { Palette, SampleOrder } from './options.js';
 import { ALL_RATES, finalRate, type ShadingRate } from './rates.js';
 
@@ -36,7 +40,7 @@ export type BeforeDraw = (
   pass: RatePass,
   palettes: readonly Palette[],
   order: SampleOrder,
-) => readonly Window[] | undefined;
+) => readonly ViewportAndScissor[] | undefined;
 
 /** A path on an open device. */
 export interface OpenPath {
@@ -52,5 +56,5 @@ export interface Path {
   readonly requirements: DeviceRequirements;
   /** Beyond having the requirements. */
   suits?(adapter: Adapter): boolean;
-  open(core: Core): OpenPath;
+  open(host: ExtensionHost): OpenPath;
 }

@@ -10,10 +10,7 @@ import {
   show,
 } from '../base/check.js';
 import { ValidationError } from '../base/errors.js';
-import type { Core } from '../core/core.js';
-import { checkImageOrView } from '../core/descriptor.js';
-import type { ImageShape } from '../core/image-shape.js';
-import { checkViewRange, ImageView } from '../core/image-view.js';
+import { checkViewRange, type ExtensionHost, type ImageShape, ImageView, type Image } from '../core/index.js';
 import type { CustomSampleOrder, Palette, SampleLocation, SampleOrder, ShadingRateState } from './options.js';
 import type { RateSettings } from './path.js';
 import {
@@ -113,11 +110,11 @@ function checkPaletteList(list: readonly Palette[], path: string, most: number, 
   return checkArray(list, path, 1, most, vuid).map((palette, i) => checkPalette(palette, `${path}[${i}]`));
 }
 
-function checkStaticPalettes(core: Core, palette: Palette | readonly Palette[], viewports: number): Palette[] {
+function checkStaticPalettes(host: ExtensionHost, palette: Palette | readonly Palette[], viewports: number): Palette[] {
   const path = 'shadingRate.palette';
   if (!isPaletteList(palette)) return Array<Palette>(viewports).fill(checkPalette(palette, path));
-  const rule = core.device.features.has('multiViewport') ? '02055' : '02054';
-  const palettes = checkPaletteList(palette, path, core.limits.maxViewports, `${PALETTE_STATE}-viewportCount-${rule}`);
+  const rule = host.features.has('multiViewport') ? '02055' : '02054';
+  const palettes = checkPaletteList(palette, path, host.limits.maxViewports, `${PALETTE_STATE}-viewportCount-${rule}`);
   if (palettes.length >= viewports) return palettes.slice(0, viewports);
   const problem = `expected a palette for each of the ${viewports} viewports, received ${palettes.length}`;
   throw new ValidationError(path, problem, [`${PALETTE_STATE}-shadingRateImageEnable-02056`]);
@@ -125,12 +122,12 @@ function checkStaticPalettes(core: Core, palette: Palette | readonly Palette[], 
 
 /** Writes the palettes that a command sets into `palettes`, by viewport. */
 export function setDynamicPalettes(
-  { limits, device }: Core,
+  { limits, features }: ExtensionHost,
   palettes: (Palette | undefined)[],
   given: Palette | readonly Palette[],
   firstViewport: number | undefined,
 ): void {
-  const several = device.features.has('multiViewport');
+  const several = features.has('multiViewport');
   const firstRule = `${SET_PALETTE}-firstViewport-${several ? '02067' : '02068'}`;
   const first = checkInteger(firstViewport ?? 0, 'firstViewport', 0, limits.maxViewports - 1, firstRule);
   const list = isPaletteList(given)
@@ -144,10 +141,15 @@ export function setDynamicPalettes(
   list.forEach((palette, i) => (palettes[first + i] = palette));
 }
 
-export function checkState(core: Core, state: ShadingRateState, viewports: number, samples: number): RateSettings {
+export function checkState(
+  host: ExtensionHost,
+  state: ShadingRateState,
+  viewports: number,
+  samples: number,
+): RateSettings {
   const { palette = ['1x1'], sampleOrder = 'default' } = checkOptions(state, 'shadingRate', ['palette', 'sampleOrder']);
   return {
-    palettes: palette === 'dynamic' ? undefined : checkStaticPalettes(core, palette, viewports),
+    palettes: palette === 'dynamic' ? undefined : checkStaticPalettes(host, palette, viewports),
     order: sampleOrder === 'dynamic' ? undefined : checkSampleOrder(sampleOrder, 'shadingRate.sampleOrder'),
     viewports,
     samples,
@@ -190,8 +192,7 @@ export function checkRateImageShape({ dimension, samples, format, viewFormats }:
 }
 
 /** Gives the first level of what the caller named, as an array. */
-export function checkRateImage(core: Core, value: unknown, path: string): ImageView {
-  const given = checkImageOrView(value, core, path);
+export function checkRateImage(given: Image | ImageView, path: string): ImageView {
   const { image, range } = given instanceof ImageView ? given : { image: given, range: checkViewRange(given, {}) };
   const refuse = (problem: string, rule: string): never => {
     throw new ValidationError(path, `${given.description} ${problem}`, [`${BIND_IMAGE}-${rule}`]);
@@ -199,7 +200,6 @@ export function checkRateImage(core: Core, value: unknown, path: string): ImageV
   if (!range.dimension.startsWith('2d')) refuse(`is ${range.dimension}, not 2d or 2d-array`, '02059');
   if (range.format !== 'r8uint') refuse(`is ${range.format}, not r8uint`, '02060');
   if (!image.shape.usage.includes('shading-rate')) refuse("was created without the usage 'shading-rate'", '02061');
-  if (given instanceof ImageView) core.submitter.recording.keep(given);
   return image.ownView({ ...range, dimension: '2d-array', mipLevels: 1 });
 }
 

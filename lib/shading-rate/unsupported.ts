@@ -1,5 +1,5 @@
 import { UnsupportedError } from '../base/errors.js';
-import type { PipelineDraft } from '../core/extension.js';
+import type { PipelineDraft } from '../core/index.js';
 
 /** `what` starts a sentence. */
 export function cannotEmulate(what: string): UnsupportedError {

@@ -1,9 +1,5 @@
 // Random cases for each instruction. Every number in them is exact in the 8 bits below a texel that hardware keeps.
-import type { Bindings } from '../../core/descriptor.js';
-import { FORMATS } from '../../core/formats.js';
-import type { ImageUsage } from '../../core/image-shape.js';
-import type { Image } from '../../core/image.js';
-import type { SamplerOptions } from '../../core/sampler.js';
+import { type Bindings, FORMATS, type Image, type ImageUsage, type SamplerOptions } from '../../core/index.js';
 import type { ImageOperation } from '../../shader/index.js';
 import { assumedRule } from '../phase-rule.js';
 import type { WeightViewOptions } from '../types.js';

@@ -1,13 +1,18 @@
 // Runs one instruction at many points, through the public API alone.
-import type { Buffer, BufferOptions } from '../../core/buffer.js';
-import type { Bindings } from '../../core/descriptor.js';
-import type { ImageOptions } from '../../core/image-shape.js';
-import type { ImageView } from '../../core/image-view.js';
-import type { Image } from '../../core/image.js';
-import type { ComputePipeline, ComputePipelineOptions } from '../../core/pipeline.js';
-import type { Resource } from '../../core/resource.js';
-import type { Sampler, SamplerOptions } from '../../core/sampler.js';
-import type { Recorder } from '../../core/submitter.js';
+import type {
+  Bindings,
+  Buffer,
+  BufferOptions,
+  ComputePipeline,
+  ComputePipelineOptions,
+  Image,
+  ImageOptions,
+  ImageView,
+  Recorder,
+  Resource,
+  Sampler,
+  SamplerOptions,
+} from '../../core/index.js';
 import type { ImageProcessing, WeightViewOptions } from '../types.js';
 
 /** The part of a `Device` that the checks use. */

@@ -1,6 +1,4 @@
-import type { Descriptor } from '../../core/descriptor.js';
-import type { BoundDescriptors } from '../../core/extension.js';
-import { slotKey } from '../../core/pipeline-layout.js';
+import { type BoundDescriptors, type Descriptor, slotKey } from '../../core/index.js';
 import {
   arrayLength,
   type Handle,

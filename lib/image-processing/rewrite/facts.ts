@@ -1,5 +1,4 @@
-import type { Descriptor } from '../../core/descriptor.js';
-import { FORMATS } from '../../core/formats.js';
+import { type Descriptor, FORMATS } from '../../core/index.js';
 import { samplerStates } from '../samplers.js';
 import { weightStates } from '../views.js';
 

@@ -1,10 +1,13 @@
 // The routines never touch the caller's bindings. Each use of one gets a hidden binding of just the type that it
 // needs, so combined samplers come apart, and one texture can serve the driver's instruction and an emulated one.
-import type { BindingValue, Descriptor } from '../../core/descriptor.js';
-import type { PipelineDraft } from '../../core/extension.js';
-import type { ImageView } from '../../core/image-view.js';
-import { slotKey } from '../../core/pipeline-layout.js';
-import type { Sampler } from '../../core/sampler.js';
+import {
+  type BindingValue,
+  type Descriptor,
+  type ImageView,
+  type PipelineDraft,
+  type Sampler,
+  slotKey,
+} from '../../core/index.js';
 import { type Reach, reached } from './calls.js';
 import { packFacts } from './facts.js';
 

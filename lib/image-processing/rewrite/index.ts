@@ -1,5 +1,5 @@
 // The SPIR-V pass of both paths: each image-processing instruction becomes a call to a routine.
-import type { PipelineDraft } from '../../core/extension.js';
+import type { PipelineDraft } from '../../core/index.js';
 import {
   callTree,
   type Code,

@@ -1,6 +1,5 @@
 // Joins a path's routine to the bindings of one call.
-import type { Descriptor } from '../../core/descriptor.js';
-import type { ImageView } from '../../core/image-view.js';
+import type { Descriptor, ImageView } from '../../core/index.js';
 import { emulatedPath } from '../paths/emulated/index.js';
 import { qcomPath } from '../paths/qcom.js';
 import { FEATURE_OF, type Support } from '../support.js';

@@ -1,10 +1,7 @@
 // The rules for what an image-processing instruction is given, on either path.
 import { checkRule } from '../../base/check.js';
 import { UnsupportedError } from '../../base/errors.js';
-import type { BoundDescriptors } from '../../core/extension.js';
-import { FORMATS } from '../../core/formats.js';
-import type { ImageView } from '../../core/image-view.js';
-import type { Sampler } from '../../core/sampler.js';
+import { type BoundDescriptors, FORMATS, type ImageView, type Sampler } from '../../core/index.js';
 import { Op, type SpirvModule } from '../../shader/index.js';
 import { type Call, type Reach, reached } from './calls.js';
 import { samplerStates } from '../samplers.js';

@@ -1,7 +1,6 @@
 // Has the stages before the rasterizer hand every fragment the corners of its primitive, since few drivers give
 // barycentric coordinates.
-import type { Core } from '../../core/core.js';
-import type { GraphicsDraft } from '../../core/extension.js';
+import type { ExtensionHost, GraphicsDraft } from '../../core/index.js';
 import * as vk from '../../binding/vk.js';
 import {
   Decoration,
@@ -60,12 +59,18 @@ function growthOf(planes: number): number {
  * How many vertices the geometry stage may emit, and how many of those are spare for clipping. `cuts` is the number
  * of planes for which every triangle must have room.
  */
-export function findRoom(core: Core, last: Shader, plan: VertexRecord, corners: number, cuts: number): Defines {
-  const { limits } = core;
+export function findRoom(
+  host: ExtensionHost,
+  last: Shader,
+  plan: VertexRecord,
+  corners: number,
+  cuts: number,
+): Defines {
+  const { limits } = host;
   const { executionModes, capabilities } = last.reflection;
-  core.requireFeature('geometryShader', 'Emulating a shading rate');
+  host.requireFeature('geometryShader', 'Emulating a shading rate');
   if (corners === 1)
-    core.requireFeature('shaderTessellationAndGeometryPointSize', 'Emulating a shading rate for points');
+    host.requireFeature('shaderTessellationAndGeometryPointSize', 'Emulating a shading rate for points');
   if (capabilities.some(([name]) => name === 'GeometryStreams')) throw cannotEmulate('A geometry shader with streams');
   const clips = Number(plan.defines.CLIP_DISTANCES);
   const components = 4 * (corners * plan.cornerVectors + plan.flatVectors) + BUILT_IN_COMPONENTS + clips;

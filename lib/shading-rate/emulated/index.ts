@@ -3,8 +3,8 @@ import type { Path } from '../path.js';
 
 export const emulated: Path = {
   requirements: { extensions: [], features: [] },
-  open: (core) => ({
+  open: (host) => ({
     imageUsage: () => 0,
-    prepare: async (draft, settings) => (await import('./pipeline.js')).emulate(core, draft, settings),
+    prepare: async (draft, settings) => (await import('./pipeline.js')).emulate(host, draft, settings),
   }),
 };

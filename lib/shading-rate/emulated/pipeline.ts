@@ -1,7 +1,6 @@
 // Prepares a pipeline whose shading rates are emulated.
 import * as vk from '../../binding/vk.js';
-import type { Core } from '../../core/core.js';
-import type { GraphicsDraft } from '../../core/extension.js';
+import type { ExtensionHost, GraphicsDraft } from '../../core/index.js';
 import type { Shader } from '../../shader/index.js';
 import { type BeforeDraw, possibleRates, type RateSettings } from '../path.js';
 import { isCoarse, type ShadingRate } from '../rates.js';
@@ -31,7 +30,12 @@ function seesSeams(draft: GraphicsDraft, fragment: Shader, settings: RateSetting
   return shapeOf(draft)[0] === 3 && needsCoverage(factsOf(fragment)) && possibleRates(settings).some(isCoarse);
 }
 
-async function rewriteShaders(core: Core, draft: GraphicsDraft, settings: RateSettings, seams: boolean): Promise<void> {
+async function rewriteShaders(
+  host: ExtensionHost,
+  draft: GraphicsDraft,
+  settings: RateSettings,
+  seams: boolean,
+): Promise<void> {
   const { shaders, info } = draft;
   const fragment = await fragmentOf(draft);
   const last = shaders[shaders.length - 2];
@@ -42,7 +46,7 @@ async function rewriteShaders(core: Core, draft: GraphicsDraft, settings: RateSe
   const clipsDepth = !info.pRasterizationState?.depthClampEnable;
   // To insist on room for more than two cuts would refuse many pipelines for a triangle that hardly ever comes.
   const cuts = seams ? Math.min(clipsDepth ? 2 : Number(plan.defines.CLIP_DISTANCES), 2) : 0;
-  const vertexRoom = findRoom(core, last, plan, corners, cuts);
+  const vertexRoom = findRoom(host, last, plan, corners, cuts);
 
   const shared = {
     ...parameterDefines(draft, settings),
@@ -74,22 +78,22 @@ async function rewriteShaders(core: Core, draft: GraphicsDraft, settings: RateSe
 }
 
 /** Whether the driver's own fragments will not do. Throws if emulated ones will not either. */
-function needsEmulation(core: Core, draft: GraphicsDraft, rates: readonly ShadingRate[]): boolean {
+function needsEmulation(host: ExtensionHost, draft: GraphicsDraft, rates: readonly ShadingRate[]): boolean {
   const fragment = draft.shaders.find(({ stage }) => stage === 'fragment');
   if (!fragment || factsOf(fragment).shadesSamples) return false;
   const facts = factsOf(fragment);
   if (noticesRepeats(facts, rates))
     throw cannotEmulate('A store or gl_HelperInvocation under several invocations for each pixel');
-  const obstacle = obstacleOf(core, draft, fragment, shapeOf(draft)[0]);
+  const obstacle = obstacleOf(host, draft, fragment, shapeOf(draft)[0]);
   if (obstacle && rates.some(isCoarse)) throw cannotEmulate(obstacle);
   // Even at full rate, the way that triangles are clipped shows in masks, and in depths that have to match.
   return rates.some(isCoarse) || ((facts.readsMask || matchesDepth(draft)) && !obstacle);
 }
 
-export async function emulate(core: Core, draft: GraphicsDraft, settings: RateSettings): Promise<BeforeDraw> {
+export async function emulate(host: ExtensionHost, draft: GraphicsDraft, settings: RateSettings): Promise<BeforeDraw> {
   const rates = possibleRates(settings);
-  const bind = parameterBinder(core, settings.samples);
-  if (!needsEmulation(core, draft, rates)) {
+  const bind = parameterBinder(host, settings.samples);
+  if (!needsEmulation(host, draft, rates)) {
     const hasParameters = await adaptFragment(draft, 'full-rate', rates);
     return (pass, palettes, order) => {
       if (hasParameters) bind(pass, palettes, order);
@@ -98,11 +102,11 @@ export async function emulate(core: Core, draft: GraphicsDraft, settings: RateSe
   }
   const drawsTriangles = shapeOf(draft)[0] === 3;
   const seams = seesSeams(draft, await fragmentOf(draft), settings);
-  await rewriteShaders(core, draft, settings, seams);
+  await rewriteShaders(host, draft, settings, seams);
   return (pass, palettes, order) => {
     // After a depth pre-pass, the driver has to clip as it did then, or the depths would differ in their last bits.
     const enlarges = drawsTriangles && !(matchesDepth(draft) && pass.hasPlainDepth);
-    const windows = pass.control.windows.map((window) => shaderWindow(core.limits, window, enlarges));
+    const windows = pass.control.windows.map((window) => shaderWindow(host.limits, window, enlarges));
     if (seams && enlarges && windows.some(({ enlargement }) => enlargement === 1)) {
       throw cannotEmulate("The coverage or the centroid, in a viewport over half the adapter's largest,");
     }

@@ -1,8 +1,6 @@
 // What emulation cannot do exactly. docs/shading-rate.md lists the same.
 import * as vk from '../../binding/vk.js';
-import type { Adapter } from '../../core/adapter.js';
-import type { Core } from '../../core/core.js';
-import type { GraphicsDraft } from '../../core/extension.js';
+import type { Adapter, ExtensionHost, GraphicsDraft } from '../../core/index.js';
 import type { Shader } from '../../shader/index.js';
 import { isRepeated, type ShadingRate } from '../rates.js';
 import { type FragmentFacts, factsOf } from '../rewrite/fragment-shader.js';
@@ -26,8 +24,13 @@ function helpersLoadZero({ driver }: Adapter): boolean {
 }
 
 /** The first thing in a pipeline that stands in the way, if any does. */
-export function obstacleOf(core: Core, { info }: GraphicsDraft, fragment: Shader, corners: number): string | undefined {
-  const { limits, properties } = core.adapter;
+export function obstacleOf(
+  host: ExtensionHost,
+  { info }: GraphicsDraft,
+  fragment: Shader,
+  corners: number,
+): string | undefined {
+  const { limits, properties } = host.adapter;
   const facts = factsOf(fragment);
   const { bindings, capabilities, builtIns } = fragment.reflection;
   if (facts.stores) return 'A store or an atomic operation in a fragment shader';
@@ -38,7 +41,7 @@ export function obstacleOf(core: Core, { info }: GraphicsDraft, fragment: Shader
   if (needsCoverage(facts) && !limits.standardSampleLocations)
     return 'Coverage at sample locations that are not standard';
   const loads = bindings.some(({ used, kind }) => used && kind === 'storage-buffer');
-  if (facts.usesQuads && loads && helpersLoadZero(core.adapter))
+  if (facts.usesQuads && loads && helpersLoadZero(host.adapter))
     return 'A storage buffer beside derivatives, on lavapipe before 26,';
   const hasQuads =
     (properties.subgroupSupportedStages & vk.SHADER_STAGE_FRAGMENT_BIT) !== 0 &&

@@ -1,11 +1,10 @@
 // NVIDIA's GPUs cut a triangle at the viewport's edge with a scissor. A driver that clips it there instead makes new
 // corners, and snapping those moves the edges. So the driver is given a viewport many times larger, and that scissor.
-import type { Limits } from '../../core/adapter.js';
-import type { Window } from '../../core/dynamic-state.js';
+import type { Limits, ViewportAndScissor } from '../../core/index.js';
 import type { ShaderWindow } from '../rewrite/parameters.js';
 
 /** A power of two, so that scaling positions by it rounds nothing. */
-function largestEnlargement(limits: Limits, { x, y, width, height }: Window['viewport']): number {
+function largestEnlargement(limits: Limits, { x, y, width, height }: ViewportAndScissor['viewport']): number {
   const reach = Math.min(-limits.viewportBoundsRange[0], limits.viewportBoundsRange[1]);
   const room = (start: number, size: number, axis: number): number =>
     Math.min(limits.maxViewportDimensions[axis], 2 * (reach - Math.abs(start + size / 2))) / Math.abs(size);
@@ -21,7 +20,11 @@ function overlap(start: number, size: number, scissorStart: number, scissorSize:
   return [low, high - low];
 }
 
-export function shaderWindow(limits: Limits, { viewport, scissor }: Window, enlarges: boolean): ShaderWindow {
+export function shaderWindow(
+  limits: Limits,
+  { viewport, scissor }: ViewportAndScissor,
+  enlarges: boolean,
+): ShaderWindow {
   const [x, width] = overlap(viewport.x, viewport.width, scissor.x, scissor.width);
   const [y, height] = overlap(viewport.y, viewport.height, scissor.y, scissor.height);
   return {
@@ -31,7 +34,7 @@ export function shaderWindow(limits: Limits, { viewport, scissor }: Window, enla
   };
 }
 
-export function driverWindow({ viewport, bounds, enlargement }: ShaderWindow): Window {
+export function driverWindow({ viewport, bounds, enlargement }: ShaderWindow): ViewportAndScissor {
   const [width, height] = [viewport.width * enlargement, viewport.height * enlargement];
   const [x, y] = [viewport.x - (width - viewport.width) / 2, viewport.y - (height - viewport.height) / 2];
   return { viewport: { ...viewport, x, y, width, height }, scissor: bounds };

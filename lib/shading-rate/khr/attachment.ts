@@ -1,10 +1,14 @@
 // The attachment that stands for a rate image and a palette together.
+import { memoize } from '../../base/memoize.js';
 import * as vk from '../../binding/vk.js';
-import type { Adapter } from '../../core/adapter.js';
-import type { Core } from '../../core/core.js';
-import { checkViewRange, type ImageView } from '../../core/image-view.js';
-import { Image } from '../../core/image.js';
-import { type ComputePipeline, createComputePipeline } from '../../core/pipeline.js';
+import {
+  type Adapter,
+  checkViewRange,
+  type ComputePipeline,
+  type ExtensionHost,
+  type Image,
+  type ImageView,
+} from '../../core/index.js';
 import type { RatePass } from '../path.js';
 import { TEXEL_SIZE } from '../rates.js';
 import source from './resolve.glsl';
@@ -21,24 +25,30 @@ export function attachmentTexelSize({ properties }: Adapter): number | undefined
 
 export type Attach = (pass: RatePass, rates: ImageView, sizeCodes: readonly number[]) => void;
 
+const attachmentsOf = memoize<ExtensionHost, Partial<Record<number, Image>>>(() => ({}));
+
 /** Passes share attachments, and sizes go in powers of two, so that a device never holds more than a few. */
-function attachmentFor(core: Core, texels: number): ImageView {
+function attachmentFor(host: ExtensionHost, texels: number): ImageView {
   const side = Math.max(GROUP_SIZE, 2 ** Math.ceil(Math.log2(texels)));
-  return core.memo(`rate attachment ${side}`, () => {
-    const image = new Image(core, { width: side, height: side, format: 'r8uint', usage: ['shading-rate', 'storage'] });
-    return image.hide().ownView(checkViewRange(image, {}));
-  });
+  const usage = ['shading-rate', 'storage'] as const;
+  const image = (attachmentsOf(host)[side] ??= host.createImage({
+    width: side,
+    height: side,
+    format: 'r8uint',
+    usage,
+  }));
+  return image.ownView(checkViewRange(image, {}));
 }
 
-function attacher(core: Core, resolve: ComputePipeline, texelSize: number): Attach {
+function attacher(host: ExtensionHost, resolve: ComputePipeline, texelSize: number): Attach {
   const attached = new WeakMap<RatePass, string>();
   return (pass, rates, sizeCodes) => {
     // A draw of this very pass may have written the rates.
-    const contents = `${sizeCodes.join()} ${rates.image.lastWrite}`;
+    const contents = `${sizeCodes.join()} ${pass.control.versionOf(rates.image)}`;
     if (attached.get(pass) === contents) return;
     const { control } = pass;
     const texels = [control.targets.width, control.targets.height].map((pixels) => Math.ceil(pixels / texelSize));
-    const attachment = attachmentFor(core, Math.max(...texels));
+    const attachment = attachmentFor(host, Math.max(...texels));
     const groups = texels.map((count) => Math.ceil(count / GROUP_SIZE));
     // An attachment is fixed for the length of one of Vulkan's passes.
     control.restart(
@@ -60,10 +70,8 @@ function attacher(core: Core, resolve: ComputePipeline, texelSize: number): Atta
 }
 
 /** Compiles on the first call. */
-export function loadAttacher(core: Core): Promise<Attach> {
-  return core.memo('rate attacher', async () => {
-    const texelSize = attachmentTexelSize(core.adapter) as number;
-    const shader = { source, defines: { TEXELS_PER_RATE: TEXEL_SIZE / texelSize } };
-    return attacher(core, (await createComputePipeline(core, { shader })).hide(), texelSize);
-  });
-}
+export const loadAttacher = memoize(async (host: ExtensionHost): Promise<Attach> => {
+  const texelSize = attachmentTexelSize(host.adapter) as number;
+  const shader = { source, defines: { TEXELS_PER_RATE: TEXEL_SIZE / texelSize } };
+  return attacher(host, await host.createComputePipeline({ shader }), texelSize);
+});

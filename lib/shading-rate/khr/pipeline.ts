@@ -1,7 +1,7 @@
 // Prepares a pipeline for the KHR extension. Sizes are shrunk here as NVIDIA shrinks them, so the driver never has to.
+import { memoize } from '../../base/memoize.js';
 import * as vk from '../../binding/vk.js';
-import type { Core } from '../../core/core.js';
-import type { GraphicsDraft } from '../../core/extension.js';
+import type { ExtensionHost, GraphicsDraft } from '../../core/index.js';
 import { emulate } from '../emulated/pipeline.js';
 import { noticesRepeats } from '../emulated/refusals.js';
 import { type BeforeDraw, possibleRates, type RateSettings } from '../path.js';
@@ -14,10 +14,12 @@ import { loadAttacher } from './attachment.js';
 const KEEP = vk.FRAGMENT_SHADING_RATE_COMBINER_OP_KEEP_KHR;
 const REPLACE = vk.FRAGMENT_SHADING_RATE_COMBINER_OP_REPLACE_KHR;
 
-function hasRate(core: Core, rate: ShadingRate, samples: number): boolean {
-  const { pFragmentShadingRates } = core.memo('fragment sizes', () =>
-    core.vulkan.call('vkGetPhysicalDeviceFragmentShadingRatesKHR', { physicalDevice: core.device.handle }),
-  );
+const fragmentSizesOf = memoize((host: ExtensionHost) =>
+  host.queryAdapter('vkGetPhysicalDeviceFragmentShadingRatesKHR'),
+);
+
+function hasRate(host: ExtensionHost, rate: ShadingRate, samples: number): boolean {
+  const { pFragmentShadingRates } = fragmentSizesOf(host);
   const { width, height } = RATES[rate];
   return pFragmentShadingRates.some(
     ({ fragmentSize, sampleCounts }) =>
@@ -26,15 +28,15 @@ function hasRate(core: Core, rate: ShadingRate, samples: number): boolean {
 }
 
 /** Where a property is lacking, the driver would drop to 1x1 in silence. */
-function isExact(core: Core, draft: GraphicsDraft, settings: RateSettings): boolean {
-  const { properties } = core.adapter;
+function isExact(host: ExtensionHost, draft: GraphicsDraft, settings: RateSettings): boolean {
+  const { properties } = host.adapter;
   const { palettes, samples } = settings;
   const { VIEWPORTS, LAYERED } = parameterDefines(draft, settings);
   const fragment = draft.shaders.find(({ stage }) => stage === 'fragment');
   const facts = fragment && factsOf(fragment);
   const interlocks = fragment?.reflection.capabilities.some(([name]) => name.includes('Interlock'));
   return [
-    possibleRates(settings).every((rate) => hasRate(core, rate, samples)),
+    possibleRates(settings).every((rate) => hasRate(host, rate, samples)),
     VIEWPORTS === 1 || new Set(palettes?.map(String)).size === 1,
     !LAYERED,
     !facts?.shadesSamples,
@@ -48,20 +50,20 @@ function isExact(core: Core, draft: GraphicsDraft, settings: RateSettings): bool
   ].every(Boolean);
 }
 
-export async function prepare(core: Core, draft: GraphicsDraft, settings: RateSettings): Promise<BeforeDraw> {
-  if (!isExact(core, draft, settings)) return emulate(core, draft, settings);
+export async function prepare(host: ExtensionHost, draft: GraphicsDraft, settings: RateSettings): Promise<BeforeDraw> {
+  if (!isExact(host, draft, settings)) return emulate(host, draft, settings);
   const { info } = draft;
   const { samples } = settings;
   info.pDynamicState = {
     pDynamicStates: [...(info.pDynamicState?.pDynamicStates ?? []), vk.DYNAMIC_STATE_FRAGMENT_SHADING_RATE_KHR],
   };
   const [attach, hasParameters] = await Promise.all([
-    loadAttacher(core),
+    loadAttacher(host),
     adaptFragment(draft, 'khr', possibleRates(settings)),
   ]);
   // The shader throws away the fragments of 'none', so the fewer the better.
-  const skippedAs = hasRate(core, finalRate('4x4', samples), samples) ? '4x4' : '1x1';
-  const bind = hasParameters ? parameterBinder(core, samples) : undefined;
+  const skippedAs = hasRate(host, finalRate('4x4', samples), samples) ? '4x4' : '1x1';
+  const bind = hasParameters ? parameterBinder(host, samples) : undefined;
   return (pass, palettes, order) => {
     const sizes = palettes[0].map((rate) => finalRate(rate === 'none' ? skippedAs : rate, samples));
     if (pass.rates) attach(pass, pass.rates, sizes.map(sizeCode));

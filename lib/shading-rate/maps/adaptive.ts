@@ -1,7 +1,5 @@
 import { checkNumber, checkOptions, expected } from '../../base/check.js';
-import type { CommandEncoder } from '../../core/encoder.js';
-import { Image } from '../../core/image.js';
-import { checkResource, type Labelled, labelOf } from '../../core/resource.js';
+import { type CommandEncoder, Image, type Labelled, labelOf } from '../../core/index.js';
 import type { Palette } from '../options.js';
 import shader from './adaptive.glsl';
 import { type FrameSize, isLinearLight, type RateMapDevice, texelsFor } from './rate-map.js';
@@ -42,7 +40,7 @@ export async function createAdaptiveRates(gpu: RateMapDevice, options: AdaptiveR
     image,
     palette: ADAPTIVE_PALETTE,
     update(cmd, frame): void {
-      checkResource(frame, Image, image.core, 'frame').checkSingleSampled('frame');
+      image.checkSibling(frame, 'frame').checkSingleSampled('frame');
       if (frame.width !== width || frame.height !== height) {
         throw expected('frame', `an image of ${width}x${height}`, `${frame.width}x${frame.height}`);
       }

@@ -1,9 +1,13 @@
 import { checkNumber, checkOptions } from '../../base/check.js';
-import type { CommandEncoder } from '../../core/encoder.js';
-import type { Format } from '../../core/formats.js';
-import type { ImageView } from '../../core/image-view.js';
-import type { Image } from '../../core/image.js';
-import { type Labelled, labelOf } from '../../core/resource.js';
+import {
+  checkImageOrView,
+  type CommandEncoder,
+  type Format,
+  type Image,
+  type ImageView,
+  type Labelled,
+  labelOf,
+} from '../../core/index.js';
 import type { Palette } from '../options.js';
 import type { ShadingRate } from '../rates.js';
 import { checkPalette, checkRateImage } from '../rules.js';
@@ -73,7 +77,10 @@ export async function createRateOverlay(gpu: RateMapDevice, options: RateOverlay
         palette,
         opacity = 0.25,
       } = checkOptions(given, '', ['image', 'shadingRateImage', 'palette', 'opacity']);
-      const rates = checkRateImage(pipeline.core, shadingRateImage, 'shadingRateImage');
+      const rates = checkRateImage(
+        checkImageOrView(shadingRateImage, pipeline, 'shadingRateImage'),
+        'shadingRateImage',
+      );
       const colors = checkPalette(palette, 'palette').map((rate) => COLORS[rate]);
       checkNumber(opacity, 'opacity', 0, 1);
       cmd.render({ color: [{ image }] }, (pass) => {

@@ -1,10 +1,14 @@
 // What the makers of rate maps share.
 import { checkInteger } from '../../base/check.js';
-import type { Format } from '../../core/formats.js';
-import type { GraphicsPipelineOptions } from '../../core/graphics-state.js';
-import type { ImageOptions } from '../../core/image-shape.js';
-import type { Image } from '../../core/image.js';
-import type { ComputePipeline, ComputePipelineOptions, GraphicsPipeline } from '../../core/pipeline.js';
+import type {
+  ComputePipeline,
+  ComputePipelineOptions,
+  Format,
+  GraphicsPipeline,
+  GraphicsPipelineOptions,
+  Image,
+  ImageOptions,
+} from '../../core/index.js';
 import { TEXEL_SIZE } from '../rates.js';
 
 /** Twice the largest side that any adapter renders to. */

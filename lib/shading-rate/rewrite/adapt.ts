@@ -1,6 +1,6 @@
 // The light rewrite, for fragments that the driver makes itself: the built-ins that it lacks, the order of mask bits,
 // and 'none'. A shader that needs none of these is left as it is.
-import type { GraphicsDraft } from '../../core/extension.js';
+import type { GraphicsDraft } from '../../core/index.js';
 import { BuiltIn, ExecutionMode, type Shader, SpirvModule } from '../../shader/index.js';
 import { lacksBuiltIns, type Source, SOURCES } from '../built-ins.js';
 import { isRepeated, type ShadingRate } from '../rates.js';

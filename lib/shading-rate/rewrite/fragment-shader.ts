@@ -1,5 +1,5 @@
 // What a fragment shader does, as far as shading rates care.
-import type { PipelineDraft } from '../../core/extension.js';
+import type { PipelineDraft } from '../../core/index.js';
 import {
   BuiltIn,
   callTree,

@@ -1,8 +1,6 @@
 // The hidden bindings through which a rewritten shader learns the state of a draw.
-import type { Core } from '../../core/core.js';
-import type { Rectangle, Window } from '../../core/dynamic-state.js';
-import type { PipelineDraft } from '../../core/extension.js';
-import { Image } from '../../core/image.js';
+import { memoize } from '../../base/memoize.js';
+import type { ExtensionHost, PipelineDraft, Rectangle, ViewportAndScissor } from '../../core/index.js';
 import type { Palette, SampleOrder } from '../options.js';
 import type { RatePass, RateSettings } from '../path.js';
 import { COARSE_RATES, finalRate, RATES, sizeCode } from '../rates.js';
@@ -55,7 +53,7 @@ function packOrders(order: SampleOrder, samples: number): Uint32Array {
 
 /** A window as the shaders see it. */
 export interface ShaderWindow {
-  readonly viewport: Window['viewport'];
+  readonly viewport: ViewportAndScissor['viewport'];
   readonly bounds: Required<Rectangle>;
   readonly enlargement: number;
 }
@@ -67,11 +65,13 @@ export type BindParameters = (
   windows?: readonly ShaderWindow[],
 ) => void;
 
+const noRatesOf = memoize((host: ExtensionHost) =>
+  host.createImage({ width: 1, height: 1, format: 'r8uint', usage: ['sampled'] }),
+);
+
 /** Makes the function that binds one pipeline's parameters. */
-export function parameterBinder(core: Core, samples: number): BindParameters {
-  const noRates = core.memo('no rates', () =>
-    new Image(core, { width: 1, height: 1, format: 'r8uint', usage: ['sampled'] }).hide(),
-  );
+export function parameterBinder(host: ExtensionHost, samples: number): BindParameters {
+  const noRates = noRatesOf(host);
   let packed: { order: SampleOrder; words: Uint32Array } | undefined;
   return ({ control, rates }, palettes, order, windows = []) => {
     if (packed?.order !== order) packed = { order, words: packOrders(order, samples) };
