@@ -10,7 +10,7 @@ const LAYERS = [
   ['binding'],
   ['shader'],
   ['core'],
-  ['shading-rate', 'image-processing'],
+  ['shading-rate', 'image-processing', 'loop-limit'],
   ['index.ts', 'open.ts', 'assembly.ts', 'device.ts'],
   ['filters', 'testing'],
   ['cli'],

@@ -7,6 +7,7 @@ import type { DeviceRequirements } from './core/extension.js';
 import { hostOf } from './core/host.js';
 import { Device } from './device.js';
 import { chooseImageProcessing } from './image-processing/index.js';
+import { loopLimit } from './loop-limit/index.js';
 import type { DeviceOptions } from './open.js';
 import { chooseShadingRate } from './shading-rate/index.js';
 
@@ -30,8 +31,8 @@ export async function assembleDevice(
   const host = hostOf(core);
   const imageProcessing = processing.attach(host);
   const shadingRate = rates.attach(host);
-  // Shading rates come last, since they wrap the finished fragment shader.
-  core.start([imageProcessing.extension, shadingRate.extension]);
+  // Shading rates wrap the finished fragment shader, and the loop limit covers the loops that both others add.
+  core.start([imageProcessing.extension, shadingRate.extension, loopLimit(host)]);
   const device = new Device(core, options.label, imageProcessing, shadingRate.info);
   await imageProcessing.start(device);
   return device;

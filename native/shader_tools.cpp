@@ -58,6 +58,7 @@ struct SourceFile {
 
 struct GlslJob {
   EShLanguage stage;
+  glslang::EShTargetLanguageVersion spirvVersion;
   bool keepUncalled;
   std::string preamble;
   std::map<std::string, SourceFile> files;
@@ -69,6 +70,7 @@ struct GlslJob {
 GlslJob readGlslJob(const Napi::Object& request) {
   GlslJob job{
       .stage = static_cast<EShLanguage>(std::min<uint32_t>(numberOf(request.Get("stage")), EShLangCompute)),
+      .spirvVersion = static_cast<glslang::EShTargetLanguageVersion>(numberOf(request.Get("spirvVersion"))),
       .keepUncalled = request.Get("keepUncalled").ToBoolean(),
       .preamble = textOf(request.Get("preamble")),
       .files = {},
@@ -159,7 +161,7 @@ Output compile(const GlslJob& job) {
   const char* label = name.c_str();
   const int length = static_cast<int>(root.text.size());
   constexpr int defaultVersion = 450;
-  auto rules = static_cast<EShMessages>(EShMsgSpvRules | EShMsgVulkanRules | EShMsgSuppressWarnings);
+  auto rules = static_cast<EShMessages>(EShMsgSpvRules | EShMsgVulkanRules);
   if (job.keepUncalled) rules = static_cast<EShMessages>(rules | EShMsgKeepUncalled);
 
   glslang::TShader shader(job.stage);
@@ -167,19 +169,17 @@ Output compile(const GlslJob& job) {
   shader.setPreamble(job.preamble.c_str());
   shader.setEnvInput(glslang::EShSourceGlsl, job.stage, glslang::EShClientVulkan, 100);
   shader.setEnvClient(glslang::EShClientVulkan, glslang::EShTargetVulkan_1_3);
-  // In 1.6, `discard` and the workgroup size would each need a device feature.
-  shader.setEnvTarget(glslang::EShTargetSpv, glslang::EShTargetSpv_1_5);
+  shader.setEnvTarget(glslang::EShTargetSpv, job.spirvVersion);
   TableIncluder includer(job);
   if (!shader.parse(GetDefaultResources(), defaultVersion, false, rules, includer)) return {{}, shader.getInfoLog()};
 
   glslang::TProgram program;
   program.addShader(&shader);
-  if (!program.link(rules)) return {{}, program.getInfoLog()};
+  if (!program.link(rules)) return {{}, std::string(shader.getInfoLog()) + program.getInfoLog()};
   Output output;
   spv::SpvBuildLogger logger;
   glslang::GlslangToSpv(*program.getIntermediate(job.stage), output.code, &logger);
-  output.log = logger.getAllMessages();
-  validate(output);
+  output.log = shader.getInfoLog();
   return output;
 }
 

@@ -4,6 +4,8 @@ import { addon } from './addon.js';
 export interface GlslRequest {
   /** The stage's SPIR-V execution model. */
   readonly stage: number;
+  /** As a module's header has it. */
+  readonly spirvVersion: number;
   /** Keep the functions that `main` never calls. */
   readonly keepUncalled: boolean;
   /** Text that takes effect straight after `#version`. */
@@ -26,7 +28,7 @@ export interface ToolOutput {
 }
 
 export interface ShaderTools {
-  /** Validates the result too, which saves a second trip to another thread. */
+  /** Does not validate. After a success, `log` holds the warnings. */
   compileGlsl(request: GlslRequest): Promise<ToolOutput>;
   /** Runs spirv-opt's `passes`, which trust their input, and then validates the result if asked. */
   processSpirv(code: Uint32Array, passes: readonly string[], validate: boolean): Promise<ToolOutput>;

@@ -64,7 +64,7 @@ function weightDimension(image: Image, options: ViewOptions): ViewDimension {
   return dimension;
 }
 
-function checkView({ image, range }: ViewDraft, weight: SampleWeight): void {
+function checkView({ image, range }: ViewDraft, weight: SampleWeight, limits: ImageProcessingLimits): void {
   const { description, width, height, dimension } = image;
   const { filterSize, numPhases } = weight;
   const usable = image.usage.includes('sample-weight');
@@ -82,6 +82,12 @@ function checkView({ image, range }: ViewDraft, weight: SampleWeight): void {
     rule(range.layers >= numPhases, 'layers', needs(numPhases, 'a layer count', range.layers), '06954');
     rule(across >= filterSize.width, 'image', needs(filterSize.width, 'a width', across), '06955');
     rule(down >= filterSize.height, 'image', needs(filterSize.height, 'a height', down), '06956');
+    const largest = limits.maxWeightFilterDimension;
+    checkRule(
+      across <= largest.width && down <= largest.height,
+      'image',
+      `the view of ${description} is ${across} x ${down}, past maxWeightFilterDimension, ${largest.width} x ${largest.height}`,
+    );
   }
 }
 
@@ -121,7 +127,7 @@ export function viewHooks(support: Support): Pick<Extension, 'imageUsages' | 'vi
       if (options.sampleWeight === undefined) return;
       const given = checkOptions(options.sampleWeight, 'sampleWeight', SAMPLE_WEIGHT_OPTIONS);
       const weight = checkSampleWeight(given, 'sampleWeight', support.limits);
-      checkView(draft, weight);
+      checkView(draft, weight, support.limits);
       const separable = draft.image.dimension === '1d';
       if (driverWeighs(draft.range.format)) {
         draft.info.pNext.push({ sType: 'VkImageViewSampleWeightCreateInfoQCOM', ...weight });

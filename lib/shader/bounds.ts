@@ -9,10 +9,12 @@ import type { ShaderRequest } from './request.js';
 import { usedVariables } from './spirv/calls.js';
 import type { Code } from './spirv/code.js';
 import { replaceInstructions, retypeVariable } from './spirv/edit.js';
-import { type Instruction, isAccessChain, isArray } from './spirv/instruction.js';
+import { decodeString, type Instruction, isAccessChain, isArray, SpirvFault } from './spirv/instruction.js';
 import type { SpirvModule } from './spirv/module.js';
 
 const GLSL_UMIN = 38;
+const GLSL_INTERPOLATE_AT_SAMPLE = 77;
+const MAX_SAMPLES = 16;
 const BUFFERS: readonly number[] = [
   StorageClass.Uniform,
   StorageClass.StorageBuffer,
@@ -98,11 +100,25 @@ function clampChain(code: Code, { operands }: Instruction): boolean {
   return changed;
 }
 
+/** lavapipe looks the sample's position up in a table, unchecked. */
+function clampSample(code: Code, { op, operands }: Instruction): boolean {
+  if (op !== Op.ExtInst || operands[1] !== GLSL_INTERPOLATE_AT_SAMPLE) return false;
+  if (decodeString(code.module.get(operands[0]).operands, 0) !== 'GLSL.std.450') return false;
+  const sample = operands[3];
+  operands[3] = clamp(code, sample, MAX_SAMPLES);
+  return operands[3] !== sample;
+}
+
 /** Returns whether anything changed. */
 export function clampIndices(module: SpirvModule): boolean {
   let changed = false;
   replaceInstructions(module, (instruction, code) => {
-    if (isAccessChain(instruction) && clampChain(code, instruction)) changed = true;
+    if (instruction.op === Op.PtrAccessChain && module.get(instruction.type).operands[0] === StorageClass.Workgroup) {
+      throw new SpirvFault(
+        'pointer arithmetic in shared memory cannot be kept in range; allow it with uncheckedIndices',
+      );
+    }
+    if (isAccessChain(instruction) ? clampChain(code, instruction) : clampSample(code, instruction)) changed = true;
     return undefined;
   });
   return changed;

@@ -1,38 +1,15 @@
-/** Results by key, up to a total size; the least recently used go first. A failure is not kept. */
-export class ResultCache<T> {
-  readonly #entries = new Map<string, { result: Promise<T>; size: number }>();
-  #size = 0;
+import { LRUCache } from 'lru-cache';
 
-  constructor(
-    private readonly capacity: number,
-    private readonly sizeOf: (value: T) => number,
-  ) {}
+export type Cached<T> = (key: string, make: () => Promise<T>) => Promise<T>;
 
-  get(key: string, make: () => Promise<T>): Promise<T> {
-    const known = this.#entries.get(key);
-    const entry = known ?? { result: make(), size: 0 };
-    this.#entries.delete(key);
-    this.#entries.set(key, entry);
-    if (known) return known.result;
-    entry.result.then(
-      (value) => {
-        if (this.#entries.get(key) !== entry) return;
-        entry.size = key.length + this.sizeOf(value);
-        this.#size += entry.size;
-        this.#trim();
-      },
-      () => {
-        if (this.#entries.get(key) === entry) this.#entries.delete(key);
-      },
-    );
-    return entry.result;
-  }
-
-  #trim(): void {
-    for (const [key, { size }] of this.#entries) {
-      if (this.#size <= this.capacity) return;
-      this.#entries.delete(key);
-      this.#size -= size;
-    }
-  }
+/** Keeps results up to a total size. Calls that ask for one key at once share the work, and a failure is not kept. */
+export function createCache<T extends object>(maxSize: number, sizeOf: (value: T) => number): Cached<T> {
+  const cache = new LRUCache<string, T, () => Promise<T>>({
+    maxSize,
+    sizeCalculation: (value, key) => key.length + sizeOf(value),
+    fetchMethod: (_key, _stale, { context: make }) => make(),
+    // A result that is evicted while it is being made must still reach its callers.
+    ignoreFetchAbort: true,
+  });
+  return (key, make) => cache.forceFetch(key, { context: make });
 }

@@ -15,6 +15,12 @@ export interface SourceTree extends Pick<GlslRequest, 'files' | 'includes'> {
 const INCLUDE = /#[ \t]*include[ \t]*(?:("[^"\n]*)"|(<[^>\n]*)>)/g;
 const PRAGMA_ONCE = /^[ \t]*#[ \t]*pragma[ \t]+once\b/m;
 const BYTE_ORDER_MARK = /^\uFEFF/;
+const COMMENTS = /\/\/.*|\/\*[^]*?(\*\/|$)/g;
+
+/** Every line keeps its number. */
+export function withoutComments(text: string): string {
+  return text.replace(COMMENTS, (comment) => comment.replace(/[^\n]/g, ''));
+}
 
 /** Throws an `Error` whose message can follow the file's name. */
 export async function readShaderFile(file: string, maxBytes: number): Promise<Buffer> {
@@ -28,15 +34,24 @@ function isMissing(error: unknown): boolean {
   return ['ENOENT', 'ENOTDIR'].includes((error as NodeJS.ErrnoException).code ?? '');
 }
 
-function checkStatements(text: string, name: string): void {
-  const limit = SHADER_LIMITS.statementSymbols;
-  if (text.length <= limit) return;
-  let symbols = 0;
-  for (const { 0: symbol, index } of text.matchAll(/[^\w\s]/g)) {
+/** Refuses what the compiler would misreport, overflow its stack on, or take minutes over. */
+function checkText(text: string, name: string): void {
+  if (/\0.\0/s.test(text)) throw new ShaderError(name, 1, 'the text has NUL bytes, as UTF-16 does; save it as UTF-8');
+  const { statementSymbols, functions } = SHADER_LIMITS;
+  // Even the shortest function takes eight characters.
+  if (text.length <= 8 * functions) return;
+  const code = withoutComments(text);
+  let [symbols, depth, bodies] = [0, 0, 0];
+  for (const { 0: symbol, index } of code.matchAll(/[^\w\s]/g)) {
     symbols = symbol === ';' ? 0 : symbols + 1;
-    if (symbols <= limit) continue;
-    const line = text.slice(0, index).split('\n').length;
-    throw new ShaderError(name, line, `one statement has more operators than the limit of ${limit}`);
+    if (symbol === '}') depth--;
+    if (symbol === '{' && depth++ === 0 && /\)\s*$/.test(code.slice(index - 8, index))) bodies++;
+    if (symbols <= statementSymbols && bodies <= functions) continue;
+    const problem =
+      bodies > functions
+        ? `the number of functions is past the limit of ${functions}`
+        : `one statement has more operators than the limit of ${statementSymbols}`;
+    throw new ShaderError(name, code.slice(0, index).split('\n').length, problem);
   }
 }
 
@@ -56,10 +71,11 @@ export async function readSourceTree(
   function add(path: string | undefined, content: string): string {
     const label = `@${labels.size}`;
     const text = content.replace(BYTE_ORDER_MARK, '').replace(/\r\n?/g, '\n');
-    checkStatements(text, path ?? name);
+    checkText(text, path ?? name);
     labels.set(path, label);
     names[label] = path ?? name;
-    files[label] = { text: `${text}\n`, once: PRAGMA_ONCE.test(text) };
+    // The compiler would warn that it does not know the pragma.
+    files[label] = { text: `${text.replace(PRAGMA_ONCE, '')}\n`, once: PRAGMA_ONCE.test(text) };
     return label;
   }
 

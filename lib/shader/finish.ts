@@ -2,6 +2,7 @@
 import { ShaderError } from '../base/errors.js';
 import { shaderTools } from '../binding/shader-tools.js';
 import { reflect } from './reflect/index.js';
+import { decode, unknownSpirv } from './spirv/binary.js';
 import { updateInterface } from './spirv/edit.js';
 import { SpirvFault } from './spirv/instruction.js';
 import { SpirvModule } from './spirv/module.js';
@@ -16,6 +17,9 @@ export const INLINE: readonly string[] = [
   '--eliminate-dead-functions',
 ];
 
+const DONT_INLINE = 0x2;
+const UNKNOWN_TO_VALIDATOR = /^Invalid (opcode|capability operand): \d+/;
+
 export type ShaderIdentity = Pick<Shader, 'name' | 'stage'>;
 
 /** Runs `work`, and reports a fault that it finds in SPIR-V as a `ShaderError` in the shader called `name`. */
@@ -29,14 +33,22 @@ export async function blaming<T>(name: string, work: () => Promise<T> | T): Prom
 
 async function process(code: Uint32Array, passes: readonly string[], validate: boolean): Promise<Uint32Array> {
   const output = await shaderTools().processSpirv(code, passes, validate);
-  if (output.code === undefined || output.valid !== validate)
-    throw new SpirvFault(`invalid SPIR-V: ${output.log.trim()}`);
-  return output.code;
+  if (output.code !== undefined && output.valid === validate) return output.code;
+  const unknown = UNKNOWN_TO_VALIDATOR.exec(output.log)?.[0].replace(/^Invalid | operand|:/g, '');
+  throw unknown
+    ? unknownSpirv(unknown, decode(code).instructions)
+    : new SpirvFault(`invalid SPIR-V: ${output.log.trim()}`);
 }
 
 /** Runs spirv-opt's passes, given as its flags, on sound SPIR-V. */
 export function optimize(code: Uint32Array, passes: readonly string[]): Promise<Uint32Array> {
   return process(code, passes, false);
+}
+
+/** Inlines every call, even of a function that asks not to be. */
+export async function inlineCalls(module: SpirvModule): Promise<SpirvModule> {
+  for (const { header } of module.functions) header.operands[0] &= ~DONT_INLINE;
+  return new SpirvModule(await optimize(module.write(), INLINE));
 }
 
 /** Returns the code if it is valid for Vulkan 1.3, after any `passes`. */

@@ -1,7 +1,8 @@
+import { emitWarning } from 'node:process';
 import { childPath, expected } from '../base/check.js';
 import { ShaderError } from '../base/errors.js';
-import { shaderTools } from '../binding/shader-tools.js';
-import type { SourceTree } from './files.js';
+import { type GlslRequest, shaderTools } from '../binding/shader-tools.js';
+import { type SourceTree, withoutComments } from './files.js';
 import { SHADER_LIMITS } from './limits.js';
 import { IDENTIFIER, type ShaderRequest } from './request.js';
 import { EXECUTION_MODELS } from './stages.js';
@@ -9,45 +10,61 @@ import { EXECUTION_MODELS } from './stages.js';
 const ROOT = '@0';
 const ENTRY_LABEL = 'entryPoint';
 const LOCATION = /^(.*?):(\d+): /;
-const COMMENTS = /\/\/.*|\/\*[^]*?(\*\/|$)/g;
+const WARNING = /^WARNING: /;
+const LATE_ES_VERSION = /#version: statement must appear first in es-profile/;
+const PARSER_OVERFLOW = /^'' : +memory exhausted/;
+const TOO_DEEP =
+  'the code nests past the limit of the parser, which some 1,400 else-ifs reach; use a switch or a table';
 const NOISE = /^$|compilation terminated|compilation errors?\. +No code generated/;
 
 /** glslang does not say that a line failed for a character that cannot be seen, such as a no-break space. */
 function strayCharacterNote(text: string, line: number): string {
-  const code = text.replace(COMMENTS, (comment) => comment.replace(/[^\n]/g, '')).split('\n')[line - 1] ?? '';
+  const code = withoutComments(text).split('\n')[line - 1] ?? '';
   const point = /[^\t -~]/u.exec(code)?.[0].codePointAt(0);
   if (point === undefined) return '';
   const name = `U+${point.toString(16).toUpperCase().padStart(4, '0')}`;
   return `\nThe line holds ${name}, but GLSL is ASCII outside comments, and its files are read as UTF-8.`;
 }
 
-function compileError(log: string, { names, files }: SourceTree, request: ShaderRequest): Error {
-  const lines = log
+function logLines(log: string): string[] {
+  return log
     .split('\n')
     .map((line) => line.replace(/^ERROR: /, '').trim())
     .filter((line) => !NOISE.test(line));
+}
+
+/** Turns the compiler's labels back into the names of files. */
+function withNames(text: string, { names }: SourceTree): string {
+  return text.replace(/(?<=^|^WARNING: )@\d+(?=:\d)/gm, (label) => names[label]);
+}
+
+function compileError(log: string, tree: SourceTree, request: ShaderRequest): Error {
+  const { names, files } = tree;
+  if (LATE_ES_VERSION.test(log)) {
+    const line = withoutComments(files[ROOT].text).split('#')[0].split('\n').length;
+    const problem = 'in GLSL ES, #version must be on the very first line; remove the empty lines and comments above it';
+    return new ShaderError(names[ROOT], line, problem);
+  }
+  // Warnings go last, since the first line gives the error its place. They stay, since one may explain the error.
+  const lines = logLines(log).sort((a, b) => Number(WARNING.test(a)) - Number(WARNING.test(b)));
   const [place = '', label = ROOT, line = undefined] = LOCATION.exec(lines[0] ?? '') ?? [];
   if (label === ENTRY_LABEL) {
     const what = 'the name of a function in the shader that takes no arguments';
     return expected(childPath(request.path, 'entryPoint'), what, request.entryPoint);
   }
-  const text = lines
-    .join('\n')
-    .slice(place.length)
-    .replace(/^@\d+(?=:\d)/gm, (other) => names[other]);
+  const text = withNames(lines.join('\n').slice(place.length), tree).replace(PARSER_OVERFLOW, TOO_DEEP);
   // `#line` can give a name of its own; a number stands for the preamble, which holds the macros.
   const file = Object.hasOwn(names, label) ? names[label] : /^-?\d*$/.test(label) ? names[ROOT] : label;
   const note = Object.hasOwn(files, label) ? strayCharacterNote(files[label].text, Number(line)) : '';
   return new ShaderError(file, Number(line) || undefined, text + note);
 }
 
-export interface Compiled {
-  readonly code: Uint32Array;
-  /** Whether it is known to be valid as it stands. */
-  readonly valid: boolean;
-}
-
-export async function compileGlsl(tree: SourceTree, request: ShaderRequest, keepUncalled: boolean): Promise<Compiled> {
+/** `keepUncalled` keeps the functions that `main` never calls. The result has not been validated. */
+export async function compileGlsl(
+  tree: SourceTree,
+  request: ShaderRequest,
+  target: Pick<GlslRequest, 'spirvVersion' | 'keepUncalled'>,
+): Promise<Uint32Array> {
   const { entryPoint = 'main' } = request;
   const preamble = [
     '#extension GL_GOOGLE_include_directive : enable',
@@ -61,9 +78,9 @@ export async function compileGlsl(tree: SourceTree, request: ShaderRequest, keep
     preamble.push('#define main replaced_main');
     root.text += `\n#undef main\n#line 1 "${ENTRY_LABEL}"\nvoid main() { ${entryPoint}(); }\n`;
   }
-  const { code, valid, log } = await shaderTools().compileGlsl({
+  const { code, log } = await shaderTools().compileGlsl({
     stage: EXECUTION_MODELS[request.stage],
-    keepUncalled,
+    ...target,
     preamble: `${preamble.join('\n')}\n`,
     files: { ...tree.files, [ROOT]: root },
     includes: tree.includes,
@@ -71,5 +88,10 @@ export async function compileGlsl(tree: SourceTree, request: ShaderRequest, keep
     maxBytes: SHADER_LIMITS.glslBytes,
   });
   if (code === undefined) throw compileError(log, tree, request);
-  return { code, valid };
+  const warnings = logLines(log).filter((line) => WARNING.test(line));
+  if (warnings.length > 0) {
+    const text = withNames(warnings.map((line) => line.replace(WARNING, '')).join('\n'), tree);
+    emitWarning(text, { type: 'ShaderWarning', code: 'SCORIA_SHADER_WARNING' });
+  }
+  return code;
 }

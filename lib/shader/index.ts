@@ -9,7 +9,7 @@ export { SHADER_LIMITS } from './limits.js';
 export { loadRoutines, loadShader } from './load.js';
 export * from './qcom/operations.js';
 export { arrayLength, numericType } from './reflect/data-types.js';
-export { slotOf } from './reflect/resources.js';
+export { slotOf, unusedBinding } from './reflect/resources.js';
 export { callTree, usedVariables } from './spirv/calls.js';
 export { Code } from './spirv/code.js';
 export {

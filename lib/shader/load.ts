@@ -3,22 +3,28 @@ import { childPath } from '../base/check.js';
 import { ValidationError } from '../base/errors.js';
 import { Op } from '../binding/generated/spirv.js';
 import { clampIndices, sizeDescriptorArrays } from './bounds.js';
-import { ResultCache } from './cache.js';
-import { readShaderFile, readSourceTree } from './files.js';
-import { blaming, describeShader, finishShader, optimize, validate } from './finish.js';
-import { type Compiled, compileGlsl } from './glsl.js';
+import { createCache } from './cache.js';
+import { checkControlFlow, checkInlinedSize } from './complexity.js';
+import { flattenElseIfChains } from './else-if.js';
+import { readShaderFile, readSourceTree, type SourceTree } from './files.js';
+import { blaming, describeShader, finishShader, inlineCalls, optimize, validate } from './finish.js';
+import { compileGlsl } from './glsl.js';
 import { declaresImageProcessing, repairImageProcessing, withoutImageProcessing } from './qcom/repair.js';
 import { SHADER_LIMITS } from './limits.js';
 import { checkSize, readRequest, type ShaderRequest } from './request.js';
+import { removeSparseResidency } from './sparse.js';
 import { specialize, withConstantsAsCode } from './specialize.js';
 import { isSpirv, wordsOf } from './spirv/binary.js';
+import { SPIRV_1_4, SPIRV_1_5, SPIRV_1_6 } from './spirv/edit.js';
 import { SpirvModule } from './spirv/module.js';
 import type { Shader, ShaderInput, ShaderOptions, ShaderStage } from './types.js';
 
 const CACHE_BYTES = 32 << 20;
 const REFLECTION_BYTES = 4096;
-const shaders = new ResultCache<Shader>(CACHE_BYTES, ({ code }) => code.byteLength + REFLECTION_BYTES);
-const routines = new ResultCache<Uint32Array>(CACHE_BYTES / 4, (code) => code.byteLength);
+const cachedShader = createCache<Shader>(CACHE_BYTES, ({ code }) => code.byteLength + REFLECTION_BYTES);
+const cachedRoutines = createCache<Uint32Array>(CACHE_BYTES / 4, (code) => code.byteLength);
+
+const NEEDS_SPIRV_1_6 = /\bGL_NV_(cooperative_matrix2|cooperative_matrix_decode_vector|cooperative_vector)\b/;
 
 let lastTurn: Promise<unknown> = Promise.resolve();
 
@@ -27,10 +33,11 @@ function ownTurn(): Promise<unknown> {
   return (lastTurn = lastTurn.then(() => new Promise((resolve) => setImmediate(resolve))));
 }
 
-async function fromSpirv(input: Compiled, request: ShaderRequest, name: string): Promise<Shader> {
+async function fromSpirv(input: Uint32Array, request: ShaderRequest, name: string): Promise<Shader> {
   await ownTurn();
-  let { code } = input;
-  let module = new SpirvModule(code);
+  let module = new SpirvModule(input);
+  let code = flattenElseIfChains(module) ? module.write() : input;
+  checkControlFlow(module);
   const needsRepair = declaresImageProcessing(module);
   const check = (words = code): Promise<unknown> => validate(needsRepair ? withoutImageProcessing(words) : words);
   async function rewrite(words: Uint32Array, passes: readonly string[]): Promise<void> {
@@ -39,16 +46,28 @@ async function fromSpirv(input: Compiled, request: ShaderRequest, name: string):
     await check();
   }
 
-  if (!input.valid) await check();
+  await check();
   if (module.globals.some(({ op }) => op === Op.DecorationGroup)) await rewrite(code, ['--flatten-decorations']);
   if (module.globals.some(({ op }) => op === Op.SpecConstantOp)) await check(withConstantsAsCode(code));
   const passes = module.entryPoints.length > 1 ? ['--eliminate-dead-functions'] : [];
   if (specialize(module, request)) await rewrite(module.write(), passes);
-  const sized = sizeDescriptorArrays(module, request);
-  const clamped = !request.uncheckedIndices && clampIndices(module);
+  const { inlineFirst } = checkInlinedSize(module);
+  if (inlineFirst) module = await inlineCalls(module);
+  const edits = [
+    inlineFirst,
+    needsRepair,
+    removeSparseResidency(module),
+    sizeDescriptorArrays(module, request),
+    !request.uncheckedIndices && clampIndices(module),
+  ];
   if (needsRepair) module = await repairImageProcessing(module);
   const identity = { name, stage: request.stage };
-  return sized || clamped || needsRepair ? finishShader(identity, module) : describeShader(identity, code, module);
+  return edits.includes(true) ? finishShader(identity, module) : describeShader(identity, code, module);
+}
+
+/** In 1.6, glslang turns `discard` into another instruction, so that version is only for the shaders that need it. */
+function spirvVersionFor({ files }: SourceTree): number {
+  return Object.values(files).some(({ text }) => NEEDS_SPIRV_1_6.test(text)) ? SPIRV_1_6 : SPIRV_1_5;
 }
 
 /** GLSL as text, or SPIR-V as bytes. */
@@ -87,9 +106,9 @@ export async function loadShader(input: ShaderInput, stage: ShaderStage, path: s
 
   if (typeof content === 'string') {
     const tree = await readSourceTree(content, name, file, includeDirectories);
-    return shaders.get(settings + JSON.stringify(tree), () =>
+    return cachedShader(settings + JSON.stringify(tree), () =>
       blaming(name, async () => {
-        const compiled = await compileGlsl(tree, request, false);
+        const compiled = await compileGlsl(tree, request, { spirvVersion: spirvVersionFor(tree), keepUncalled: false });
         return fromSpirv(compiled, { ...request, entryPoint: undefined }, name);
       }),
     );
@@ -97,8 +116,8 @@ export async function loadShader(input: ShaderInput, stage: ShaderStage, path: s
   if (defines.length > 0) {
     throw new ValidationError(childPath(path, 'defines'), 'macros are for GLSL; SPIR-V takes constants');
   }
-  return shaders.get(`${settings}:${content.toString('latin1')}`, () =>
-    blaming(name, () => fromSpirv({ code: wordsOf(content), valid: false }, request, name)),
+  return cachedShader(`${settings}:${content.toString('latin1')}`, () =>
+    blaming(name, () => fromSpirv(wordsOf(content), request, name)),
   );
 }
 
@@ -113,8 +132,9 @@ export async function loadRoutines(
 ): Promise<Uint32Array> {
   const text = /\bvoid\s+main\b/.test(source) ? source : `${source}\nvoid main() {}`;
   const request = readRequest({ source: text, defines }, stage, 'routines');
-  return routines.get(JSON.stringify([stage, request.defines, text]), async () => {
+  return cachedRoutines(JSON.stringify([stage, request.defines, text]), async () => {
     const tree = await readSourceTree(text, request.path, undefined, []);
-    return (await compileGlsl(tree, request, true)).code;
+    // Linking raises a module to the routines' version, and from 1.5 on, a local array may no longer have a stride.
+    return compileGlsl(tree, request, { spirvVersion: SPIRV_1_4, keepUncalled: true });
   });
 }

@@ -145,14 +145,18 @@ export interface Reflection {
   readonly outputs: readonly InterfaceSlot[];
   /** The built-ins that the entry point reads or writes, by their SPIR-V names, such as `PointSize`. */
   readonly builtIns: ReadonlySet<string>;
-  /** Literal operands by the mode's SPIR-V name, such as `Triangles` or `OutputVertices`. */
+  /** Literal operands by the mode's SPIR-V name, such as `OutputVertices`. Those of a repeated mode are joined. */
   readonly executionModes: ReadonlyMap<string, readonly number[]>;
   /** By their SPIR-V names, with every alias of each. */
   readonly capabilities: readonly (readonly string[])[];
   readonly extensions: readonly string[];
+  /** Whether it calls `debugPrintfEXT`. */
+  readonly prints: boolean;
   /** The components of the constant offsets of sampling and fetching, and of gathering. */
   readonly texelOffsets: ReadonlySet<number>;
   readonly gatherOffsets: ReadonlySet<number>;
+  /** How deep its branches nest with every call inlined, counting a level for each early exit. */
+  readonly branchDepth: number;
   readonly workgroupSize: readonly [number, number, number];
   readonly sharedMemoryBytes: number;
 }

@@ -44,6 +44,8 @@ export function testRules(t) {
       [{}, { layers: 3 }, 'layers', '06954'],
       [{ width: 2 }, {}, 'image', '06955'],
       [{ height: 4 }, {}, 'image', '06956'],
+      [{ width: 65 }, {}, 'image'],
+      [{ width: 128, height: 128 }, {}, 'image'],
       [{ width: 9, height: 9, mipLevels: 2 }, { mipLevel: 1 }, 'image', '06956'],
     ];
     for (const [shape, view, path, vuid] of cases) {
@@ -148,12 +150,16 @@ export function testRules(t) {
 
     for (const [name, vuid] of Object.entries({ SAD: '06985', GatherSAD: '09222' })) {
       const call = `textureBlockMatch${name}QCOM(both[0], uvec2(0), both[1], uvec2(0), uvec2(1))`;
-      const both = [0, 1].map(() => ({
+      const [one, equal, other] = ['max', 'max', 'min'].map((reduction) => ({
         image: good.first,
-        sampler: texelSampler(gpu, { addressMode: 'clamp-to-border' }),
+        sampler: texelSampler(gpu, { addressMode: 'clamp-to-border', reduction }),
       }));
       const shader = shaderOf(call, 'layout(binding = 0) uniform sampler2D both[2];');
-      await assertInvalid(() => evaluate(gpu, shader, { both }), 'bind.both[1]', { vuid });
+      await assertInvalid(() => evaluate(gpu, shader, { both: [one, other] }), 'bind.both[1]', { vuid });
+      assert.deepEqual(
+        await evaluate(gpu, shader, { both: [one, equal] }),
+        await evaluate(gpu, shader, { both: [one, one] }),
+      );
     }
   });
 

@@ -117,7 +117,7 @@ if (native) {
         const plain = gpu.createImage({ width: 4, height: 4, format: 'r8unorm' });
         const list = [];
         for (const format of Object.keys(gpu.adapter.formats).filter((name) => !/int$|depth|stencil/.test(name))) {
-          const first = gpu.createImage({ width: 120, height: 120, format, usage: ['block-match', 'sample-weight'] });
+          const first = gpu.createImage({ width: 60, height: 60, format, usage: ['block-match', 'sample-weight'] });
           const uses = [
             ...['weighted', 'box', 'SAD'].map((name) => [name, name, { first, second: first, kernel, state }]),
             ['weights', 'weighted', { first: plain, kernel: first.createView({ sampleWeight: ONE_TAP }), state }],

@@ -1,5 +1,7 @@
 import assert from 'node:assert/strict';
+import { once } from 'node:events';
 import { pathToFileURL } from 'node:url';
+import { runInNewContext } from 'node:vm';
 import { SHADER_LIMITS } from '#shader';
 import { bindingNamed, compute, glsl, rejectsWith, useFiles } from './support.js';
 
@@ -47,8 +49,73 @@ describe('GLSL', () => {
   it('names a character that cannot be seen, but not one in a comment', async () => {
     await rejectsWith(compute(glsl('/* é\n */ void\u00a0main() {}')), 'ShaderError', { line: 3, log: /holds U\+00A0/ });
     await rejectsWith(compute(glsl('oops; // é')), 'ShaderError', { log: /^(?![^]*U\+)/ });
-    const wide = write('wide.comp', Buffer.from(`\uFEFF${glsl(sized(1))}`, 'utf16le'));
-    await rejectsWith(compute(wide.url), 'ShaderError', { line: 1, log: /UTF-8/ });
+  });
+
+  it('says that a file is UTF-16, in either byte order, with or without a mark, and in an include', async () => {
+    for (const mark of ['\uFEFF', '']) {
+      const little = Buffer.from(mark + glsl(sized(1)), 'utf16le');
+      for (const bytes of [little, Buffer.from(little).swap16()]) {
+        const { url, path } = write('wide.comp', bytes);
+        await rejectsWith(compute(url), 'ShaderError', { file: path, log: /UTF-16.*save it as UTF-8/ });
+        const including = write('a.comp', glsl('#include "wide.comp"'));
+        await rejectsWith(compute(including.url), 'ShaderError', { log: /wide\.comp.*UTF-16/ });
+      }
+    }
+  });
+
+  it('says that GLSL ES wants its #version on the first line', async () => {
+    const source = `#version 310 es\n${sized(2)}`;
+    assert.equal(await widthOf(source), 2);
+    await rejectsWith(compute(`\n${source}`), 'ShaderError', { line: 2, log: /very first line/ });
+    await rejectsWith(compute(`// #1\n\n${source}`), 'ShaderError', { line: 3, log: /very first line/ });
+  });
+
+  it("passes on the compiler's warnings, alone or after an error", async () => {
+    const shiftJis = Buffer.concat([Buffer.from('\n// '), Buffer.of(0x95, 0x5c), Buffer.from('\nint lost;')]);
+    const { path, folder } = write('notes.glsl', shiftJis);
+    const [[warning]] = await Promise.all([
+      once(process, 'warning'),
+      compute(glsl(`#include "notes.glsl"\n${sized(1)}`), { includeDirectories: [folder] }),
+    ]);
+    assert.equal(warning.name, 'ShaderWarning');
+    assert.ok(warning.message.startsWith(`${path}:`), warning.message);
+    assert.match(warning.message, /the following line is still part of the comment/);
+    await rejectsWith(compute(glsl('// C:\\dir\\\nint lost;\nvoid main() { lost = 1; }')), 'ShaderError', {
+      line: 4,
+      log: /^'lost' : undeclared[^]*shader:\d.*still part of the comment/,
+    });
+  });
+
+  it('compiles GL_NV_cooperative_matrix2, and sees what its loads and callbacks touch', async () => {
+    const shader = await compute(
+      glsl(`#extension GL_KHR_memory_scope_semantics : require
+        #extension GL_KHR_cooperative_matrix : require
+        #extension GL_NV_cooperative_matrix2 : require
+        #define Tile coopmat<float, gl_ScopeWorkgroup, 16, 16, gl_MatrixUseAccumulator>
+        layout(local_size_x = 32) in;
+        layout(binding = 0) readonly buffer A { float a[]; };
+        layout(binding = 1) readonly buffer B { float b[]; };
+        layout(binding = 2) buffer C { float c[]; };
+        layout(binding = 3) buffer Bias { float bias[]; };
+        float biased(const in uint row, const in uint column, const in float value) { return value + bias[column]; }
+        void main() {
+          Tile first, second;
+          coopMatLoad(first, a, 0, 16, gl_CooperativeMatrixLayoutRowMajor);
+          coopMatLoadTensorNV(second, b, 0, setTensorLayoutDimensionNV(createTensorLayoutNV(2), 16, 16));
+          coopMatPerElementNV(first, first + second, biased);
+          coopMatStore(first, c, 0, 16, gl_CooperativeMatrixLayoutRowMajor);
+        }`),
+    );
+    assert.deepEqual(
+      ['A', 'B', 'C', 'Bias'].map((name) => bindingNamed(shader, name)).map(({ used, written }) => used && written),
+      [false, false, true, false],
+    );
+    assert.equal(bindingNamed(shader, 'Bias').used, true);
+  });
+
+  it('takes an array from another realm', async () => {
+    const { code } = await compute(glsl(sized(5)));
+    assert.equal(await widthOf(runInNewContext('Uint32Array').from(code)), 5);
   });
 
   it('looks beside the including file, then in includeDirectories', async () => {

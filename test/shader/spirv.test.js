@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import {
   addFunction,
+  Capability,
   changeStorageClass,
   Decoration,
   ExecutionMode,
@@ -104,6 +105,30 @@ describe('SPIR-V', () => {
     await rejectsWith(compute(new Uint8Array(SHADER_LIMITS.spirvBytes + 4)), 'ValidationError', { message: /limit/ });
     await rejectsWith(loadShader(code, 'vertex', 'vertex'), 'ShaderError', { log: /no vertex entry point.*GLCompute/ });
     await rejectsWith(compute(code, { defines: { A: 1 } }), 'ValidationError', { path: 'shader.defines' });
+  });
+
+  it('names the extension whose instruction or capability is newer than the tools', async () => {
+    const edits = [
+      (module) => module.functions[0].body.splice(1, 0, statement(0xfff0)),
+      (module) => module.capabilities.add(0xfff0),
+    ];
+    for (const edit of edits) {
+      await rejectsWith(compute(await edited(SOURCE, edit)), 'ShaderError', { log: /unknown \w+ 65520/ });
+      const declared = await edited(SOURCE, (module) => edit(module, module.extensions.add('SPV_EXT_next_year')));
+      await rejectsWith(compute(declared), 'UnsupportedError', { message: /SPV_EXT_next_year.*65520 is newer/ });
+    }
+  });
+
+  it('may do arithmetic on pointers into shared memory only with uncheckedIndices', async () => {
+    const code = await edited(glsl('shared uint tile[4]; void main() { tile[1] = 2; }'), (module) => {
+      const { body } = module.functions[0];
+      const at = body.findIndex(({ op }) => op === Op.AccessChain);
+      const operands = [body[at].id, module.constant('uint', 1 << 28)];
+      body.splice(at + 1, 0, { ...body[at], op: Op.PtrAccessChain, id: module.newId(), operands });
+      module.capabilities.add(Capability.VariablePointers);
+    });
+    await rejectsWith(compute(code), 'ShaderError', { log: /shared memory.*uncheckedIndices/ });
+    assert.equal((await compute(code, { uncheckedIndices: true })).reflection.sharedMemoryBytes, 16);
   });
 
   it('is narrowed to one of its entry points', async () => {

@@ -4,7 +4,8 @@ import * as vk from '../../binding/vk.js';
 import type { Path } from './path.js';
 
 const FIRST = 'sampler2D(FIRST_IMAGE, FIRST_SAMPLER)';
-const SECOND = 'sampler2D(SECOND_IMAGE, SECOND_SAMPLER)';
+// Vulkan wants one sampler object for both blocks. The caller's two have equal settings, so the first serves.
+const SECOND = 'sampler2D(SECOND_IMAGE, FIRST_SAMPLER)';
 
 // A shader declares one type for its weights, but a view may be either.
 const WEIGHTED = `vec4 run(const vec2 at) {

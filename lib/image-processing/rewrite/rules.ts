@@ -1,4 +1,5 @@
 // The rules for what an image-processing instruction is given, on either path.
+import { isDeepStrictEqual } from 'node:util';
 import { checkRule } from '../../base/check.js';
 import { UnsupportedError } from '../../base/errors.js';
 import { type BoundDescriptors, FORMATS, type ImageView, type Sampler } from '../../core/index.js';
@@ -125,9 +126,11 @@ export function checkBound(
   if (call.operands[0].role !== 'block') return;
   // Where the shader chooses from arrays, only a choice that can never match is known to be wrong.
   checkRule(
-    samplers[0].some((sampler) => samplers[1].includes(sampler)),
+    samplers[0].some((sampler) =>
+      samplers[1].some((other) => isDeepStrictEqual(samplerStates.get(sampler), samplerStates.get(other))),
+    ),
     pathOf(call.operands[1].sampler, 0),
-    () => `${call.operation.name} needs the same sampler object for its target and its reference`,
+    () => `${call.operation.name} needs samplers with equal settings for its target and its reference`,
     SPIRV + (isVersion2(call) ? 'OpImageBlockMatchWindow-09222' : 'OpImageBlockMatchSSDQCOM-06985'),
   );
 }

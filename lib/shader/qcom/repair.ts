@@ -1,7 +1,7 @@
 // Compilers write image-processing shaders that do not validate: too old a version of SPIR-V, or decorations that
 // are misplaced or optimised away. And the validator does not check these instructions' types. Both are mended here.
 import { Decoration, Dim, Op } from '../../binding/generated/spirv.js';
-import { INLINE, optimize } from '../finish.js';
+import { inlineCalls } from '../finish.js';
 import { numericType } from '../reflect/data-types.js';
 import { slotOf } from '../reflect/resources.js';
 import type { Code } from '../spirv/code.js';
@@ -17,8 +17,6 @@ import {
   loadSampledImage,
   traceHandle,
 } from './operations.js';
-
-const DONT_INLINE = 0x2;
 
 export function declaresImageProcessing(module: SpirvModule): boolean {
   return [...IMAGE_OPERATIONS.values()].some(({ capability }) => module.capabilities.has(capability));
@@ -110,8 +108,7 @@ export async function repairImageProcessing(original: SpirvModule): Promise<Spir
   const instructions = imageInstructionsOf(original);
   for (const instruction of instructions) checkTypes(original, instruction, IMAGE_OPERATIONS.get(instruction.op)!);
   const indirect = instructions.some((instruction) => imageOperandsOf(original, instruction) === undefined);
-  if (indirect) for (const { header } of original.functions) header.operands[0] &= ~DONT_INLINE;
-  const module = indirect ? new SpirvModule(await optimize(original.write(), INLINE)) : original;
+  const module = indirect ? await inlineCalls(original) : original;
   raiseVersion(module, SPIRV_1_4);
   replaceInstructions(module, (instruction, code) => void loadOperands(module, instruction, code));
   removeUnusedHandles(module);

@@ -1,7 +1,7 @@
 // Traces what an entry point does to each global variable. Each function is summarised in terms of its parameters
 // and each call fills those in, so a helper that is called with two textures does not mix up their samplers.
 import { Op } from '../../binding/generated/spirv.js';
-import { callTree } from '../spirv/calls.js';
+import { calleesOf, callTree } from '../spirv/calls.js';
 import { hasImageBias, imageOffsetOf, type Instruction, namesOf } from '../spirv/instruction.js';
 import type { SpirvFunction, SpirvModule } from '../spirv/module.js';
 
@@ -31,7 +31,8 @@ interface Summary {
 const PATH_LENGTH = 2;
 
 const REFERENCE_TYPES: readonly number[] = [Op.TypePointer, Op.TypeImage, Op.TypeSampler, Op.TypeSampledImage];
-const READERS: readonly number[] = [Op.Load, Op.PtrEqual, Op.PtrNotEqual, Op.PtrDiff];
+/** The instructions that only read through the pointers that they are given. */
+const READERS = /^(Load$|Ptr(Equal|NotEqual|Diff)$|Cooperative(Matrix|Vector)Load|CooperativeVectorMatrixMul)/;
 
 function distinct<T>(items: readonly T[]): readonly T[] {
   return items.length < 2 ? items : [...new Map(items.map((item) => [JSON.stringify(item), item])).values()];
@@ -90,6 +91,7 @@ class FunctionTracer {
   #step(instruction: Instruction): readonly Reference[] | undefined {
     const { op, type, operands } = instruction;
     if (op === Op.FunctionCall) return this.#call(operands[0], operands.slice(1));
+    for (const callback of calleesOf(instruction)) this.#call(callback, []);
     if (!operands.some((id) => this.globals.has(id) || this.#values.has(id))) return undefined;
     const first = this.#valueOf(operands[0]);
     const ids = this.module.idPositions(instruction).map((at) => operands[at]);
@@ -148,7 +150,7 @@ class FunctionTracer {
         if (op !== Op.AtomicLoad) this.#record('write', targets);
       } else {
         // Any other use of a pointer may store through it, or let it escape.
-        const reads = READERS.includes(op) || (op === Op.CopyMemory && position === 1 && id !== operands[0]);
+        const reads = READERS.test(name) || (op === Op.CopyMemory && position === 1 && id !== operands[0]);
         this.#record(reads ? 'read' : 'write', targets);
       }
     }

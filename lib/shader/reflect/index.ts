@@ -1,20 +1,25 @@
 import { BuiltIn, Capability, Decoration, ExecutionMode, Op, StorageClass } from '../../binding/generated/spirv.js';
 import { SHADER_LIMITS } from '../limits.js';
-import { imageOffsetOf, namesOf, SpirvFault } from '../spirv/instruction.js';
+import { callTree } from '../spirv/calls.js';
+import { decodeString, imageOffsetOf, type Instruction, namesOf, SpirvFault } from '../spirv/instruction.js';
 import type { SpirvModule } from '../spirv/module.js';
 import type { Reflection } from '../types.js';
+import { branchDepthOf } from './branch-depth.js';
 import { checkTypeDepth, DataTypes, sizeOf, sizeValue } from './data-types.js';
 import { reflectInterface } from './interface.js';
 import { reflectResources } from './resources.js';
 import { Usage } from './usage.js';
 
 function executionModesOf(module: SpirvModule): Map<string, number[]> {
-  return new Map(
-    module.executionModes.flatMap(({ op, operands: [, mode, ...operands] }) => {
-      const values = op === Op.ExecutionModeId ? operands.map((id) => module.integerValue(id) ?? 0) : operands;
-      return namesOf(ExecutionMode, mode).map((name) => [name, values] as const);
-    }),
-  );
+  const modes = new Map<string, number[]>();
+  for (const {
+    op,
+    operands: [, mode, ...operands],
+  } of module.executionModes) {
+    const values = op === Op.ExecutionModeId ? operands.map((id) => module.integerValue(id) ?? 0) : operands;
+    for (const name of namesOf(ExecutionMode, mode)) modes.set(name, [...(modes.get(name) ?? []), ...values]);
+  }
+  return modes;
 }
 
 function workgroupSizeOf(module: SpirvModule): [number, number, number] {
@@ -72,12 +77,22 @@ function offsetsOf(module: SpirvModule): Pick<Reflection, 'texelOffsets' | 'gath
   return { texelOffsets, gatherOffsets };
 }
 
+function prints(module: SpirvModule): boolean {
+  const isPrint = ({ op, operands }: Instruction): boolean =>
+    op === Op.ExtInst && decodeString(module.get(operands[0]).operands, 0) === 'NonSemantic.DebugPrintf';
+  return callTree(module).some(({ body }) => body.some(isPrint));
+}
+
 /** Describes a valid module that has one entry point. */
 export function reflect(module: SpirvModule): Reflection {
   checkTypeDepth(module);
   const types = new DataTypes(module);
   const usage = new Usage(module);
   checkVariableSizes(module, types, usage);
+  const branchDepth = branchDepthOf(module);
+  if (branchDepth > SHADER_LIMITS.branchDepth) {
+    throw new SpirvFault(`branches and early returns nest deeper than the limit of ${SHADER_LIMITS.branchDepth}`);
+  }
   return {
     ...offsetsOf(module),
     ...reflectResources(module, types, usage),
@@ -85,6 +100,8 @@ export function reflect(module: SpirvModule): Reflection {
     executionModes: executionModesOf(module),
     capabilities: [...module.capabilities].map((capability) => namesOf(Capability, capability)),
     extensions: [...module.extensions],
+    branchDepth,
+    prints: prints(module),
     workgroupSize: workgroupSizeOf(module),
     sharedMemoryBytes: sharedMemoryOf(module, types, usage),
   };

@@ -3,7 +3,7 @@ import { UnsupportedError } from '../../base/errors.js';
 import { Decoration, Dim, ImageFormat, Op, StorageClass } from '../../binding/generated/spirv.js';
 import { type Instruction, isArray, namesOf, SpirvFault } from '../spirv/instruction.js';
 import type { SpirvModule } from '../spirv/module.js';
-import type { BindingUse, ImageType, Reflection, Sampling, ShaderBinding, StructType } from '../types.js';
+import type { BindingUse, ImageType, Reflection, Sampling, Shader, ShaderBinding, StructType } from '../types.js';
 import type { Reference } from './accesses.js';
 import { arrayLength, type DataTypes, numericType } from './data-types.js';
 import type { Usage } from './usage.js';
@@ -143,4 +143,10 @@ export function reflectResources(
     samplings: reflectSamplings(module, usage),
     pushConstants: push && blockOf(push.id, module.pointeeOf(push.id)),
   };
+}
+
+/** A binding of set 0 above all that the shaders declare there, for a rewriting pass to use. */
+export function unusedBinding(shaders: readonly Shader[]): number {
+  const taken = shaders.flatMap(({ reflection }) => reflection.bindings.filter(({ set }) => set === 0));
+  return Math.max(-1, ...taken.map(({ binding }) => binding)) + 1;
 }

@@ -1,5 +1,7 @@
 // Between bytes, words and instructions. This is the only reader of SPIR-V that has not been validated yet.
-import { type Instruction, patternOf, SpirvFault } from './instruction.js';
+import { UnsupportedError } from '../../base/errors.js';
+import { Op, operandPatterns } from '../../binding/generated/spirv.js';
+import { decodeString, type Instruction, SpirvFault } from './instruction.js';
 
 const MAGIC = 0x0723_0203;
 const HEADER_WORDS = 5;
@@ -33,6 +35,18 @@ export function wordsOf(bytes: Buffer): Uint32Array {
   return words;
 }
 
+/** For an opcode or a capability that the SPIR-V tools lack. The extensions among `instructions` are the likely cause. */
+export function unknownSpirv(what: string, instructions: readonly Instruction[]): Error {
+  const extensions = instructions
+    .filter(({ op }) => op === Op.Extension)
+    .map(({ operands }) => decodeString(operands, 0));
+  if (extensions.length === 0) return new SpirvFault(`the SPIR-V is corrupt: it holds the unknown ${what}`);
+  return new UnsupportedError(
+    `The shader uses ${extensions.join(', ')}, and its ${what} is newer than the SPIR-V tools that scoria was built with.`,
+    'Compile the shader without the extension that adds it, or build scoria with a newer Vulkan SDK.',
+  );
+}
+
 export function decode(words: Uint32Array): Binary {
   const [, version, , bound] = words;
   const instructions: Instruction[] = [];
@@ -40,7 +54,8 @@ export function decode(words: Uint32Array): Binary {
     const op = words[at] & 0xffff;
     const end = at + (words[at] >>> 16);
     if (end > words.length) throw new SpirvFault(`the SPIR-V is cut short inside the instruction at word ${at}`);
-    const pattern = patternOf(op);
+    const pattern = operandPatterns[op];
+    if (pattern === undefined) throw unknownSpirv(`opcode ${op}`, instructions);
     let next = at + 1;
     const type = pattern[0] === 'T' ? words[next++] : 0;
     const id = pattern.includes('R') ? words[next++] : 0;

@@ -1,5 +1,17 @@
 import { Op } from '../../binding/generated/spirv.js';
+import type { Instruction } from './instruction.js';
 import type { SpirvFunction, SpirvModule } from './module.js';
+
+const TAKE_CALLBACKS = new Set<number>(
+  Object.entries(Op).flatMap(([name, op]) =>
+    /^CooperativeMatrix(LoadTensor|Reduce|PerElementOp)/.test(name) ? op : [],
+  ),
+);
+
+/** The ids among which are the functions that an instruction calls. */
+export function calleesOf({ op, operands }: Instruction): readonly number[] {
+  return op === Op.FunctionCall ? [operands[0]] : TAKE_CALLBACKS.has(op) ? operands : [];
+}
 
 /** The functions that the entry point reaches, each after those that it calls, so the entry point's own is last. */
 export function callTree(module: SpirvModule): SpirvFunction[] {
@@ -16,7 +28,7 @@ export function callTree(module: SpirvModule): SpirvFunction[] {
     if (entered === undefined) continue;
     unvisited.delete(next);
     stack.push(entered);
-    for (const { op, operands } of entered.body) if (op === Op.FunctionCall) stack.push(operands[0]);
+    for (const instruction of entered.body) stack.push(...calleesOf(instruction));
   }
   return order;
 }

@@ -45,8 +45,8 @@ export class Code {
   }
 
   /** Starts a block. */
-  label(): void {
-    this.instructions.push(this.module.define({ op: Op.Label, type: 0, id: this.module.newId(), operands: [] }));
+  label(id = this.module.newId()): void {
+    this.instructions.push(this.module.define({ op: Op.Label, type: 0, id, operands: [] }));
   }
 
   #partType(composite: number, indices: readonly number[]): number {

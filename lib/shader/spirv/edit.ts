@@ -7,6 +7,8 @@ import type { SpirvFunction, SpirvModule } from './module.js';
 
 /** From this version on, an entry point lists every global variable that it uses, and `BufferBlock` is gone. */
 export const SPIRV_1_4 = 0x1_0400;
+export const SPIRV_1_5 = 0x1_0500;
+export const SPIRV_1_6 = 0x1_0600;
 
 const INTERFACE: readonly number[] = [StorageClass.Input, StorageClass.Output];
 const HANDLES: readonly number[] = [Op.TypeImage, Op.TypeSampler, Op.TypeSampledImage];
