@@ -4,9 +4,11 @@ import { UnsupportedError, VulkanError } from '../base/errors.js';
 import { locateRuntime, NO_LAYER_REMEDY, NO_LOADER_REMEDY } from '../runtime/index.js';
 import { addon, type Vulkan } from './addon.js';
 import * as vk from './vk.js';
-import type { ChainedStruct, OpaquePointer } from './generated/types.js';
+import type { ChainedStruct } from './generated/types.js';
 
 export const VULKAN_1_3 = (1 << 22) | (3 << 12);
+// Loaders before this, such as Ubuntu 22.04's, ignore VK_ADD_DRIVER_FILES and VK_ADD_LAYER_PATH.
+const READS_ADDED_PATHS = VULKAN_1_3 | 207;
 const LAYER = 'VK_LAYER_KHRONOS_validation';
 const LAYER_SETTINGS = { validate_sync: 1, syncval_shader_accesses_heuristic: 1, enable_message_limit: 0 };
 
@@ -24,13 +26,20 @@ export function tryLoad(library: string): string | undefined {
   }
 }
 
-function findLoader(): OpaquePointer {
+/** The first loader that opens or, if it must be shown fetched parts, the first that is new enough for that. */
+async function openLoader(showsFetched: boolean): Promise<Vulkan> {
   const { loaders } = locateRuntime();
-  const loader = loaders.find((library) => tryLoad(library) === undefined);
-  if (loader === undefined) {
-    throw new UnsupportedError(`No Vulkan loader could be opened (${tryLoad(loaders[0])}).`, NO_LOADER_REMEDY);
+  const open = (library: string): Vulkan => new (addon().Vulkan)(addon().loadLibrary(library, 'vkGetInstanceProcAddr'));
+  let tooOld: string | undefined;
+  for (const library of loaders) {
+    if (tryLoad(library) !== undefined) continue;
+    const vulkan = open(library);
+    if (!showsFetched || vulkan.call('vkEnumerateInstanceVersion', {}).pApiVersion >= READS_ADDED_PATHS) return vulkan;
+    await vulkan.close();
+    tooOld ??= library;
   }
-  return addon().loadLibrary(loader, 'vkGetInstanceProcAddr');
+  if (tooOld !== undefined) return open(tooOld);
+  throw new UnsupportedError(`No Vulkan loader could be opened (${tryLoad(loaders[0])}).`, NO_LOADER_REMEDY);
 }
 
 /** A user who names drivers to the loader gets those alone. */
@@ -59,9 +68,12 @@ function layerSettings(): ChainedStruct {
 
 /** Undefined where `source` has no driver. */
 export async function createInstance(source: DriverSource, validation: boolean): Promise<Vulkan | undefined> {
-  const vulkan = new (addon().Vulkan)(findLoader());
-  if (source === 'fetched') showLoader('VK_ADD_DRIVER_FILES', locateRuntime().softwareManifest);
-  if (validation) showLoader('VK_ADD_LAYER_PATH', locateRuntime().layerDirectory);
+  const runtime = locateRuntime();
+  const manifest = source === 'fetched' ? runtime.softwareManifest : undefined;
+  const layers = validation ? runtime.layerDirectory : undefined;
+  const vulkan = await openLoader((manifest ?? layers) !== undefined);
+  showLoader('VK_ADD_DRIVER_FILES', manifest);
+  showLoader('VK_ADD_LAYER_PATH', layers);
   try {
     await vulkan.callAsync('vkCreateInstance', {
       pCreateInfo: {

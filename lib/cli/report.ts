@@ -1,6 +1,6 @@
 // Gathers what `scoria doctor` says. Every failure becomes a line of the report, with what to do about it.
 import { type Adapter, type Device, listAdapters, UnsupportedError } from '../index.js';
-import { cacheDirectory, packageVersion } from '../runtime/index.js';
+import { cacheDirectory, isOutdatedLavapipe, packageVersion } from '../runtime/index.js';
 import { selfTest } from './self-test.js';
 import { withDevice } from './with-device.js';
 
@@ -82,6 +82,9 @@ export async function makeReport(): Promise<Report> {
       problem: 'There is only a software driver.',
       remedy: 'If this machine has a GPU, install its Vulkan driver.',
     });
+  }
+  if (chosen && isOutdatedLavapipe(chosen)) {
+    notes.push({ problem: `${chosen.driver} may not finish very long loops.`, remedy: 'Run `npx scoria setup`.' });
   }
   return {
     ok: problems.length === 0,

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { listAdapters, UnsupportedError } from '../index.js';
-import { loadAddon } from '../runtime/index.js';
+import { isOutdatedLavapipe, loadAddon } from '../runtime/index.js';
 import { withDevice } from './with-device.js';
 
 interface SetupOptions {
@@ -8,9 +8,9 @@ interface SetupOptions {
   validation?: boolean;
 }
 
-/** Whether `attempt` gives a true value. Lacking something counts as no; any other error is thrown. */
-function succeeds(attempt: Promise<unknown>): Promise<boolean> {
-  return attempt.then(Boolean, (error) => (error instanceof UnsupportedError ? false : Promise.reject(error as Error)));
+/** A rejection handler that turns the lack of something into undefined, and throws any other error. */
+function ifLacking(error: Error): undefined {
+  if (!(error instanceof UnsupportedError)) throw error;
 }
 
 function openAndClose({ software, validation = false }: SetupOptions): Promise<string> {
@@ -24,16 +24,21 @@ async function setUp(options: SetupOptions): Promise<void> {
   ]);
   // Fetching cannot mend a missing addon, so that fault comes first.
   loadAddon();
-  const hasAdapter = await succeeds(listAdapters().then((adapters) => adapters.length));
-  if (options.software || !hasAdapter) await fetchByAnyRoute(SOFTWARE_DRIVER);
-  if (options.validation && !(await succeeds(openAndClose(options)))) await fetchByAnyRoute(VALIDATION_LAYER);
+  const adapters = (await listAdapters().catch(ifLacking)) ?? [];
+  if (options.software || adapters.length === 0) await fetchByAnyRoute(SOFTWARE_DRIVER);
+  else if (adapters.every(isOutdatedLavapipe)) {
+    await fetchByAnyRoute(SOFTWARE_DRIVER).catch((error: Error) => {
+      console.error(`Keeping ${adapters[0].driver}, which may not finish very long loops. ${error.message}`);
+    });
+  }
+  if (options.validation && !(await openAndClose(options).catch(ifLacking))) await fetchByAnyRoute(VALIDATION_LAYER);
   console.log(`Ready: ${await openAndClose(options)}${options.validation ? ', with the validation layer' : ''}`);
 }
 
 export function addSetupCommand(program: Command): void {
   program
     .command('setup')
-    .description('fetch a Vulkan loader and a software driver, if this machine has none')
+    .description('fetch a Vulkan loader and a software driver, if this machine has none or an outdated one')
     .option('--software', 'fetch the software driver even so, to reproduce CI')
     .option('--validation', "also fetch Khronos' validation layer, if this machine has none")
     .action(setUp);

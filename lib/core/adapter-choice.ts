@@ -1,4 +1,5 @@
 // Finds the machine's adapters, and picks one.
+import { types } from 'node:util';
 import { expected, isRecord, show } from '../base/check.js';
 import { UnsupportedError, VulkanError, withCallerStack } from '../base/errors.js';
 import {
@@ -9,7 +10,7 @@ import {
   type Vulkan,
   VULKAN_1_3,
 } from '../binding/index.js';
-import { diagnoseDrivers, NO_DRIVER_REMEDY } from '../runtime/index.js';
+import { diagnoseDrivers, isOutdatedLavapipe, NO_DRIVER_REMEDY } from '../runtime/index.js';
 import { type Adapter, type AdapterIdentity, identifyAdapter, versionText } from './adapter.js';
 
 /** Part of a name in any case, a pattern, `'software'`, `'hardware'`, or an entry of `listAdapters()`. */
@@ -27,12 +28,17 @@ const isHardware = ({ type }: Pick<Adapter, 'type'>): boolean => type !== 'softw
 const isSame = (a: Pick<Adapter, 'uuid' | 'name' | 'driver'>, b: typeof a): boolean =>
   a.uuid === b.uuid && a.name === b.name && a.driver === b.driver;
 
+function bestFirst(a: Pick<Adapter, 'type' | 'driver'>, b: typeof a): number {
+  const byType = PREFERENCE.indexOf(a.type) - PREFERENCE.indexOf(b.type);
+  return byType || Number(isOutdatedLavapipe(a)) - Number(isOutdatedLavapipe(b));
+}
+
 function matcher(selector: AdapterSelector | undefined): (identity: AdapterIdentity) => boolean {
   if (selector === undefined) return () => true;
   if (selector === 'hardware') return isHardware;
   if (selector === 'software') return (identity) => !isHardware(identity);
   if (typeof selector === 'string') return ({ name }) => name.toLowerCase().includes(selector.toLowerCase());
-  if (selector instanceof RegExp) return ({ name }) => name.search(selector) >= 0;
+  if (types.isRegExp(selector)) return ({ name }) => name.search(selector) >= 0;
   if (isRecord(selector) && typeof selector.uuid === 'string') return (identity) => isSame(identity, selector);
   throw expected('adapter', "a name, a pattern, 'software', 'hardware' or an adapter from listAdapters()", selector);
 }
@@ -40,9 +46,7 @@ function matcher(selector: AdapterSelector | undefined): (identity: AdapterIdent
 async function identifyAll(vulkan: Vulkan): Promise<AdapterIdentity[]> {
   try {
     const { pPhysicalDevices } = await vulkan.callAsync('vkEnumeratePhysicalDevices', {});
-    return pPhysicalDevices
-      .map((handle) => identifyAdapter(vulkan, handle))
-      .sort((a, b) => PREFERENCE.indexOf(a.type) - PREFERENCE.indexOf(b.type));
+    return pPhysicalDevices.map((handle) => identifyAdapter(vulkan, handle)).sort(bestFirst);
   } catch (error) {
     // The loader's answer when its drivers load but find no device.
     if (error instanceof VulkanError && error.result === 'VK_ERROR_INITIALIZATION_FAILED') return [];
@@ -78,7 +82,9 @@ export async function chooseAdapter(option: AdapterSelector | undefined, validat
       // Falling back to software must not hide a GPU whose driver is broken.
       const fault = chosen && selector === undefined && !isHardware(chosen) ? brokenDriver() : undefined;
       if (fault) throw fault;
-      if (chosen) return { vulkan, identity: chosen };
+      // The fetched source shows the system's drivers too, so an outdated one is still found there.
+      const mayBeBettered = chosen && isOutdatedLavapipe(chosen) && source === 'system' && source !== sources.at(-1);
+      if (chosen && !mayBeBettered) return { vulkan, identity: chosen };
     } catch (error) {
       await vulkan.close();
       throw error;
@@ -107,6 +113,6 @@ export function listAdapters(): Promise<Adapter[]> {
         await vulkan.close();
       }
     }
-    return adapters;
+    return adapters.sort(bestFirst);
   });
 }

@@ -2,11 +2,22 @@
 import { homedir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
 import { fs } from './fs.js';
+import { packageRoot } from './package.js';
+
+/** Undefined for a user with neither HOME nor an entry in /etc/passwd, as in many containers. */
+function homeCache(): string | undefined {
+  try {
+    return join(homedir(), '.cache');
+  } catch {
+    return undefined;
+  }
+}
 
 /** Where scoria keeps what it fetches and compiles for this user. It may not exist yet. */
 export function cacheDirectory(): string {
-  const base = process.env.XDG_CACHE_HOME;
-  return join(base && isAbsolute(base) ? base : join(homedir(), '.cache'), 'scoria');
+  const base = [process.env.XDG_CACHE_HOME, homeCache()].find((path) => path && isAbsolute(path));
+  // Not the shared temporary folder, since libraries are loaded from here.
+  return join(base ?? join(packageRoot(), 'node_modules/.cache'), 'scoria');
 }
 
 export function entryPath(name: string): string {

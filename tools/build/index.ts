@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { withLock } from '../../lib/runtime/fetch/entry.js';
+import { withLock } from '../../lib/base/files.js';
 import { ROOT } from '../project.js';
 import { buildAddon } from './addon.js';
 import { buildBundle } from './bundle.js';

@@ -4,8 +4,8 @@ import { findDriverManifests } from '../../lib/runtime/diagnose.js';
 import { findConda } from '../../lib/runtime/fetch/conda.js';
 import { hasDebianClient } from '../../lib/runtime/fetch/debian.js';
 import { capture } from '../../lib/runtime/fetch/programs.js';
-import { fetchByAnyRoute, fetchByRoute } from '../../lib/runtime/fetch/routes.js';
-import { SOFTWARE_DRIVER } from '../../lib/runtime/fetch/vulkan.js';
+import { fetchByAnyRoute } from '../../lib/runtime/fetch/routes.js';
+import { fetchOldestDriver, SOFTWARE_DRIVER } from '../../lib/runtime/fetch/vulkan.js';
 import { DRIVER_MANIFEST } from '../../lib/runtime/locate.js';
 import { SANITIZED_ROOT } from '../build/addon.js';
 import { forPackage } from './package.js';
@@ -40,7 +40,7 @@ async function software(): Promise<Launch> {
 
 async function oldest(): Promise<Launch | string> {
   if (!hasDebianClient()) return NEEDS_APT;
-  return onDriver(join(await fetchByRoute(SOFTWARE_DRIVER, 'debian'), DRIVER_MANIFEST));
+  return onDriver(join(await fetchOldestDriver(), DRIVER_MANIFEST));
 }
 
 async function hardware(): Promise<Launch | string> {

@@ -16,7 +16,7 @@ export const LIBRARIES = /^(lib|zlib)/;
 export const LIBRARIES_BUT_RUNTIME = /^(?!libc6$|libstdc\+\+6$|libgcc-s1$)(lib|zlib)/;
 
 export interface DebianPackages {
-  suite: 'bookworm' | 'trixie' | 'trixie-backports';
+  suite: 'bookworm' | 'bookworm-backports' | 'trixie' | 'trixie-backports';
   packages: string[];
   /** Which of their dependencies to unpack too; none by default. */
   dependencies?: RegExp;

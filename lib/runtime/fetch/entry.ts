@@ -1,32 +1,16 @@
 import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, readdir, rename, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import lockfile from 'proper-lockfile';
+import { withLock } from '../../base/files.js';
 import { entryPath } from '../cache.js';
-
-const LOCK_OPTIONS: lockfile.LockOptions = {
-  realpath: false,
-  stale: 20_000,
-  retries: { retries: 7200, factor: 1, minTimeout: 250 },
-  // A holder that slept past `stale` loses the lock. Results still appear whole or not at all, so it carries on.
-  onCompromised: () => undefined,
-};
-
-/** Runs `work` while no other process does so for `path`. A dead holder's lock lapses by itself. */
-export async function withLock<T>(path: string, work: () => Promise<T>): Promise<T> {
-  await mkdir(dirname(path), { recursive: true });
-  const release = await lockfile.lock(path, LOCK_OPTIONS);
-  try {
-    return await work();
-  } finally {
-    await release().catch(() => undefined);
-  }
-}
 
 /** Returns a cache entry's folder. A missing one is filled elsewhere and moved, so its contents must bear moving. */
 export async function ensureEntry(name: string, fill: (folder: string) => Promise<void>): Promise<string> {
   const path = entryPath(name);
   if (existsSync(path)) return path;
+  await mkdir(dirname(path), { recursive: true }).catch((cause: Error) => {
+    throw new Error(`${cause.message}. Set XDG_CACHE_HOME to a folder that you can write to.`, { cause });
+  });
   return withLock(path, async () => {
     if (existsSync(path)) return path;
     const parent = dirname(path);

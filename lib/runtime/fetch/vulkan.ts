@@ -1,10 +1,11 @@
 // Lavapipe and Khronos' layer. Each entry has its libraries in lib/ and one movable manifest in manifests/.
 import { mkdir, readdir, readFile, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { DRIVER_ENTRIES, DRIVER_MANIFEST, LAYER_ENTRIES } from '../locate.js';
+import { DRIVER_ENTRIES, DRIVER_MANIFEST, LAYER_ENTRIES, OLDEST_DRIVER_ENTRY } from '../locate.js';
 import { backportLibrary } from './backport.js';
 import { installConda } from './conda.js';
-import { gatherLibraries, LIBRARIES_BUT_RUNTIME, unpackDebian } from './debian.js';
+import { type DebianPackages, gatherLibraries, LIBRARIES_BUT_RUNTIME, unpackDebian } from './debian.js';
+import { ensureEntry } from './entry.js';
 import { capture } from './programs.js';
 import type { Fetchable } from './routes.js';
 
@@ -23,6 +24,20 @@ export async function writeManifest(entry: string, source: string, library: stri
   await writeFile(join(entry, target), JSON.stringify(manifest));
 }
 
+async function unpackLavapipe(folder: string, suite: DebianPackages['suite']): Promise<void> {
+  const packages = ['mesa-vulkan-drivers', 'libvulkan1', 'patchelf'];
+  await unpackDebian(folder, { suite, packages, dependencies: LIBRARIES_BUT_RUNTIME });
+  await gatherLibraries(folder);
+  // Unlike a RUNPATH, an RPATH serves the dependencies' own dependencies too.
+  const changes = ['--force-rpath', '--set-rpath', '$ORIGIN'];
+  await capture(join(folder, 'usr/bin/patchelf'), [...changes, join(folder, 'lib', DRIVER_LIBRARY)]);
+  await writeManifest(folder, 'usr/share/vulkan/icd.d/lvp_icd', DRIVER_LIBRARY, DRIVER_MANIFEST);
+}
+
+export function fetchOldestDriver(): Promise<string> {
+  return ensureEntry(OLDEST_DRIVER_ENTRY, (folder) => unpackLavapipe(folder, 'bookworm'));
+}
+
 export const SOFTWARE_DRIVER: Fetchable = {
   entries: DRIVER_ENTRIES,
   installed: 'libvulkan1 mesa-vulkan-drivers',
@@ -31,15 +46,7 @@ export const SOFTWARE_DRIVER: Fetchable = {
       await installConda(folder, ['mesa-lavapipe=26.2.3', 'libvulkan-loader=1.4.341', 'spirv-tools=2026.2']);
       await writeManifest(folder, 'share/vulkan/icd.d/lvp_icd', DRIVER_LIBRARY, DRIVER_MANIFEST);
     },
-    async debian(folder) {
-      const packages = ['mesa-vulkan-drivers', 'libvulkan1', 'patchelf'];
-      await unpackDebian(folder, { suite: 'bookworm', packages, dependencies: LIBRARIES_BUT_RUNTIME });
-      await gatherLibraries(folder);
-      // Unlike a RUNPATH, an RPATH serves the dependencies' own dependencies too.
-      const changes = ['--force-rpath', '--set-rpath', '$ORIGIN'];
-      await capture(join(folder, 'usr/bin/patchelf'), [...changes, join(folder, 'lib', DRIVER_LIBRARY)]);
-      await writeManifest(folder, 'usr/share/vulkan/icd.d/lvp_icd', DRIVER_LIBRARY, DRIVER_MANIFEST);
-    },
+    debian: (folder) => unpackLavapipe(folder, 'bookworm-backports'),
   },
 };
 
