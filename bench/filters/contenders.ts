@@ -45,8 +45,8 @@ async function timeOnGpu(gpu: Device, work: Work): Promise<Outcomes> {
   using into = await chain().toImage();
   const check = async (): Promise<void> => checkPixels(work, (await into.read()).data, 'scoria');
   return {
-    scoria: await measure(() => chain().toImage({ into }), check),
-    'scoria, new result': await measure(async () => (await chain().toImage()).dispose(), check),
+    scoria: await measure(async () => (await chain().toImage()).dispose(), check),
+    'scoria, into': await measure(() => chain().toImage({ into }), check),
   };
 }
 
@@ -57,8 +57,8 @@ async function timeInMemory(gpu: Device, work: Work): Promise<Outcomes> {
   const into = await chain().toPixels();
   const check = (result: typeof into): void => checkPixels(work, result.data, 'scoria');
   return {
-    scoria: await measure(() => chain().toPixels({ into }), check),
-    'scoria, new result': await measure(() => chain().toPixels(), check),
+    scoria: await measure(() => chain().toPixels(), check),
+    'scoria, into': await measure(() => chain().toPixels({ into }), check),
     sharp: await measure(
       () => inSharp(sharp(data, { raw }), operation).raw().toBuffer(),
       (result) => checkPixels(work, result, 'sharp'),
@@ -107,5 +107,6 @@ export async function timeAll(gpu: Device, works: readonly Work[]): Promise<Row[
   const own: Outcomes[] = [];
   for (const work of works) own.push(await (work.resident ? timeOnGpu : timeInMemory)(gpu, work));
   const python = await withFolder((folder) => timeInPython(works, folder));
-  return works.map(({ title, goals }, i) => ({ title, goals, outcomes: { ...own[i], ...python[i] } }));
+  const aheadOfSharp = gpu.adapter.type === 'software' ? undefined : { sharp: 1 };
+  return works.map(({ title, goals = aheadOfSharp }, i) => ({ title, goals, outcomes: { ...own[i], ...python[i] } }));
 }

@@ -48,7 +48,7 @@ export function makePicture({ width, height }: Size, channels: 3 | 4, noise = 12
 }
 
 /** A kernel that is neither separable nor symmetric, and sums to one. */
-export function convolution(side: number): Operation {
+export function convolution(side: number): Extract<Operation, { name: 'convolve' }> {
   const values = Array.from({ length: side * side }, (_, i) => 1 + ((i * i) % 11));
   const sum = values.reduce((a, b) => a + b);
   return { name: 'convolve', side, weights: values.map((value) => value / sum) };

@@ -1,8 +1,9 @@
 // A chain whose input is ready, and the two places that its result can go.
+import { types } from 'node:util';
 import { bytesOf } from '../base/bytes.js';
 import { expected, isRecord, lookUp } from '../base/check.js';
 import { ValidationError } from '../base/errors.js';
-import { type Format, Image, type ImageView } from '../index.js';
+import { type Format, type Image, type ImageView } from '../index.js';
 import { DeviceCache } from './device-cache.js';
 import { type Picture, type Size, whole } from './graph.js';
 import { copyImage, createResultImage, writableAs } from './images.js';
@@ -10,8 +11,8 @@ import { ARRAY_OF, bitsOf, type ChannelArray, type Opened } from './input.js';
 import { FORMAT_LAYOUTS, hasAlpha, type Layout, type Meaning, pixelBytes } from './layout.js';
 import type { Settings } from './options.js';
 import { canSample, weighted } from './passes/weighted.js';
-import { run } from './run.js';
-import { Schedule } from './schedule.js';
+import { isCompiled, run } from './run.js';
+import { type Operation, Schedule } from './schedule.js';
 import type { Step } from './steps/step.js';
 
 /** The options of `toImage`. */
@@ -39,7 +40,7 @@ export class Chain {
 
   constructor(
     private readonly settings: Settings,
-    private readonly input: Opened,
+    readonly input: Opened,
     private readonly steps: readonly Step[],
     /** Overrides what the check found of the hardware's weight sampling. */
     private readonly samples?: boolean,
@@ -57,33 +58,53 @@ export class Chain {
         : checkInto(into, layout, picture);
     const { source } = this.input;
     // An early strip of the result could otherwise overwrite rows that a later one has yet to read.
-    if (source.data instanceof Uint8Array && source.data.buffer === data.buffer) source.keep?.();
+    if (types.isUint8Array(source.data) && source.data.buffer === data.buffer) source.keep?.();
     schedule.toMemory(picture, layout, bytesOf(data, 'into'));
     await run(gpu, schedule.operations);
     return { width, height, data };
   }
 
-  async toImage({ into, label, ...options }: ToImageOptions): Promise<Image> {
+  /** The same chain, with one more step. */
+  with(step: Step): Chain {
+    return new Chain(this.settings, this.input, [...this.steps, step], this.samples);
+  }
+
+  /** Gives a new image. It takes the format of `into`, and is checked against it, but leaves it alone. */
+  async toNewImage(options: ToImageOptions): Promise<Image> {
     const { gpu } = this.settings;
-    const { format = into?.format ?? this.layout.format ?? IMAGE_FORMATS[this.layout.bits] } = options;
+    const { picture, format, operations } = this.#planImage(options);
+    const image = createResultImage(gpu, picture, format, options.label);
+    try {
+      await run(gpu, operations, { view: writableAs(image) as Image | ImageView });
+      return image;
+    } catch (error) {
+      image.dispose();
+      throw error;
+    }
+  }
+
+  /** Records the write to `into` before it returns. If a pipeline is missing, it does nothing and gives undefined. */
+  fillAtOnce(into: Image, options: ToImageOptions): Promise<void> | undefined {
+    const { gpu } = this.settings;
+    const { picture, format, operations } = this.#planImage(options);
+    if (!isCompiled(gpu, operations)) return undefined;
+    const view = into === this.input.source.data ? undefined : writableAs(into);
+    if (view) return run(gpu, operations, { view });
+    const image = createResultImage(gpu, picture, format);
+    const after = (): Promise<unknown> => copyImage(gpu, image, into);
+    const done = run(gpu, operations, { view: writableAs(image) as Image | ImageView, after });
+    image.dispose();
+    return done;
+  }
+
+  #planImage({ into, format: wanted }: ToImageOptions): { picture: Picture; format: Format; operations: Operation[] } {
+    const format = wanted ?? into?.format ?? this.layout.format ?? IMAGE_FORMATS[this.layout.bits];
     const stored = lookUp(format, 'format', FORMAT_LAYOUTS) as Layout;
     const layout = { ...stored, premultiplied: this.layout.premultiplied };
     const { picture, schedule } = this.#build(layout);
     this.#checkImage(picture, format, into);
     schedule.toImage(picture, layout);
-    const direct = into && into !== this.input.source.data && writableAs(into);
-    if (direct) return run(gpu, schedule.operations, { view: direct }).then(() => into);
-
-    const image = createResultImage(gpu, picture, format, label);
-    try {
-      const view = writableAs(image) as Image | ImageView;
-      await run(gpu, schedule.operations, { view, after: into && (() => copyImage(gpu, image, into)) });
-    } catch (error) {
-      image.dispose();
-      throw error;
-    }
-    if (into) image.dispose();
-    return into ?? image;
+    return { picture, format, operations: schedule.operations };
   }
 
   #checkImage({ width, height }: Size, format: Format, into: Image | undefined): void {

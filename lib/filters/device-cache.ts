@@ -1,34 +1,24 @@
-// What filters keep for each device: pipelines, tables of weights, and scratch buffers.
-import { alignUp } from '../base/bytes.js';
-import { IdleTimer } from '../base/idle-timer.js';
+// What filters keep for each device: pipelines and tables of weights, of which the least recently used are disposed.
+import { LRUCache } from 'lru-cache';
+import pLimit from 'p-limit';
 import type { Buffer, ComputePipeline, Device, Resource } from '../index.js';
-import { shaderFor, type Variant, variantKey } from './shaders.js';
-import { Slots } from './slots.js';
+import { compileVariant, type Variant } from './shaders.js';
 
 const MAX_TABLES = 64;
 const MAX_PIPELINES = 256;
-// Enough to keep libuv's threads decoding and encoding while the GPU has a picture too.
-const FILES_AT_ONCE = Math.max(Number(process.env.UV_THREADPOOL_SIZE) || 4, 1) + 2;
+// A waiting filter holds no pipeline, so memory stays flat however many different ones start at once.
+const FILTERS_COMPILING_AT_ONCE = 4;
+/** Enough to keep libuv's threads decoding and encoding while the GPU has a picture too. */
+export const FILES_AT_ONCE = Math.max(Number(process.env.UV_THREADPOOL_SIZE) || 4, 1) + 2;
 
 const caches = new WeakMap<Device, DeviceCache>();
 
-/** Moves an entry to the young end of a map. */
-function refresh<T>(map: Map<string, T>, key: string): T | undefined {
-  const value = map.get(key);
-  if (value !== undefined && map.delete(key)) map.set(key, value);
-  return value;
-}
-
-function dropOldest(map: Map<string, { dispose(): void }>, keep: number): void {
-  for (const [key, value] of map) {
-    if (map.size <= keep) return;
-    map.delete(key);
-    value.dispose();
-  }
+function resourceCache<T extends Resource>(max: number): LRUCache<string, T> {
+  return new LRUCache<string, T>({ max, dispose: (resource) => resource.dispose() });
 }
 
 export class DeviceCache {
-  readonly fileSlots = new Slots(FILES_AT_ONCE);
+  readonly limitFiles = pLimit(FILES_AT_ONCE);
   /** Whether the hardware's weight sampling has been found to agree with the compute kernels. */
   readonly sampling = {
     opaque: false,
@@ -36,16 +26,10 @@ export class DeviceCache {
     checked: false,
     check: undefined as Promise<unknown> | undefined,
   };
-  readonly #pipelines = new Map<string, ComputePipeline>();
-  readonly #compiling = new Map<string, Promise<void>>();
-  readonly #tables = new Map<string, Resource>();
-  /** Smallest first. */
-  readonly #scratch: Buffer[] = [];
-  readonly #trimmer = new IdleTimer(() => {
-    for (const buffer of this.#scratch.splice(0)) buffer.dispose();
-    if (this.#compiling.size === 0) dropOldest(this.#pipelines, MAX_PIPELINES);
-    return false;
-  });
+  /** By `Variant.key`. */
+  readonly pipelines = resourceCache<ComputePipeline>(MAX_PIPELINES);
+  readonly #tables = resourceCache<Resource>(MAX_TABLES);
+  readonly #limitCompiling = pLimit(FILTERS_COMPILING_AT_ONCE);
 
   private constructor(private readonly gpu: Device) {}
 
@@ -55,53 +39,47 @@ export class DeviceCache {
     return cache;
   }
 
-  /** Undefined until it has been compiled. */
-  pipeline(variant: Variant): ComputePipeline | undefined {
-    return refresh(this.#pipelines, variantKey(variant));
+  /**
+   * Compiles the variants that are missing, and calls `record`, which must use them before it returns. They enter the
+   * cache only afterwards, since a long chain could otherwise push out its own pipelines.
+   */
+  compileFor(
+    variants: readonly Variant[],
+    record: (pipelineOf: (key: string) => ComputePipeline) => void,
+  ): Promise<void> {
+    const compiled = new Map<string, ComputePipeline>();
+    const distinct = [...new Map(variants.map((variant) => [variant.key, variant])).values()];
+    const missing = (): Variant[] => distinct.filter(({ key }) => !compiled.has(key) && !this.pipelines.get(key));
+    const compile = async (variant: Variant): Promise<void> => {
+      const pipeline = await compileVariant(this.gpu, variant);
+      compiled.set(variant.key, pipeline.hide());
+    };
+    return this.#limitCompiling(async () => {
+      try {
+        // While this filter waits, another may push out a pipeline that it had found in the cache.
+        for (let wanted = missing(); wanted.length > 0; wanted = missing()) {
+          const jobs = wanted.map(compile);
+          await Promise.allSettled(jobs);
+          await Promise.all(jobs);
+        }
+        record((key) => (this.pipelines.get(key) ?? compiled.get(key)) as ComputePipeline);
+      } finally {
+        for (const [key, pipeline] of compiled) {
+          if (this.pipelines.has(key)) pipeline.dispose();
+          else this.pipelines.set(key, pipeline);
+        }
+      }
+    });
   }
 
-  compile(variant: Variant): Promise<void> {
-    const key = variantKey(variant);
-    let job = this.#compiling.get(key);
-    if (job || this.#pipelines.has(key)) return job ?? Promise.resolve();
-    job = this.gpu
-      .createComputePipeline({ shader: shaderFor(this.gpu, variant) })
-      .then((pipeline) => void this.#pipelines.set(key, pipeline.hide()))
-      .finally(() => this.#compiling.delete(key));
-    this.#compiling.set(key, job);
-    return job;
-  }
-
-  /** One of the few most recent small resources. */
+  /** A small resource, which is made again if it has dropped out of the cache. */
   keep<T extends Resource>(key: string, make: (gpu: Device) => T): T {
-    let kept = refresh(this.#tables, key);
+    let kept = this.#tables.get(key);
     if (!kept) this.#tables.set(key, (kept = make(this.gpu).hide()));
     return kept as T;
   }
 
   table(key: string, make: () => Float32Array): Buffer {
     return this.keep(key, (gpu) => gpu.createBuffer({ data: make() }));
-  }
-
-  /** A buffer of at least that size, with any contents. */
-  borrow(bytes: number): Buffer {
-    const index = this.#scratch.findIndex(({ size }) => size >= bytes);
-    if (index >= 0) return this.#scratch.splice(index, 1)[0];
-    this.#scratch.pop()?.dispose();
-    // Rounded up by at most a quarter, so that pictures of growing sizes do not each need another.
-    const size = alignUp(bytes, 2 ** Math.max(12, Math.floor(Math.log2(bytes)) - 2));
-    return this.gpu.createBuffer({ size }).hide();
-  }
-
-  /** The device runs its work in order, so a buffer can come back as soon as its last use has been recorded. */
-  giveBack(buffer: Buffer): void {
-    this.#scratch.push(buffer);
-    this.#scratch.sort((a, b) => a.size - b.size);
-  }
-
-  /** Ends a run of work. */
-  trim(): void {
-    dropOldest(this.#tables, MAX_TABLES);
-    this.#trimmer.touch();
   }
 }

@@ -1,10 +1,11 @@
-// Writes image files through sharp, in sRGB and with no metadata.
+// Writes image files through sharp, in sRGB and with no metadata but their resolution.
 import { extname } from 'node:path';
-import type { Channels } from 'sharp';
+import type { Channels, Sharp } from 'sharp';
 import { checkBoolean, checkInteger, checkOneOf, checkOptions, quoteAll } from '../base/check.js';
 import { ValidationError } from '../base/errors.js';
 import type { PlainPixels } from './input.js';
 import { hasAlpha, type Layout } from './layout.js';
+import { type Background, checkBackground } from './steps/background.js';
 
 /** The formats that filters write. */
 export const FILE_FORMATS = Object.freeze(['png', 'jpeg', 'webp', 'avif', 'tiff', 'gif'] as const);
@@ -20,9 +21,15 @@ export interface EncodeOptions {
   quality?: number;
   /** For WebP and AVIF. PNG and TIFF always are. Default: false. */
   lossless?: boolean;
+  /** What shows through transparency in a JPEG: sRGB, from 0 to 255. Default: that of a `resize`, or else black. */
+  background?: readonly number[];
 }
 
-export type Encoding = EncodeOptions & { readonly format: FileFormat };
+export type Encoding = EncodeOptions & { readonly format: FileFormat; readonly background?: Background };
+
+// PNG and TIFF always get a resolution. This is what readers assume of a file that has none.
+const DEFAULT_DENSITY = 72;
+const MILLIMETRES_PER_INCH = 25.4;
 
 const ALIASES: Readonly<Partial<Record<string, string>>> = { jpg: 'jpeg', jpe: 'jpeg', jfif: 'jpeg', tif: 'tiff' };
 
@@ -33,7 +40,11 @@ export function formatOfPath(path: string): FileFormat | undefined {
 }
 
 export function checkEncoding(options: EncodeOptions, file?: string): Encoding {
-  const { quality, lossless = false } = checkOptions(options, '', ['format', 'quality', 'lossless']);
+  const {
+    quality,
+    lossless = false,
+    background,
+  } = checkOptions(options, '', ['format', 'quality', 'lossless', 'background']);
   const format = options.format ?? (file === undefined ? 'png' : formatOfPath(file));
   if (format === undefined) {
     throw new ValidationError(
@@ -45,13 +56,17 @@ export function checkEncoding(options: EncodeOptions, file?: string): Encoding {
   if (checkBoolean(lossless, 'lossless') && (format === 'jpeg' || format === 'gif')) {
     throw new ValidationError('lossless', `${format} cannot be lossless`);
   }
-  return { format, lossless, quality: quality === undefined ? undefined : checkInteger(quality, 'quality', 1, 100) };
+  return {
+    format,
+    lossless,
+    quality: quality === undefined ? undefined : checkInteger(quality, 'quality', 1, 100),
+    background: background === undefined ? undefined : checkBackground(background),
+  };
 }
 
 /** What a file of that format stores for pixels of that layout. */
 export function fileLayout(layout: Layout, { format }: Encoding): Layout {
   const grey = /^(y|ya|r)$/.test(layout.order);
-  // With no alpha to divide by, what was transparent comes out black.
   const alpha = hasAlpha(layout) && format !== 'jpeg';
   return {
     order: `${grey ? 'y' : 'rgb'}${alpha ? 'a' : ''}`,
@@ -61,20 +76,28 @@ export function fileLayout(layout: Layout, { format }: Encoding): Layout {
   };
 }
 
-function codecOptions({ format, quality, lossless }: Encoding): object {
+function codecOptions({ format, quality, lossless }: Encoding, density: number): object {
+  const resolution = density / MILLIMETRES_PER_INCH;
   // sharp's own defaults would make a TIFF lossy, and a PNG that was given a quality a palette.
-  if (format === 'tiff') return { compression: 'deflate' };
+  if (format === 'tiff') return { compression: 'deflate', xres: resolution, yres: resolution };
   return format === 'png' || format === 'gif' ? {} : { quality, lossless };
 }
 
-export async function encode({ width, height, channels = 4, data }: PlainPixels, encoding: Encoding): Promise<Buffer> {
+/** sharp's name for the colour space of plain pixels. */
+export function spaceOf(channels: number, { BYTES_PER_ELEMENT }: PlainPixels['data']): string {
+  return (channels <= 2 ? ['b-w', 'grey16'] : ['srgb', 'rgb16'])[BYTES_PER_ELEMENT - 1];
+}
+
+/** `density` is in dots per inch. */
+export async function encode(pixels: PlainPixels, encoding: Encoding, density = DEFAULT_DENSITY): Promise<Buffer> {
+  const { width, height, channels = 4, data } = pixels;
   const { default: sharp } = await import('sharp');
-  const spaces = channels <= 2 ? ['b-w', 'grey16'] : ['srgb', 'rgb16'];
   try {
-    return await sharp(data, { raw: { width, height, channels: channels as Channels }, limitInputPixels: false })
-      .toColourspace(spaces[data.BYTES_PER_ELEMENT - 1])
-      .toFormat(encoding.format, codecOptions(encoding))
-      .toBuffer();
+    const encoder = sharp(data, { raw: { width, height, channels: channels as Channels }, limitInputPixels: false });
+    // This is what `withDensity` sets, but that would add an EXIF block too.
+    (encoder as Sharp & { options: { withMetadataDensity: number } }).options.withMetadataDensity = density;
+    encoder.toColourspace(spaceOf(channels, data));
+    return await encoder.toFormat(encoding.format, codecOptions(encoding, density)).toBuffer();
   } catch (cause) {
     const problem = `cannot encode ${width}x${height} pixels as ${encoding.format}: ${(cause as Error).message}`;
     throw new ValidationError('format', problem, [], { cause });

@@ -3,14 +3,18 @@ import { checkOptions, checkPath, expected, isRecord } from '../base/check.js';
 import { ValidationError, withCallerStack } from '../base/errors.js';
 import { replaceFile } from '../base/files.js';
 import { type Device, Image, type Pixels } from '../index.js';
+import { hasWaitingCalls, inTurn } from './call-order.js';
 import { Chain, type ToImageOptions } from './chain.js';
 import { checkEncoding, encode, type EncodeOptions, type Encoding, type FileFormat, fileLayout } from './encode.js';
 import type { Size } from './graph.js';
+import { copyImage } from './images.js';
 import { type ChannelArray, type FilterInput, type Opened, type PlainPixels } from './input.js';
+import { hasAlpha } from './layout.js';
 import { FILTER_LIMITS } from './limits.js';
 import { withInputs } from './open.js';
 import { checkSettings, type FilterOptions, type Settings } from './options.js';
 import { pendingSamplingCheck } from './sampling-check.js';
+import { flatten } from './steps/background.js';
 import { crop, type CropOptions, resize, type ResizeOptions } from './steps/geometry.js';
 import { glsl, type GlslOptions } from './steps/glsl.js';
 import {
@@ -137,7 +141,7 @@ export class Filter<Result = Pixels | Required<PlainPixels>> {
     return withCallerStack(() => {
       const { into, format, label } = checkOptions(options, '', ['into', 'format', 'label']);
       if (into !== undefined && !(into instanceof Image)) throw expected('into', 'an image', into);
-      return this.#run((chain) => chain.toImage({ into, format, label }));
+      return into ? this.#fill(into, { into, format }) : this.#run((chain) => chain.toNewImage({ format, label }));
     });
   }
 
@@ -164,28 +168,49 @@ export class Filter<Result = Pixels | Required<PlainPixels>> {
     throw new ValidationError('filter', `a chain has at most ${FILTER_LIMITS.steps} steps`);
   }
 
+  /** Writes `into` in call order: at once if it can, and otherwise by way of a new image, for which later calls wait. */
+  async #fill(into: Image, options: ToImageOptions): Promise<Image> {
+    const { gpu } = this.#settings;
+    const call = { isFirstInLine: !hasWaitingCalls(into), recorded: false };
+    const made = this.#run((chain) => {
+      const filled = call.isFirstInLine ? chain.fillAtOnce(into, options) : undefined;
+      call.recorded = filled !== undefined;
+      return filled ? filled.then(() => into) : chain.toNewImage(options);
+    });
+    call.isFirstInLine = false;
+    if (call.recorded) return made;
+    let image: Image | undefined;
+    const ready = made.then((result) => (image = result));
+    try {
+      await inTurn<unknown>(gpu, into, () => (image ? copyImage(gpu, image, into) : ready), ready);
+      return into;
+    } finally {
+      image?.dispose();
+    }
+  }
+
   #encode<T>(encoding: Encoding, use: (bytes: Buffer, size: Size) => Promise<T>): Promise<T> {
-    return this.#run(async (chain) => {
+    const background = encoding.background ?? this.#steps.findLast((step) => step.background)?.background;
+    return this.#run(async (given) => {
+      // With no background, dropping alpha leaves the picture over black.
+      const flattens = background && hasAlpha(given.layout) && !hasAlpha(fileLayout(given.layout, encoding));
+      const chain = flattens ? given.with(flatten(background)) : given;
       const layout = fileLayout(chain.layout, encoding);
       const pixels = await chain.toMemory(layout);
-      return use(await encode({ ...pixels, channels: layout.order.length }, encoding), pixels);
+      return use(await encode({ ...pixels, channels: layout.order.length }, encoding, chain.input.density), pixels);
     });
   }
 
   #run<T>(finish: (chain: Chain) => Promise<T>): Promise<T> {
     const settings = this.#settings;
-    const settle = settings.shrinkOnLoad ? this.#steps.at(0)?.settle : undefined;
-    const finishWith = (input: Opened): Promise<T> => {
-      const steps = settle ? this.#steps.with(0, settle(input.size).step) : this.#steps;
-      return finish(new Chain(settings, input, steps));
-    };
+    const finishWith = (input: Opened): Promise<T> => finish(new Chain(settings, input, input.steps ?? this.#steps));
     const start = ([input]: Opened[]): Promise<T> => {
       const check = this.#steps.some((step) => step.convolutions) ? pendingSamplingCheck(settings) : undefined;
       if (!check) return finishWith(input);
       input.source.keep?.();
       return check.then(() => finishWith(input));
     };
-    return withInputs(settings, { input: this.#input }, start, settle && ((size) => settle(size).scaled));
+    return withInputs(settings, { input: this.#input }, start, this.#steps);
   }
 }
 

@@ -44,8 +44,8 @@ export interface Pass {
   readonly reals?: readonly number[];
   /** Whether it reads each pixel only a few times and close together, so that it may do so across the bus. */
   readonly streams?: boolean;
-  /** Whether it then computes faster than the bus delivers, even with few workgroups. It must use groups.glsl. */
-  readonly waitsOnBus?: boolean;
+  /** Roughly how many source pixels it reads for each pixel that it makes. Default: 1. */
+  readonly taps?: number;
   /** Whether its input must be an image of half floats, which holds just what it needs. */
   readonly samples?: boolean;
   /** The pixels of an input that `region` depends on. They may reach past its edges. */
@@ -61,10 +61,6 @@ export interface Context {
   /** Of a channel of the result. */
   readonly bits: number;
   readonly maxPixels: number;
-}
-
-export function hasBus({ gpu }: Context): boolean {
-  return gpu.adapter.type === 'discrete';
 }
 
 export function whole({ width, height }: Size, node: Source | Pass): Picture {

@@ -4,10 +4,11 @@ import { type Bytes, bytesOf, isBytes } from '../base/bytes.js';
 import { checkInteger, checkPath, expected, isRecord, lookUp } from '../base/check.js';
 import { ValidationError } from '../base/errors.js';
 import { Image, type Pixels } from '../index.js';
-import type { Size, Source } from './graph.js';
+import type { Source } from './graph.js';
 import { imageLayouts } from './images.js';
 import { FORMAT_LAYOUTS, type Layout, PLAIN_ORDERS } from './layout.js';
 import { checkSize } from './limits.js';
+import type { Step } from './steps/step.js';
 
 /** The arrays that hold pixels. */
 export type ChannelArray = Uint8Array | Uint8ClampedArray | Uint16Array | Float32Array;
@@ -35,8 +36,10 @@ export interface Opened {
   readonly source: Source;
   /** What the input holds, which a result keeps. */
   readonly layout: Layout;
-  /** Before any shrinking by the decoder. */
-  readonly size: Size;
+  /** What is left of the chain, where the decoder has done some of its start. */
+  readonly steps?: readonly Step[];
+  /** A file's resolution, in dots per inch. */
+  readonly density?: number;
 }
 
 const BITS: Readonly<Partial<Record<string, Layout['bits']>>> = {
@@ -53,7 +56,7 @@ export function bitsOf(data: unknown): Layout['bits'] | undefined {
 }
 
 export function isEncoded(input: unknown): input is string | URL | Bytes {
-  return typeof input === 'string' || input instanceof URL || isBytes(input);
+  return typeof input === 'string' || isBytes(input) || (isRecord(input) && 'href' in input);
 }
 
 /** Bytes are copied, since they are decoded later. */
@@ -82,8 +85,7 @@ function pixelsLayout({ format, channels = 4, data }: Record<string, unknown>, p
 export function borrow(input: unknown, maxPixels: number, path: string): Opened {
   if (input instanceof Image) {
     const { read, kept } = imageLayouts(input, path);
-    const size = { width: input.width, height: input.height };
-    return { source: { ...size, layout: read, data: input }, layout: kept, size };
+    return { source: { width: input.width, height: input.height, layout: read, data: input }, layout: kept };
   }
   if (!isRecord(input) || !('data' in input)) {
     throw expected(path, "a path, a file's bytes, an image or { width, height, data }", input);
@@ -99,5 +101,5 @@ export function borrow(input: unknown, maxPixels: number, path: string): Opened 
     throw new ValidationError(`${path}.data`, `expected ${needed}, received ${length}`);
   }
   const source = { width, height, layout, data: bytesOf(input.data, `${path}.data`) };
-  return { source, layout, size: source };
+  return { source, layout };
 }

@@ -54,6 +54,7 @@ function bestOffsets(first: Source, second: Source, { blockSize, range, metric }
     inputs: [whole(first, first), whole(second, second)],
     kernel: { ...BLOCK_ERRORS, defines: { SQUARED: String(metric === 'ssd') } },
     integers,
+    taps: 2 * blockSize * blockSize,
     needs(region, input) {
       const blocks = cellsUnder(region, side, blockSize);
       return input === 0 ? blocks : underKernel(blocks, { width: side, height: side });
@@ -63,6 +64,7 @@ function bestOffsets(first: Source, second: Source, { blockSize, range, metric }
     inputs: [errors],
     kernel: BEST_OFFSET,
     integers,
+    taps: side * side,
     needs: (region) => cellsUnder(region, 1, side),
   });
 }

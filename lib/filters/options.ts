@@ -24,10 +24,12 @@ export interface Settings extends Required<Omit<FilterOptions, 'stripBytes'>> {
 }
 
 const OPTIONS = ['space', 'premultiplied', 'shrinkOnLoad', 'maxPixels', 'stripBytes'];
+// Operating systems reset a GPU whose job runs for about two seconds. A discrete one needs larger jobs to keep busy.
+const MAX_TAPS = { discrete: 2 ** 35, other: 2 ** 32 };
 
 export function checkSettings(gpu: Device, options: FilterOptions): Settings {
   if (!(gpu instanceof Device)) throw expected('gpu', 'a device from `await openDevice()`', gpu);
-  const { limits, memoryBytes } = gpu.adapter;
+  const { limits, memoryBytes, type } = gpu.adapter;
   const {
     space = 'linear',
     premultiplied = false,
@@ -43,6 +45,10 @@ export function checkSettings(gpu: Device, options: FilterOptions): Settings {
     premultiplied: checkBoolean(premultiplied, 'premultiplied'),
     shrinkOnLoad: checkBoolean(shrinkOnLoad, 'shrinkOnLoad'),
     maxPixels: checkInteger(maxPixels, 'maxPixels', 1, Number.MAX_SAFE_INTEGER),
-    budget: { most, wanted: Math.min(most, checkInteger(stripBytes, 'stripBytes', 4096, Number.MAX_SAFE_INTEGER)) },
+    budget: {
+      most,
+      wanted: Math.min(most, checkInteger(stripBytes, 'stripBytes', 4096, Number.MAX_SAFE_INTEGER)),
+      taps: type === 'discrete' ? MAX_TAPS.discrete : MAX_TAPS.other,
+    },
   };
 }

@@ -1,4 +1,5 @@
 // Carries out a schedule on the device.
+import { types } from 'node:util';
 import { alignUp } from '../base/bytes.js';
 import type { Buffer, BindingValue, CommandEncoder, ComputePipeline, Device, Image, ImageView } from '../index.js';
 import { DeviceCache } from './device-cache.js';
@@ -16,28 +17,16 @@ export interface ImageTarget {
 }
 
 // Where the members of common.glsl's `Job` start, in words.
-const JOB = {
-  region: 0,
-  bounds: 4,
-  places: 12,
-  groupsAcross: 19,
-  targetPlace: 20,
-  groupsDown: 23,
-  integers: 24,
-  reals: 28,
-  words: 32,
-};
+const JOB = { region: 0, bounds: 4, places: 12, targetPlace: 20, integers: 24, reals: 28, words: 32 };
 const jobWords = new Int32Array(JOB.words);
 const jobReals = new Float32Array(jobWords.buffer);
 const NONE = [0, 0, 0, 0];
-// Enough to keep the bus busy.
-const PACED_GROUPS = 160;
 
 function corners({ x, y, width, height }: Rect): number[] {
   return [x, y, x + width - 1, y + height - 1];
 }
 
-function packJob({ pass, region, inputs, needs, target }: Dispatch, [across, down]: readonly number[]): Int32Array {
+function packJob({ pass, region, inputs, needs, target }: Dispatch): Int32Array {
   jobWords.set(corners(region), JOB.region);
   inputs.forEach((surface, i) => {
     const { x, y } = pass.inputs[i];
@@ -45,8 +34,6 @@ function packJob({ pass, region, inputs, needs, target }: Dispatch, [across, dow
     jobWords.set([x - surface.x, y - surface.y, surface.width], JOB.places + i * 4);
   });
   jobWords.set([-target.x, -target.y, target.width], JOB.targetPlace);
-  jobWords[JOB.groupsAcross] = across;
-  jobWords[JOB.groupsDown] = down;
   jobWords.set(pass.integers ?? NONE, JOB.integers);
   jobReals.set(pass.reals ?? NONE, JOB.reals);
   return jobWords;
@@ -65,13 +52,15 @@ function bytesUnder({ x, y, width, height, layout }: Surface, source: Source): U
 
 class Run {
   readonly #buffers = new Map<Surface, Buffer>();
+  /** Buffers whose last use has been recorded. The device's own pool has them back only once the GPU is done. */
+  readonly #free: Buffer[] = [];
   readonly #images = new Map<Surface, Image>();
   readonly #pending: Promise<unknown>[] = [];
 
   constructor(
     private readonly gpu: Device,
     private readonly cache: DeviceCache,
-    private readonly pipelines: ReadonlyMap<Dispatch, ComputePipeline | undefined>,
+    private readonly pipelineOf: (key: string) => ComputePipeline,
     private readonly image: ImageTarget | undefined,
   ) {}
 
@@ -85,15 +74,16 @@ class Run {
           continue;
         }
         this.#submit(dispatches.splice(0));
-        const { surface } = operation;
-        if (operation.kind === 'read') this.#read(surface, operation.into);
-        else if (!surface.source) this.#bufferOf(surface).write(bytesUnder(surface, operation.source));
+        // Asking when the device is idle sends what has been recorded, without waiting.
+        if (operation.kind === 'flush') this.#pending.push(this.gpu.idle());
+        else if (operation.kind === 'read') this.#read(operation.surface, operation.into);
+        else this.#upload(operation.surface, operation.source);
       }
       this.#submit(dispatches);
       if (this.image?.after) this.#pending.push(this.image.after());
     } finally {
       for (const surface of [...this.#buffers.keys(), ...this.#images.keys()]) this.#release(surface);
-      this.cache.trim();
+      for (const buffer of this.#free) buffer.dispose();
       await Promise.all(this.#pending);
     }
   }
@@ -107,11 +97,12 @@ class Run {
     const { pass, region, inputs, target } = dispatch;
     const bind: Record<string, BindingValue> = { ...pass.bind?.(this.cache), targetData: this.#binding(target) };
     inputs.forEach((surface, i) => (bind[`${INPUT_NAMES[i]}Data`] = this.#binding(surface)));
-    const pipeline = this.pipelines.get(dispatch) as ComputePipeline;
-    const tiles = pass.groups(region);
-    const groups = dispatch.paced ? Math.min(tiles[0] * tiles[1], PACED_GROUPS) : tiles;
-    cmd.dispatch(pipeline, { groups, bind, push: packJob(dispatch, tiles) });
-    for (const surface of inputs) this.#release(surface);
+    cmd.dispatch(this.pipelineOf(dispatch.key), { groups: pass.groups(region), bind, push: packJob(dispatch) });
+    if (dispatch.isLastReader) for (const surface of inputs) this.#release(surface);
+  }
+
+  #upload(surface: Surface, source: Source): void {
+    if (!surface.source) this.#bufferOf(surface).write(bytesUnder(surface, source));
   }
 
   #read(surface: Surface, into: Uint8Array): void {
@@ -123,7 +114,7 @@ class Run {
   #binding(surface: Surface): BindingValue {
     const { source, result } = surface;
     if (source)
-      return source.data instanceof Uint8Array
+      return types.isUint8Array(source.data)
         ? bytesUnder(surface, source)
         : (readableAs(source.data) as Image | ImageView);
     if (surface.temporary) return this.#imageOf(surface);
@@ -134,8 +125,15 @@ class Run {
 
   #bufferOf(surface: Surface): Buffer {
     let buffer = this.#buffers.get(surface);
-    if (!buffer) this.#buffers.set(surface, (buffer = this.cache.borrow(surfaceBytes(surface))));
+    if (!buffer) this.#buffers.set(surface, (buffer = this.#takeBuffer(alignUp(surfaceBytes(surface), 4))));
     return buffer;
+  }
+
+  #takeBuffer(size: number): Buffer {
+    const index = this.#free.findIndex((buffer) => buffer.size >= size);
+    if (index >= 0) return this.#free.splice(index, 1)[0];
+    this.#free.shift()?.dispose();
+    return this.gpu.createBuffer({ size });
   }
 
   #imageOf(surface: Surface): Image {
@@ -148,18 +146,25 @@ class Run {
     this.#images.get(surface)?.dispose();
     this.#images.delete(surface);
     const buffer = this.#buffers.get(surface);
-    if (buffer && this.#buffers.delete(surface)) this.cache.giveBack(buffer);
+    if (buffer && this.#buffers.delete(surface)) this.#free.push(buffer);
   }
+}
+
+/** Whether `run` would record everything before it returns. */
+export function isCompiled(gpu: Device, operations: readonly Operation[]): boolean {
+  const { pipelines } = DeviceCache.of(gpu);
+  return operations.every((operation) => operation.kind !== 'dispatch' || pipelines.has(operation.key));
 }
 
 /** The sources have been read, or copied, when this returns. */
 export async function run(gpu: Device, operations: readonly Operation[], image?: ImageTarget): Promise<void> {
   const cache = DeviceCache.of(gpu);
+  const start = (pipelineOf: (key: string) => ComputePipeline): Promise<void> =>
+    new Run(gpu, cache, pipelineOf, image).start(operations);
+  if (isCompiled(gpu, operations)) return start((key) => cache.pipelines.get(key) as ComputePipeline);
   const dispatches = operations.filter((operation) => operation.kind === 'dispatch');
-  const pipelines = new Map(dispatches.map((each) => [each, cache.pipeline(each)]));
-  const missing = dispatches.filter((each) => !pipelines.get(each));
-  if (missing.length === 0) return new Run(gpu, cache, pipelines, image).start(operations);
   for (const { node } of dispatches.flatMap(({ pass }) => pass.inputs)) if (isSource(node)) node.keep?.();
-  await Promise.all(missing.map((each) => cache.compile(each)));
-  return run(gpu, operations, image);
+  return new Promise((resolve, reject) => {
+    cache.compileFor(dispatches, (pipelineOf) => resolve(start(pipelineOf))).catch(reject);
+  });
 }

@@ -1,13 +1,15 @@
 // Turns a picture into a list of uploads, dispatches and reads, cut into tiles small enough for the device.
 //
 // It works backwards from the result. To make a rectangle, a pass asks its inputs for the pixels that it depends on;
-// where those would take too much memory, it makes each half in turn instead. Nothing here touches the device.
+// where those would take too much memory, it makes each half in turn instead. A rectangle that would take too long is
+// cut again, into dispatches that share their inputs. Nothing here touches the device.
+import { types } from 'node:util';
 import { alignUp, MIB } from '../base/bytes.js';
 import { UnsupportedError } from '../base/errors.js';
 import { clampRect, isSource, type Pass, type Picture, type Rect, type Size, type Source, windowOn } from './graph.js';
 import { floatLayout, type Layout, type Meaning, pixelBytes } from './layout.js';
 import { copy } from './passes/per-pixel.js';
-import type { Access, Variant } from './shaders.js';
+import { type Access, type Variant, variantKey } from './shaders.js';
 
 /** Memory that holds a rectangle of a node's pixels, in tight rows unless it is an image. */
 export interface Surface extends Access, Rect {
@@ -23,8 +25,9 @@ export interface Dispatch extends Variant {
   readonly kind: 'dispatch';
   readonly pass: Pass;
   readonly region: Rect;
-  /** Nothing else reads these surfaces. */
   readonly inputs: readonly Surface[];
+  /** Whether no later dispatch reads the inputs. */
+  readonly isLastReader: boolean;
   /** For each input, what the kernel may read, in the coordinates of its picture. */
   readonly needs: readonly Rect[];
   readonly target: Surface;
@@ -32,6 +35,8 @@ export interface Dispatch extends Variant {
 
 export type Operation =
   | Dispatch
+  /** Ends a queue submission. */
+  | { readonly kind: 'flush' }
   | { readonly kind: 'upload'; readonly source: Source; readonly surface: Surface }
   | { readonly kind: 'read'; readonly surface: Surface; readonly into: Uint8Array };
 
@@ -40,6 +45,8 @@ export interface Budget {
   readonly wanted: number;
   /** The size that it must keep to. */
   readonly most: number;
+  /** The most source pixels that the dispatches of one queue submission may read. */
+  readonly taps: number;
 }
 
 // The most that pieces may need together, over what the whole needs, unless the device leaves no choice. Along a chain
@@ -62,10 +69,18 @@ function halves(region: Rect, start: 'x' | 'y', side: 'width' | 'height'): Rect[
   return [{ ...region, [side]: half }, second];
 }
 
+/** Halves the longer side until no tile has more than `pixels`. */
+function tilesOf(region: Rect, pixels: number): Rect[] {
+  if (area(region) <= Math.max(pixels, 1)) return [region];
+  const parts = region.width > region.height ? halves(region, 'x', 'width') : halves(region, 'y', 'height');
+  return parts.flatMap((part) => tilesOf(part, pixels));
+}
+
 export class Schedule {
   readonly operations: Operation[] = [];
   readonly #between: Layout;
   #streaming = false;
+  #tapsSinceFlush = 0;
 
   constructor(
     private readonly working: Meaning,
@@ -109,18 +124,33 @@ export class Schedule {
     const needs = needsOf(pass, region);
     const inputs = pass.inputs.map((input, i) => this.#fetch(windowOn(input, needs[i]), pass));
     const { working } = this;
-    const paced = pass.waitsOnBus === true && inputs[0].source?.data instanceof Uint8Array;
-    this.operations.push({
-      kind: 'dispatch',
-      pass,
-      kernel: pass.kernel,
-      paced,
-      working,
-      region,
-      inputs,
-      needs,
-      target,
-    });
+    const { kernel, taps = 1 } = pass;
+    const key = variantKey({ kernel, working, inputs, target });
+    const tiles = tilesOf(region, this.budget.taps / taps);
+    for (const tile of tiles) {
+      this.#spend(area(tile) * taps);
+      const isLastReader = tile === tiles.at(-1);
+      this.operations.push({
+        kind: 'dispatch',
+        pass,
+        key,
+        kernel,
+        working,
+        region: tile,
+        inputs,
+        isLastReader,
+        needs,
+        target,
+      });
+    }
+  }
+
+  /** Counts the cost of the next dispatch, and ends the submission first if that has no room for it. */
+  #spend(taps: number): void {
+    this.#tapsSinceFlush += taps;
+    if (this.#tapsSinceFlush <= this.budget.taps) return;
+    this.operations.push({ kind: 'flush' });
+    this.#tapsSinceFlush = taps;
   }
 
   #fetch({ node, ...rect }: Picture, reader: Pass): Surface {
@@ -132,7 +162,7 @@ export class Schedule {
       return surface;
     }
     const { layout, data, width, height } = node;
-    if (!(data instanceof Uint8Array)) return { layout, isImage: true, x: 0, y: 0, width, height, source: node };
+    if (!types.isUint8Array(data)) return { layout, isImage: true, x: 0, y: 0, width, height, source: node };
     // Whole rows are one copy, which is worth some pixels that nothing reads.
     const rows = { layout, isImage: false, ...rect, x: 0, width };
     const part = width <= 2 * rect.width && surfaceBytes(rows) <= this.budget.most ? rows : { ...rows, ...rect };
@@ -146,7 +176,7 @@ export class Schedule {
     const sizes = needsOf(pass, region).map(({ width, height }, i) => {
       const { node } = pass.inputs[i];
       if (!isSource(node)) return width * height * pixelBytes(this.#between);
-      return node.data instanceof Uint8Array ? width * height * pixelBytes(node.layout) : 0;
+      return types.isUint8Array(node.data) ? width * height * pixelBytes(node.layout) : 0;
     });
     return Math.max(...sizes);
   }
@@ -209,7 +239,7 @@ function footprint(pass: Pass, region: Rect): Picture {
 function uploadBytes(pass: Pass, region: Rect): number {
   const window = footprint(pass, region);
   const { data, layout } = window.node as Source;
-  return data instanceof Uint8Array ? area(window) * pixelBytes(layout) : 0;
+  return types.isUint8Array(data) ? area(window) * pixelBytes(layout) : 0;
 }
 
 /** Strips are made taller until little is sent twice. */

@@ -1,5 +1,6 @@
 // Joins a kernel to the code that loads its inputs and stores its result, so that no conversion is a pass of its own.
-import type { Device, Format, ShaderOptions } from '../index.js';
+import { ShaderError } from '../base/errors.js';
+import type { ComputePipeline, Device, Format, ShaderOptions } from '../index.js';
 import commonCode from './glsl/common.glsl';
 import loadCode from './glsl/load.glsl';
 import storeCode from './glsl/store.glsl';
@@ -18,8 +19,8 @@ export interface Variant {
   readonly working: Meaning;
   readonly inputs: readonly Access[];
   readonly target: Access;
-  /** Whether a few workgroups do the work of all in turn, as groups.glsl explains. */
-  readonly paced: boolean;
+  /** From `variantKey`. */
+  readonly key: string;
 }
 
 type Defines = Record<string, string | number | boolean>;
@@ -30,9 +31,9 @@ function accessKey({ layout, isImage }: Access): string {
   return `${layout.order} ${layout.bits} ${layout.transfer} ${layout.premultiplied} ${isImage && layout.format}`;
 }
 
-export function variantKey({ kernel, working, inputs, target, paced }: Variant): string {
+export function variantKey({ kernel, working, inputs, target }: Omit<Variant, 'key'>): string {
   const accesses = [...inputs, target].map(accessKey).join();
-  return `${working.transfer} ${working.premultiplied} ${accesses} ${paced} ${JSON.stringify(kernel.defines)} ${kernel.name}`;
+  return `${working.transfer} ${working.premultiplied} ${accesses} ${JSON.stringify(kernel.defines)} ${kernel.name}`;
 }
 
 function conversion(from: Transfer, to: Transfer): string {
@@ -67,10 +68,9 @@ function prefixed(name: string, defines: Defines): Defines {
   return Object.fromEntries(Object.entries(defines).map(([key, value]) => [`${name.toUpperCase()}_${key}`, value]));
 }
 
-export function shaderFor(gpu: Device, { kernel, working, inputs, target, paced }: Variant): ShaderOptions {
+function shaderFor(gpu: Device, { kernel, working, inputs, target }: Variant): ShaderOptions {
   const defines = {
     ...kernel.defines,
-    ...(paced && { PACED: true }),
     ...prefixed('target', targetDefines(gpu, target, working)),
   };
   const loaders = inputs.map((input, index) => {
@@ -80,4 +80,14 @@ export function shaderFor(gpu: Device, { kernel, working, inputs, target, paced 
   });
   const source = ['#version 450', commonCode, ...loaders, storeCode, kernel.code].join('\n');
   return { source, defines, uncheckedIndices: !kernel.untrusted };
+}
+
+export async function compileVariant(gpu: Device, variant: Variant): Promise<ComputePipeline> {
+  try {
+    return await gpu.createComputePipeline({ shader: shaderFor(gpu, variant) });
+  } catch (cause) {
+    // The linker blames the line of ours that calls the function, which the caller has never seen.
+    if (!(cause instanceof ShaderError && /No function definition[^]*\bapply\(/.test(cause.log))) throw cause;
+    throw new ShaderError('code', undefined, 'a glsl step must define `vec4 apply(ivec2 position)`', { cause });
+  }
 }

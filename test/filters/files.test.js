@@ -5,7 +5,7 @@ import { crc32, deflateSync } from 'node:zlib';
 import { FILE_FORMATS, filter } from 'scoria/filters';
 import sharp from 'sharp';
 import { assertInvalid, useValidatedDevice } from '../support/device.js';
-import { assertClose, noise, paint, pixelAt, useFiles } from './support.js';
+import { assertClose, noise, paint, pixelAt, useFiles, withPngChunk, withSharp } from './support.js';
 
 const COLORS = [
   [200, 40, 30],
@@ -14,7 +14,6 @@ const COLORS = [
   [220, 210, 90],
 ];
 const quadrants = paint(48, 32, (x, y) => COLORS[Math.floor(x / 24) + 2 * Math.floor(y / 16)]);
-const withSharp = ({ width, height, channels, data }) => sharp(data, { raw: { width, height, channels } });
 
 /** Adds an ICC profile, which says that its greys are linear light, to a PNG. */
 function withLinearGreyProfile(png) {
@@ -42,8 +41,7 @@ function withLinearGreyProfile(png) {
     'curv',
     words(0, 0),
   );
-  const chunk = join('iCCPgrey\0\0', deflateSync(join(header, tags)));
-  return join(png.subarray(0, 33), words(chunk.length - 4), chunk, words(crc32(chunk)), png.subarray(33));
+  return withPngChunk(png, 'iCCP', join('grey\0\0', deflateSync(join(header, tags))));
 }
 
 function assertQuadrants(pixels, tolerance, scale = 1) {

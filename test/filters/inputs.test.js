@@ -167,6 +167,15 @@ describe("filters' inputs and results", function () {
       assert.deepEqual(pixelAt(await filter(t.gpu, ramp).glsl({ code }).toPixels(), 3, 4), [0, 4, 3, 255]);
     });
 
+    it('names the function that it lacks', async () => {
+      for (const code of ['// apply\n', 'vec4 apply(vec2 p) { return vec4(p, p); }']) {
+        await assert.rejects(
+          filter(t.gpu, ramp).glsl({ code }).toPixels(),
+          /must define `vec4 apply\(ivec2 position\)`/,
+        );
+      }
+    });
+
     it('reports a mistake at its own line', async () => {
       const failing = filter(t.gpu, ramp).glsl({ code: 'vec4 apply(ivec2 p) {\n  return sauce(p);\n}' }).toPixels();
       await assert.rejects(failing, (error) => error instanceof ShaderError && /^code:2: .*sauce/.test(error.message));

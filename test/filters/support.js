@@ -1,6 +1,9 @@
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { crc32 } from 'node:zlib';
 import { filter } from 'scoria/filters';
+import sharp from 'sharp';
 import { useFolder } from '../support/folder.js';
 import { fullScale, reference } from './reference.js';
 
@@ -61,4 +64,20 @@ export async function assertMatchesReference(gpu, pixels, chain, options) {
 export function useFiles() {
   const folder = useFolder();
   return (name = '') => join(folder.path, name);
+}
+
+/** Adds a chunk after a PNG's header. */
+export function withPngChunk(png, type, bytes) {
+  const word = (value) => Buffer.from(Uint32Array.of(value).buffer).swap32();
+  const chunk = Buffer.concat([Buffer.from(type), Buffer.from(bytes)]);
+  return Buffer.concat([png.subarray(0, 33), word(bytes.length), chunk, word(crc32(chunk)), png.subarray(33)]);
+}
+
+/** These are 16x16 pixels of (200, 80, 60), from libavif's `avifenc`. The premultiplied one has alpha 128. */
+export function avifFixture(name) {
+  return readFileSync(new URL(`fixtures/${name}.avif`, import.meta.url));
+}
+
+export function withSharp({ width, height, channels, data }) {
+  return sharp(data, { raw: { width, height, channels } });
 }

@@ -39,7 +39,8 @@ void filterDown(int x, int blockY, int column) {
   EACH(i) TILE(column, i) = sums[i].value;
 }
 
-void runGroup(ivec2 group) {
+void main() {
+  ivec2 group = ivec2(gl_WorkGroupID.xy);
   int lane = int(gl_LocalInvocationIndex), row = lane % 8;
   ivec2 firstBlock = firstBlockOf(group);
   int blocks = min(BLOCKS_PER_GROUP, job.region.z / 8 - firstBlock.x + 1);

@@ -15,10 +15,7 @@ layout(push_constant) uniform Job {
   // What to add to a pixel's position to find it in memory, and the pixels in a row there.
   ivec3 sourcePlace;
   ivec3 otherPlace;
-  // With groupsDown, the workgroups that the region takes. Both lie in what would be padding.
-  int groupsAcross;
   ivec3 targetPlace;
-  int groupsDown;
   // Each kernel gives these their meaning.
   ivec4 integers;
   vec4 reals;

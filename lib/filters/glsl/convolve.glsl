@@ -35,7 +35,8 @@ layout(binding = 3) restrict readonly buffer Weights { vec4 at[]; } weights;
 void loadTile(ivec2 first) {}
 #endif
 
-void runGroup(ivec2 group) {
+void main() {
+  ivec2 group = ivec2(gl_WorkGroupID.xy);
   ivec2 corner = job.region.xy + group * ivec2(32, 4 * PIXELS);
   ivec2 own = ivec2(gl_LocalInvocationID.xy) * ivec2(1, PIXELS);
   loadTile(corner - CENTER);

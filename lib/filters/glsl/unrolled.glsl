@@ -13,7 +13,8 @@ layout(binding = 4) uniform Down { vec4 at[(TAPS_DOWN + 3) / 4]; } down;
     } \
   }
 
-void runGroup(ivec2 group) {
+void main() {
+  ivec2 group = ivec2(gl_WorkGroupID.xy);
   int lane = int(gl_LocalInvocationIndex), row = lane % 8, left = lane - row;
   ivec2 corner = firstBlockOf(group) * 8 - ivec2(TAPS_ACROSS, TAPS_DOWN) / 2;
   bool hasBlock = left < BLOCKS_PER_GROUP * 8;

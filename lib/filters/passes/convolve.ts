@@ -1,8 +1,7 @@
 import { keyOf } from '../axis.js';
 import blendCode from '../glsl/blend.glsl';
 import convolveCode from '../glsl/convolve.glsl';
-import groupsCode from '../glsl/groups.glsl';
-import { type Context, hasBus, isSource, type Picture, type Size, underKernel, whole } from '../graph.js';
+import { type Context, isSource, type Picture, type Size, underKernel, whole } from '../graph.js';
 import { type Blend, blendFactors, blends } from './blend.js';
 import { copy } from './per-pixel.js';
 
@@ -12,13 +11,11 @@ export interface Convolution extends Size {
   readonly blend: Blend;
 }
 
-const CODE = blendCode + groupsCode + convolveCode;
+const CODE = blendCode + convolveCode;
 const GROUP = { width: 32, height: 4 };
 const MAX_RUN = 8;
 // Past this, unrolled code takes too long to compile.
 const MAX_TILED_TAPS = 256;
-// Past this, a few workgroups no longer keep up with the bus.
-const MAX_LIGHT_TAPS = 128;
 // For each invocation. Small tiles let more workgroups run at once; without a tile, long columns save loads.
 const PIXELS = { tiled: 4, untiled: 8 };
 
@@ -40,16 +37,17 @@ export function convolve(input: Picture, filter: Convolution, context: Context):
   const tiled = width * height <= MAX_TILED_TAPS && tileBytes <= context.gpu.adapter.limits.maxComputeSharedMemorySize;
   const pixels = tiled ? PIXELS.tiled : PIXELS.untiled;
   const defines = { ROWS: rows, PIXELS: pixels, BLENDS: blends(blend), ...(tiled && { WIDTH: width, RUNS: runs }) };
+  const key = `2d ${width} ${keyOf(weights)}`;
   return whole(input, {
     // Without a tile, a source's pixels would be decoded again for every tap.
     inputs: [tiled || !isSource(input.node) ? input : copy(input)],
     kernel: { name: 'convolve', code: CODE, defines },
     streams: true,
-    waitsOnBus: hasBus(context) && tiled && width * height <= MAX_LIGHT_TAPS,
+    taps: width * height,
     integers: [width, runs, width >> 1, height >> 1],
     reals: blendFactors(blend),
     needs: (region) => underKernel(region, filter),
     groups: (region) => [Math.ceil(region.width / GROUP.width), Math.ceil(region.height / GROUP.height / pixels)],
-    bind: (cache) => ({ weights: cache.table(`2d ${width} ${keyOf(weights)}`, () => weightTable(filter, runs, rows)) }),
+    bind: (cache) => ({ weights: cache.table(key, () => weightTable(filter, runs, rows)) }),
   });
 }

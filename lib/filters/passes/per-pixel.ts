@@ -1,4 +1,5 @@
 // Passes in which each invocation makes one pixel.
+import flattenCode from '../glsl/flatten.glsl';
 import nearestCode from '../glsl/nearest.glsl';
 import perPixelCode from '../glsl/per-pixel.glsl';
 import placeCode from '../glsl/place.glsl';
@@ -14,6 +15,7 @@ export function perPixel(size: Size, pass: Omit<Pass, 'groups'>): Picture {
 }
 
 const PLACE = perPixelKernel('place', placeCode);
+const FLATTEN = perPixelKernel('flatten', flattenCode);
 const NEAREST = perPixelKernel('nearest', nearestCode);
 
 /** Puts `input` at (x, y) on a background of that size, whose colour has the working meaning. */
@@ -30,6 +32,11 @@ export function place(input: Picture, { x, y, ...size }: Rect, background: reado
 
 export function copy(input: Picture): Picture {
   return place(input, { x: 0, y: 0, width: input.width, height: input.height }, [0, 0, 0, 0]);
+}
+
+/** Lays `input` over an opaque colour, which has the working meaning. */
+export function over(input: Picture, color: readonly number[]): Picture {
+  return perPixel(input, { inputs: [input], kernel: FLATTEN, streams: true, reals: color, needs: (region) => region });
 }
 
 export function nearest(input: Picture, size: Size): Picture {

@@ -3,10 +3,9 @@ import type { Buffer } from '../../index.js';
 import { type Axis, identityAxis } from '../axis.js';
 import blendCode from '../glsl/blend.glsl';
 import bandedCode from '../glsl/banded.glsl';
-import groupsCode from '../glsl/groups.glsl';
 import tileCode from '../glsl/tile.glsl';
 import unrolledCode from '../glsl/unrolled.glsl';
-import { type Context, hasBus, type Kernel, type Picture, type Rect, whole } from '../graph.js';
+import { type Context, type Kernel, type Picture, type Rect, whole } from '../graph.js';
 import { INPUT_NAMES } from '../shaders.js';
 import { bandLength, bandTable, BLOCK } from './bands.js';
 import { type Blend, blendFactors, blends, FILTERED } from './blend.js';
@@ -26,8 +25,8 @@ interface Method {
   readonly table: (axis: Axis) => Float32Array;
 }
 
-const BANDED = { name: 'banded', code: blendCode + groupsCode + tileCode + bandedCode };
-const UNROLLED = { name: 'unrolled', code: blendCode + groupsCode + tileCode + unrolledCode };
+const BANDED = { name: 'banded', code: blendCode + tileCode + bandedCode };
+const UNROLLED = { name: 'unrolled', code: blendCode + tileCode + unrolledCode };
 // The invocations and the shared memory that every device has; more were slower.
 const COLUMNS = 128;
 // Past this, neighbouring workgroups would repeat more of each other's work than a second dispatch costs.
@@ -83,7 +82,7 @@ function fused(inputs: Picture[], filter: SeparableFilter, context: Context): Pi
       inputs,
       kernel: { ...kernel, defines },
       streams: true,
-      waitsOnBus: hasBus(context) && Math.max(across.taps, down.taps) <= MAX_UNROLLED_TAPS,
+      taps: down.taps * across.step + across.taps,
       integers: [blocksPerGroup, 0, 0, 0],
       reals: blendFactors(blend),
       needs(region, input): Rect {

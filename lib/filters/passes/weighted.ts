@@ -34,6 +34,7 @@ export function weighted(input: Picture, filter: Convolution): Picture {
     inputs: [isSource(input.node) ? copy(input) : input],
     kernel: KERNEL,
     samples: true,
+    taps: width * height,
     reals: blendFactors(blend),
     needs: (region) => underKernel(region, filter),
     bind: (cache) => ({

@@ -1,12 +1,12 @@
 // The steps that change a picture's size.
-import { checkArray, checkBoolean, checkInteger, checkNumber, checkOneOf, checkOptions } from '../../base/check.js';
+import { checkBoolean, checkInteger, checkOneOf, checkOptions } from '../../base/check.js';
 import { ValidationError } from '../../base/errors.js';
 import { RESIZE_CURVES, resizeAxis } from '../axis.js';
-import { type Context, type Picture, type Size, windowOn } from '../graph.js';
-import { hasAlpha, type Layout, type Meaning } from '../layout.js';
+import { type Context, type Picture, type Rect, type Size, windowOn } from '../graph.js';
 import { checkSize, FILTER_LIMITS } from '../limits.js';
 import { nearest, place } from '../passes/per-pixel.js';
 import { separable } from '../passes/separable.js';
+import { checkBackground, inWorkingMeaning, withRoomFor } from './background.js';
 import type { Step } from './step.js';
 
 /** How `resize` weighs the source's pixels. */
@@ -34,7 +34,7 @@ export interface ResizeOptions {
   fit?: Fit;
   /** Never scales up. Default: false. */
   withoutEnlargement?: boolean;
-  /** What `'contain'` pads with: sRGB and, optionally, alpha, each from 0 to 255. Default: black. */
+  /** What `'contain'` pads with, and what shows through in a JPEG: sRGB and, optionally, alpha, each from 0 to 255. Default: black. */
   background?: readonly number[];
 }
 
@@ -55,7 +55,6 @@ function checkResize(options: ResizeOptions): Resize {
     options[side] === undefined ? undefined : checkInteger(options[side], side, 1, FILTER_LIMITS.side),
   );
   if (!width && !height) throw new ValidationError('width', 'give a width, a height or both');
-  const color = checkArray(background, 'background', 3, 4).map((c, i) => checkNumber(c, `background[${i}]`, 0, 255));
   checkOneOf(fit, 'fit', FITS);
   return {
     width,
@@ -63,7 +62,7 @@ function checkResize(options: ResizeOptions): Resize {
     kernel: checkOneOf(kernel, 'kernel', RESIZE_KERNELS),
     fit: width && height ? fit : 'inside',
     withoutEnlargement: checkBoolean(withoutEnlargement, 'withoutEnlargement'),
-    background: [...color, 255].slice(0, 4).map((value) => value / 255),
+    background: checkBackground(background),
   };
 }
 
@@ -81,12 +80,6 @@ function scale(input: Picture, size: Size, kernel: ResizeKernel, context: Contex
   return separable(input, { across, down: resizeAxis(input.height, size.height, kernel) }, context);
 }
 
-function inWorkingMeaning([red, green, blue, alpha]: readonly number[], working: Meaning): number[] {
-  const toLinear = (value: number): number => (value <= 0.04045 ? value / 12.92 : ((value + 0.055) / 1.055) ** 2.4);
-  const color = [red, green, blue].map((value) => (working.transfer === 'linear' ? toLinear(value) : value));
-  return [...color.map((value) => (working.premultiplied ? value * alpha : value)), alpha];
-}
-
 /** Crops or pads about the centre. */
 function frame(picture: Picture, resize: Resize, context: Context): Picture {
   const { width = 0, height = 0, fit, background } = resize;
@@ -98,12 +91,6 @@ function frame(picture: Picture, resize: Resize, context: Context): Picture {
   if (fit !== 'contain' || margins.every((margin) => margin === 0)) return picture;
   const [x, y] = margins.map((margin) => margin >> 1);
   return place(picture, { x, y, width, height }, inWorkingMeaning(background, context.working));
-}
-
-function withRoomFor(layout: Layout, [red, green, blue, alpha]: readonly number[]): Layout {
-  if (layout.format) return layout;
-  const grey = layout.order.startsWith('y') && red === green && green === blue;
-  return { ...layout, order: `${grey ? 'y' : 'rgb'}${hasAlpha(layout) || alpha < 1 ? 'a' : ''}` };
 }
 
 function resizeStep(resize: Resize, settled?: Size): Step {
@@ -126,25 +113,19 @@ function resizeStep(resize: Resize, settled?: Size): Step {
 }
 
 export function resize(options: ResizeOptions): Step {
-  return resizeStep(checkResize(options));
+  const checked = checkResize(options);
+  return { ...resizeStep(checked), background: options.background && checked.background };
 }
 
 export function crop(options: CropOptions): Step {
   const { x = 0, y = 0, width, height } = checkOptions(options, '', ['x', 'y', 'width', 'height']);
   for (const [name, value] of Object.entries({ x, y })) checkInteger(value, name);
   for (const [name, value] of Object.entries({ width, height })) if (value !== undefined) checkInteger(value, name, 1);
-  return {
-    mixes: false,
-    apply(input) {
-      const rect = {
-        x,
-        y,
-        width: width ?? Math.max(input.width - x, 1),
-        height: height ?? Math.max(input.height - y, 1),
-      };
-      if (x + rect.width <= input.width && y + rect.height <= input.height) return windowOn(input, rect);
-      const problem = `${rect.width}x${rect.height} pixels at (${x}, ${y}) reach outside the picture, which is ${input.width}x${input.height}`;
-      throw new ValidationError('crop', problem);
-    },
+  const cropOf = (size: Size): Rect => {
+    const rect = { x, y, width: width ?? Math.max(size.width - x, 1), height: height ?? Math.max(size.height - y, 1) };
+    if (x + rect.width <= size.width && y + rect.height <= size.height) return rect;
+    const problem = `${rect.width}x${rect.height} pixels at (${x}, ${y}) reach outside the picture, which is ${size.width}x${size.height}`;
+    throw new ValidationError('crop', problem);
   };
+  return { mixes: false, cropOf, apply: (input) => windowOn(input, cropOf(input)) };
 }

@@ -27,6 +27,9 @@ export interface GlslOptions {
   uniforms?: Readonly<Record<string, number | readonly number[]>>;
 }
 
+// What the code costs is unknown, so it is taken to read all that its radius allows, up to this.
+const MAX_ASSUMED_TAPS = 4096;
+
 function checkUniforms(uniforms: unknown): [string, number | number[]][] {
   if (!isRecord(uniforms)) throw expected('uniforms', 'an object', uniforms);
   return Object.entries(uniforms).map(([name, value]) => {
@@ -57,6 +60,7 @@ export function glsl(options: GlslOptions): Step {
         inputs: [input],
         kernel,
         integers: [input.width, input.height, radius, 0],
+        taps: Math.min(side * side, MAX_ASSUMED_TAPS),
         needs: (region) => underKernel(region, { width: side, height: side }),
         bind: () => bindings ?? {},
       }),

@@ -1,4 +1,4 @@
-import type { Context, Picture, Size } from '../graph.js';
+import type { Context, Picture, Rect, Size } from '../graph.js';
 import type { Layout } from '../layout.js';
 import type { Convolution } from '../passes/convolve.js';
 
@@ -11,6 +11,10 @@ export interface Step {
   readonly convolutions?: readonly Convolution[];
   /** The result's layout, where it needs channels that the input may lack. */
   widen?(layout: Layout): Layout;
+  /** For a crop: what it keeps of an input of `size`. */
+  readonly cropOf?: (size: Size) => Rect;
+  /** For a resize that was given one. */
+  readonly background?: readonly number[];
   /** For a resize: the size that it scales an input of `size` to, and a step that does the same from any size. */
   readonly settle?: (size: Size) => { scaled: Size; step: Step };
 }
