@@ -3,21 +3,25 @@ import { mkdir } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { ValidationError } from '../base/errors.js';
+import { removeUnfinishedFiles } from '../base/files.js';
 import {
   type EncodeOptions,
   FILE_FORMATS,
+  type FileInfo,
   type Filter,
   filter,
+  type FilterInput,
   FITS,
   RESIZE_KERNELS,
   type ResizeOptions,
 } from '../filters/index.js';
+import { checkBackground } from '../filters/steps/background.js';
 import type { Device } from '../index.js';
 import { type Job, type Placement, planJobs } from './filter-jobs.js';
+import { filterInPlace } from './in-place.js';
 import { withDevice } from './with-device.js';
 
-interface Flags
-  extends Placement, EncodeOptions, Pick<ResizeOptions, 'fit' | 'kernel' | 'withoutEnlargement' | 'background'> {
+interface Flags extends Placement, EncodeOptions, Pick<ResizeOptions, 'fit' | 'kernel' | 'withoutEnlargement'> {
   gamma?: boolean;
   shrinkOnLoad?: boolean;
   maxPixels?: number;
@@ -77,14 +81,18 @@ const STEPS: readonly [flag: string, description: string, parse: (text: string) 
   ['--erode <radius>', 'grow what is dark', numberStep((picture, radius) => picture.erode({ radius }))],
 ];
 
-/** Gives whether every file was written. */
-async function runJobs(jobs: readonly Job[], chainFor: (input: string) => Filter, flags: Flags): Promise<boolean> {
-  const { format, quality, lossless, quiet } = flags;
+/** Resolves to true if every file was written. */
+async function runJobs(jobs: readonly Job[], chainFor: (input: FilterInput) => Filter, flags: Flags): Promise<boolean> {
+  const { format, quality, lossless, background, quiet } = flags;
+  const write = (input: string, output: string): Promise<Pick<FileInfo, 'width' | 'height'>> =>
+    flags.inPlace
+      ? filterInPlace(input, chainFor, flags)
+      : chainFor(input).toFile(output, { format, quality, lossless, background });
   let [done, failed] = [0, 0];
   const one = async ({ input, output, refusal }: Job): Promise<void> => {
     try {
       if (refusal) throw new Error(refusal);
-      const { width, height } = await chainFor(input).toFile(output, { format, quality, lossless });
+      const { width, height } = await write(input, output);
       done++;
       if (!quiet) console.error(`[${done}/${jobs.length}] ${input} -> ${output} (${width}x${height})`);
     } catch (error) {
@@ -98,6 +106,16 @@ async function runJobs(jobs: readonly Job[], chainFor: (input: string) => Filter
   return failed === 0;
 }
 
+function cleanUpOnSignals(): void {
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
+    process.once(signal, () => {
+      removeUnfinishedFiles();
+      // With no listener left, the signal now ends the process, and the shell sees why.
+      process.kill(process.pid, signal);
+    });
+  }
+}
+
 async function filterFiles(files: string[], steps: readonly Step[], flags: Flags, command: Command): Promise<void> {
   if (flags.output === undefined && !flags.inPlace) command.error('error: give --output, or --in-place');
   const jobs = await planJobs(files, flags).catch((error: Error) => command.error(`error: ${error.message}`));
@@ -106,15 +124,17 @@ async function filterFiles(files: string[], steps: readonly Step[], flags: Flags
     shrinkOnLoad: flags.shrinkOnLoad,
     maxPixels: flags.maxPixels,
   } as const;
-  const chain = (gpu: Device, input: string): Filter =>
+  const chain = (gpu: Device, input: FilterInput): Filter =>
     steps.reduce<Filter>((picture, step) => step(picture, flags), filter(gpu, input, options));
   await withDevice({ adapter: flags.adapter }, async (gpu) => {
     try {
       // A value out of range is a fault of the command line, not of each file.
       chain(gpu, files[0]);
+      if (flags.background) checkBackground(flags.background);
     } catch (error) {
       command.error(`error: ${(error as Error).message}`);
     }
+    cleanUpOnSignals();
     await mkdir(dirname(jobs[0].output), { recursive: true });
     if (!(await runJobs(jobs, (input) => chain(gpu, input), flags))) process.exitCode = 1;
   });
@@ -137,12 +157,12 @@ export function addFilterCommand(program: Command): void {
     .addOption(new Option('--fit <fit>', 'how to meet both sides (default: fill)').choices(FITS))
     .addOption(new Option('--kernel <kernel>', 'how to weigh pixels (default: lanczos3)').choices(RESIZE_KERNELS))
     .option('--without-enlargement', 'never scale up')
-    .option('--background <r,g,b[,a]>', 'what --fit contain pads with (default: black)', color)
+    .option('--background <r,g,b[,a]>', 'pads --fit contain, and shows through in a JPEG (default: black)', color)
     .option('--shrink-on-load', 'let the JPEG or WebP decoder shrink: faster, but not in linear light')
     .optionsGroup('Output:')
     .option('-o, --output <path>', 'a file, or a folder, which is made if need be')
     .option('--overwrite', 'replace files that exist, other than the inputs')
-    .addOption(new Option('--in-place', 'replace the inputs').conflicts(['output', 'format']))
+    .addOption(new Option('--in-place', 'replace the inputs, keeping their metadata').conflicts(['output', 'format']))
     .addOption(new Option('--format <format>', "default: by the output's extension").choices(FILE_FORMATS))
     .option('--quality <1-100>', 'for JPEG, WebP and AVIF', quality)
     .option('--lossless', 'for WebP and AVIF')

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { existsSync, linkSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, linkSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import sharp from 'sharp';
 import { useFiles } from '../filters/support.js';
 import { scoria } from './support.js';
@@ -66,6 +66,7 @@ describe('scoria filter', function () {
       assert.deepEqual([status, await sizeOf('a.png')], [1, '40x20 png']);
       assert.match(stderr, /is an input; use --in-place/);
     }
+    rmSync(file('other/a.png'));
     assert.equal(run(file('a.png'), file('a.png'), '--resize', '10', '--in-place').status, 1);
     assert.equal(await sizeOf('a.png'), '10x5 png');
   });
@@ -77,6 +78,12 @@ describe('scoria filter', function () {
     assert.equal(await sizeOf('b.jpg'), '40x20 jpeg');
     assert.equal(run(...args, '--overwrite').status, 0);
     assert.equal(await sizeOf('b.jpg'), '10x5 jpeg');
+  });
+
+  it('shows --background through transparency in a JPEG', async () => {
+    await sharp({ create: { width: 8, height: 8, channels: 4, background: '#0000' } }).toFile(file('a.png'));
+    assert.equal(run(file('a.png'), '--background', '255,255,255', '-o', file('a.jpg')).status, 0);
+    assert.deepEqual(new Set(await sharp(file('a.jpg')).raw().toBuffer()), new Set([255]));
   });
 
   it('exits with 2 on a wrong command line, and writes nothing', () => {
