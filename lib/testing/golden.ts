@@ -1,6 +1,7 @@
 // Checks a picture against a PNG that was approved earlier.
 import { AssertionError } from 'node:assert';
 import { resolve } from 'node:path';
+import { types } from 'node:util';
 import {
   checkBoolean,
   checkInteger,
@@ -33,6 +34,7 @@ export interface GoldenOptions {
 const OPTIONS = ['tolerance', 'maxDifferingPixels', 'perceptual', 'reportDirectory'];
 
 const isSet = (variable: string): boolean => !/^(|0|false)$/i.test(process.env[variable] ?? '');
+const isMissing = (error: NodeJS.ErrnoException): boolean => error.code === 'ENOENT';
 const sizeText = ({ width, height }: Rgba): string => `${width}x${height}`;
 
 function checkPngPath(golden: string | URL): string {
@@ -56,9 +58,11 @@ async function judge(
   measure: Measure,
   allowed: number,
 ): Promise<Failure | undefined> {
-  if (golden instanceof Error) {
-    const missing = 'code' in golden && golden.code === 'ENOENT';
-    return { problem: missing ? 'The golden does not exist.' : `The golden cannot be read: ${golden.message}`, actual };
+  if (types.isNativeError(golden)) {
+    return {
+      problem: isMissing(golden) ? 'The golden does not exist.' : `The golden cannot be read: ${golden.message}`,
+      actual,
+    };
   }
   if (isIdentical(actual, golden)) return undefined;
   if (sizeText(actual) !== sizeText(golden)) {
@@ -93,7 +97,7 @@ export async function expectGolden(picture: Picture, golden: string | URL, optio
   ]);
   const inCi = isSet('CI');
   if (isSet('SCORIA_UPDATE_GOLDENS') && !inCi) {
-    if (stored instanceof Error || !isIdentical(actual, stored)) {
+    if (types.isNativeError(stored) || !isIdentical(actual, stored)) {
       await writePng(path, actual);
       console.error(`scoria/testing: wrote ${path}`);
     }
@@ -103,5 +107,7 @@ export async function expectGolden(picture: Picture, golden: string | URL, optio
   if (!failure) return clearFailure(entry);
   const files = await recordFailure(entry, failure).catch((error: Error) => `No report was written: ${error.message}`);
   const remedy = `To accept this picture, run with SCORIA_UPDATE_GOLDENS=1${inCi ? ', but not in CI, which never writes goldens' : ''}.`;
-  throw new AssertionError({ message: `${path}: ${failure.problem}\n${files}\n${remedy}` });
+  // A golden that cannot be read may be right, so nothing advises replacing it.
+  const isUnreadable = types.isNativeError(stored) && !isMissing(stored);
+  throw new AssertionError({ message: `${path}: ${failure.problem}\n${files}${isUnreadable ? '' : `\n${remedy}`}` });
 }

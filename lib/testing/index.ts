@@ -1,4 +1,4 @@
-// scoria/testing: a device for each suite, probes and golden images, for mocha, node:test and vitest.
+// scoria/testing: a device for each suite, probes and golden images, for mocha, node:test, vitest and Jest.
 export { expectGolden, type GoldenOptions } from './golden.js';
 export type { Picture, RawPixels } from './picture.js';
 export {

@@ -1,7 +1,6 @@
 // Notes the buffers and images that a test makes. Holding them keeps the verdict from depending on garbage collection.
 import type { Device, Resource } from '../index.js';
 
-const LIBRARY = new URL('..', import.meta.url).href;
 const WATCHED = { createBuffer: 'buffer', createImage: 'image' } as const;
 
 const examined = new WeakSet<object>();
@@ -11,18 +10,23 @@ export function noteExamined(picture: object): void {
   examined.add(picture);
 }
 
-/** The library keeps some resources of its own between calls, as the filters do. */
-function isLibrary(callee: (options: never) => Resource): boolean {
+/** The file that called `callee`, as the engine names it: a URL under Node, and a path under vitest. */
+function callerOf(callee: (...args: never[]) => unknown): string {
   // eslint-disable-next-line @typescript-eslint/unbound-method -- it is only put back
   const { prepareStackTrace } = Error;
   const holder: { stack?: string } = {};
   Error.prepareStackTrace = (_, [caller]) => caller?.getFileName();
   try {
     Error.captureStackTrace(holder, callee);
-    return holder.stack?.startsWith(LIBRARY) ?? false;
+    return holder.stack ?? '';
   } finally {
     Error.prepareStackTrace = prepareStackTrace;
   }
+}
+
+/** The library keeps some resources of its own between calls, as the filters do. This file is one folder down in it. */
+function isLibrary(file: string): boolean {
+  return file.startsWith(callerOf(callerOf).replace(/[^/\\]+[/\\][^/\\]+$/, ''));
 }
 
 export class LeakWatch {
@@ -34,7 +38,7 @@ export class LeakWatch {
       const original: (options: never) => Resource = gpu[method].bind(gpu);
       const create = (options: never): Resource => {
         const resource = original(options);
-        if (!this.#inTest || isLibrary(create)) return resource;
+        if (!this.#inTest || isLibrary(callerOf(create))) return resource;
         const origin = {};
         Error.captureStackTrace(origin, create);
         this.#made.push({ resource, kind: WATCHED[method], origin });

@@ -1,6 +1,9 @@
+// The report's HTML: a head, and then a section for each failure.
+
 export const PICTURES = ['actual', 'golden', 'difference'] as const;
 
 export interface Section {
+  readonly id: string;
   readonly test: string | undefined;
   readonly adapter: string | undefined;
   readonly time: string;
@@ -26,22 +29,29 @@ function escape(text: string): string {
   return text.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 }
 
-function renderSection({ test, adapter, time, golden, problem, pictures }: Section): string {
+export const SECTION_END = '</section>\n';
+
+export function sectionStart(id: string): string {
+  return `<section id="${id}">`;
+}
+
+export function renderSection({ id, test, adapter, time, golden, problem, pictures }: Section): string {
   const figures = PICTURES.flatMap((kind) => {
     const name = pictures[kind] && escape(pictures[kind]);
     if (!name) return [];
     return `<figure><a href="${name}"><img src="${name}" alt="${kind}" loading="lazy"></a><figcaption>${CAPTIONS[kind]}</figcaption></figure>`;
   });
-  return `<section>
+  return `${sectionStart(id)}
 <h2>${escape(test ?? golden)}</h2>
 <small>${escape([golden, adapter, time].filter(Boolean).join(' · '))}</small>
 <p>${escape(problem)}</p>
 <div>${figures.join('\n')}</div>
-</section>`;
+${SECTION_END}`;
 }
 
-export function renderPage(sections: readonly Section[]): string {
-  const title = `${sections.length || 'No'} golden ${sections.length === 1 ? 'image fails' : 'images fail'}`;
+/** Its length is the same for any count, so that it can be written over. */
+export function renderHead(failures: number): string {
+  const title = `${failures || 'No'} golden ${failures === 1 ? 'image fails' : 'images fail'}`.padEnd(32);
   return `<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -50,7 +60,11 @@ export function renderPage(sections: readonly Section[]): string {
 <style>${STYLE}
 </style>
 <h1>${title}</h1>
-${sections.map(renderSection).join('\n')}
-</html>
 `;
+}
+
+/** The count that `renderHead` was given, or undefined for any other text. */
+export function failuresInHead(head: string): number | undefined {
+  const failures = Number(/<title>(\d+)/.exec(head)?.[1] ?? 0);
+  return head === renderHead(failures) ? failures : undefined;
 }

@@ -1,6 +1,7 @@
 // A picture as the 8-bit RGBA that a golden holds.
 import { types } from 'node:util';
 import { ValidationError } from '../base/errors.js';
+import { linearToSrgb } from '../base/srgb.js';
 import { BLIT_FIRST, type Raster } from './picture.js';
 
 /** Four bytes to a pixel, starting on a whole word. */
@@ -12,10 +13,6 @@ export interface Rgba {
 
 // A float that is only rounding away from the range is not an error.
 const SLACK = 0.5 / 255;
-
-function linearToSrgb(value: number): number {
-  return value <= 0.0031308 ? value * 12.92 : 1.055 * value ** (1 / 2.4) - 0.055;
-}
 
 function toBytes({ width, channels, format, data }: Raster): Uint8Array {
   if (types.isUint8Array(data) || types.isUint8ClampedArray(data)) {

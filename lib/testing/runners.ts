@@ -1,4 +1,4 @@
-// The hooks of mocha, node:test and vitest, behind one interface.
+// The hooks of mocha, node:test, vitest and Jest, behind one interface.
 import { ValidationError } from '../base/errors.js';
 
 /** A test runner's module, such as `import * as runner from 'vitest'`. */
@@ -17,6 +17,7 @@ export interface SuiteHooks {
 type Register = (hook: (...args: never[]) => unknown, timeout?: number) => void;
 type Functions = Record<'before' | 'beforeAll' | 'after' | 'afterAll' | 'beforeEach' | 'afterEach', Register> & {
   mock?: unknown;
+  expect: { getState(): { currentTestName?: string } };
   vi?: { setConfig(config: object): void };
 };
 
@@ -90,16 +91,41 @@ function joinVitest({ beforeAll, beforeEach, afterEach, afterAll, vi }: Function
   afterAll(() => hooks.end(), milliseconds);
 }
 
+// Jest gives each ES module this object.
+const { jest } = import.meta as { jest?: { setTimeout(milliseconds: number): void } };
+
+function joinJest({ beforeAll, beforeEach, afterEach, afterAll, expect }: Functions, hooks: SuiteHooks): void {
+  const { milliseconds } = hooks.timeout;
+  let inTest = false;
+  jest?.setTimeout(milliseconds);
+  beforeAll(() => hooks.start(), milliseconds);
+  beforeEach(() => {
+    hooks.beginTest(expect.getState().currentTestName ?? '');
+    inTest = true;
+  });
+  // Jest runs a suite's `after` hooks in the order in which they were added, and then the file's. These must come
+  // last, so they are added once the suites have been declared, which gives them to the file.
+  void Promise.resolve().then(() => {
+    afterEach(async () => {
+      if (!inTest) return;
+      inTest = false;
+      await hooks.endTest(false);
+    }, milliseconds);
+    afterAll(() => hooks.end(), milliseconds);
+  });
+}
+
 function findRunner(): Runner {
   if ('beforeEach' in globalThis) return globalThis;
-  return process.env.VITEST ? {} : process.getBuiltinModule('node:test');
+  return process.env.VITEST || jest ? {} : process.getBuiltinModule('node:test');
 }
 
 export function joinRunner(runner: Runner = findRunner(), hooks: SuiteHooks): void {
   const functions = runner as Functions;
   const has = (name: keyof Functions): boolean => (runner as Partial<Functions> | null)?.[name] !== undefined;
   if (has('vi')) return joinVitest(functions, hooks);
+  if (jest && has('beforeAll')) return joinJest(functions, hooks);
   if (has('before')) return (has('mock') ? joinNodeTest : joinMocha)(functions, hooks);
-  const remedy = "under vitest, `import * as runner from 'vitest'` and call `useDevice({ runner })`";
-  throw new ValidationError('runner', `the hooks of mocha, node:test or vitest were not found; ${remedy}`);
+  const remedy = `\`import * as runner from '${jest ? '@jest/globals' : 'vitest'}'\`, and call \`useDevice({ runner })\``;
+  throw new ValidationError('runner', `the hooks of mocha, node:test, vitest or Jest were not found; ${remedy}`);
 }

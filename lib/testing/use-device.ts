@@ -1,5 +1,6 @@
 // A suite's device: opened before its tests, checked after each, and closed at the end.
 import { AssertionError } from 'node:assert';
+import { types } from 'node:util';
 import { checkBoolean, checkInteger, checkOneOf, expected, isRecord, lookUp } from '../base/check.js';
 import { UnsupportedError, ValidationError, VulkanError } from '../base/errors.js';
 import { type Device, type DeviceOptions, openDevice, type ValidationMessage } from '../index.js';
@@ -17,7 +18,7 @@ export interface TestDeviceOptions extends Omit<DeviceOptions, 'validation'> {
   allowLeaks?: boolean;
   /** For each test and hook, in milliseconds. Default: a minute. node:test has no limit of its own, and gets none. */
   timeout?: number;
-  /** Needed only under vitest without its globals. */
+  /** Needed only under vitest or Jest without their globals. */
   runner?: Runner;
 }
 
@@ -93,9 +94,11 @@ class Session implements TestDevice {
         await body(gpu, path);
         await this.#check([]);
       } catch (error) {
-        if (error instanceof Error) {
+        if (types.isNativeError(error)) {
           error.stack = error.stack?.replace(error.message, (message) => `${tag} ${message}`);
           error.message = `${tag} ${error.message}`;
+          // Jest leaves out a message that `assert` made up.
+          if ('generatedMessage' in error) error.generatedMessage = false;
         }
         throw error;
       } finally {
@@ -154,8 +157,9 @@ class Session implements TestDevice {
     const { adapter, [extension]: current } = this.gpu;
     if (current.path === path) return this.gpu;
     const skip = (error: unknown): undefined => {
-      // The suite's device opened with the same options, so an invalid one is one that rules this path out.
-      if (!(error instanceof UnsupportedError || error instanceof ValidationError)) throw error;
+      // Of the suite's options, only a phase rule can rule a path out.
+      const isRuledOut = error instanceof ValidationError && error.path === 'phaseRule';
+      if (!(error instanceof UnsupportedError || isRuledOut)) throw error;
       sayOnce(`skipping ${extension} '${path}'. ${error instanceof UnsupportedError ? error.missing : error.message}`);
     };
     if (!this.#onPath.has(extension + path)) {

@@ -97,6 +97,21 @@ describe('expectGolden', () => {
     assert.match(readFileSync(reported('.html')[0], 'utf8'), /No golden images fail/);
   });
 
+  it('makes one whole report of failures that come at once, and lists each once', async () => {
+    const paths = Array.from({ length: 60 }, (_, i) => join(folder.path, `ü${i % 50}.png`));
+    const listed = () => {
+      const page = readFileSync(join(reports, 'report.html'), 'utf8');
+      const goldens = [...page.matchAll(/<section[^]*?ü(\d+)\.png[^]*?<\/section>/g)].map(([, i]) => Number(i));
+      return [Number(/<h1>(\d+)/.exec(page)[1]), goldens.sort((a, b) => a - b)];
+    };
+    const range = (start, end) => Array.from({ length: end - start }, (_, i) => start + i);
+    await Promise.all(paths.map((path) => fails(expectGolden(paint(shade), path), /report\.html/)));
+    assert.deepEqual(listed(), [50, range(0, 50)]);
+    process.env.SCORIA_UPDATE_GOLDENS = '1';
+    await Promise.all(paths.slice(0, 20).map((path) => expectGolden(paint(shade), path)));
+    assert.deepEqual(listed(), [30, range(20, 50)]);
+  });
+
   it('fails on another size, even with the same bytes', async () => {
     const grey = () => [9, 9, 9, 255];
     await approve(paint(grey, 16, 8));
@@ -162,7 +177,10 @@ describe('expectGolden', () => {
   it('names a golden that is not a picture, and fails even where no report can be written', async () => {
     await approve(paint(shade));
     writeFileSync(golden, 'version https://git-lfs.github.com/spec/v1\n');
-    await fails(expectGolden(paint(shade), golden), /scène 1\.png: The golden cannot be read/);
+    await fails(
+      expectGolden(paint(shade), golden),
+      /scène 1\.png: .*Git LFS pointer.*git lfs pull(?![^]*SCORIA_UPDATE)/,
+    );
     await fails(
       expectGolden(paint(shade), golden, { reportDirectory: join(golden, 'below') }),
       /No report was written/,

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
+import { cpSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { useDevice } from 'scoria/testing';
@@ -7,6 +7,7 @@ import { assertExit, runNode } from '../support/child.js';
 import { useFolder } from '../support/folder.js';
 
 const suite = (name) => fileURLToPath(new URL(`suites/${name}.js`, import.meta.url));
+const ROOT = join(import.meta.dirname, '../..');
 const MOCHA = fileURLToPath(import.meta.resolve('mocha/bin/mocha.js'));
 
 const FAULTS = {
@@ -51,6 +52,34 @@ describe('useDevice', () => {
     assert.deepEqual(verdicts, [...Array(4).fill('not ok fails'), 'ok passes', 'ok passes']);
     assert.match(report(), /fails on a golden/);
   });
+
+  // Each prints Jest's JSON. scoria is linked into node_modules, so vitest runs it through its own loader.
+  const REALM_RUNNERS = {
+    Jest: ['--experimental-vm-modules', join(ROOT, 'node_modules/jest/bin/jest.js'), '--json', '--no-cache'],
+    "vitest's vmThreads": [
+      join(ROOT, 'node_modules/vitest/vitest.mjs'),
+      ...['run', '--globals', '--pool=vmThreads', '--reporter=json'],
+    ],
+  };
+  for (const [name, args] of Object.entries(REALM_RUNNERS)) {
+    it(`fails just the tests at fault under ${name}`, async () => {
+      mkdirSync(join(folder.path, 'node_modules'));
+      symlinkSync(ROOT, join(folder.path, 'node_modules/scoria'));
+      writeFileSync(join(folder.path, 'package.json'), JSON.stringify({ type: 'module', jest: { transform: {} } }));
+      cpSync(suite('verdicts'), join(folder.path, 'verdicts.js'));
+      cpSync(suite('globals'), join(folder.path, 'globals.test.js'));
+      const child = await run(args);
+      assertExit(child, 1);
+      const [{ assertionResults, message }] = JSON.parse(child.stdout).testResults;
+      assert.doesNotMatch(message, /failed to run/);
+      assert.equal(assertionResults.length, 7, message);
+      for (const { title, status, failureMessages } of assertionResults) {
+        assert.equal(status, title in FAULTS ? 'failed' : 'passed', failureMessages.join());
+        if (title in FAULTS) assert.match(failureMessages.join(), FAULTS[title]);
+      }
+      assert.match(report(), /1 golden image fails[^]*fails on a golden/);
+    });
+  }
 
   it('fails when there is no device', async () => {
     const env = { VK_DRIVER_FILES: join(folder.path, 'none.json'), SCORIA_ADAPTER: undefined };

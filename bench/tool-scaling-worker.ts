@@ -1,0 +1,55 @@
+// One job of tool-scaling.ts, in a process of its own: node tool-scaling-worker.ts <job> <size> <folder> <adapter>
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { performance } from 'node:perf_hooks';
+import { type Device, openDevice } from 'scoria';
+import { filter } from 'scoria/filters';
+import { expectGolden } from 'scoria/testing';
+
+const [job, size, folder, adapter] = process.argv.slice(2);
+const indices = Array.from({ length: Number(size) }, (_, i) => i);
+
+type Schedule = (each: (index: number) => Promise<void>) => Promise<unknown>;
+
+const inTurn: Schedule = async (each) => {
+  for (const index of indices) await each(index);
+};
+const atOnce: Schedule = (each) => Promise.all(indices.map(each));
+
+async function failGoldens(schedule: Schedule): Promise<void> {
+  const picture = { width: 16, height: 16, data: new Uint8Array(1024) };
+  await schedule((i) =>
+    assert.rejects(expectGolden(picture, join(folder, `${i}.png`), { reportDirectory: folder }), /report\.html/),
+  );
+  assert.equal(readFileSync(join(folder, 'report.html'), 'utf8').match(/<section/g)?.length, indices.length);
+}
+
+async function runSteps(gpu: Device, schedule: Schedule): Promise<void> {
+  const pixel = { width: 1, height: 1, channels: 1, data: new Float32Array(1) };
+  await schedule(async (i) => {
+    const code = `vec4 apply(ivec2 position) { return source(position) + ${i}.0; }`;
+    assert.equal((await filter(gpu, pixel).glsl({ code }).toPixels()).data[0], i);
+  });
+}
+
+/** A picture of that many rows, 512 pixels wide. */
+async function convolveRows(gpu: Device): Promise<void> {
+  const grey = { width: 512, height: indices.length, channels: 1, data: new Uint8Array(512 * indices.length).fill(90) };
+  const kernel = { width: 255, height: 255, weights: new Float32Array(255 * 255).fill(255 ** -2) };
+  assert.deepEqual(new Set((await filter(gpu, grey).convolve(kernel).toPixels()).data), new Set([90]));
+}
+
+const JOBS = {
+  goldens: () => failGoldens(inTurn),
+  goldensAtOnce: () => failGoldens(atOnce),
+  steps: (gpu: Device) => runSteps(gpu, inTurn),
+  stepsAtOnce: (gpu: Device) => runSteps(gpu, atOnce),
+  convolve: convolveRows,
+};
+export type JobName = keyof typeof JOBS;
+
+await using gpu = await openDevice({ adapter, pipelineCache: false });
+const start = performance.now();
+await JOBS[job as JobName](gpu);
+console.log(JSON.stringify({ time: performance.now() - start, memory: process.resourceUsage().maxRSS / 1024 }));

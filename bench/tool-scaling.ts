@@ -1,0 +1,43 @@
+// Ten times the work for the filters and the testing kit, each in a process with capped memory and open files.
+import { join } from 'node:path';
+import { withFolder } from './filters/contenders.js';
+import { printCells, readJsonLines, type Suite, threeDigits } from './harness.js';
+import type { JobName } from './tool-scaling-worker.js';
+
+type Figures = Record<'time' | 'memory', number>;
+
+const MAX_DATA_KIB = 3 * 2 ** 20;
+const MAX_OPEN_FILES = 256;
+const CAPPED = ['sh', '-c', `ulimit -d ${MAX_DATA_KIB} && ulimit -n ${MAX_OPEN_FILES} && exec "$@"`, 'sh'];
+
+const JOBS: [title: string, job: JobName, size: number][] = [
+  ['failing goldens, in turn', 'goldens', 400],
+  ['failing goldens, at once', 'goldensAtOnce', 200],
+  ['different `glsl` steps, in turn', 'steps', 300],
+  ['different `glsl` steps, at once', 'stepsAtOnce', 300],
+  ['rows of a 255x255 convolution', 'convolve', 64],
+];
+
+function runAlone(job: JobName, size: number, adapter: string): Promise<Figures> {
+  return withFolder(async (folder) => {
+    const worker = [process.execPath, ...process.execArgv, join(import.meta.dirname, 'tool-scaling-worker.ts')];
+    const { values, failure } = readJsonLines<Figures>([...CAPPED, ...worker, job, String(size), folder, adapter]);
+    if (failure !== undefined) throw new Error(`${job} at ${size}: ${failure}`);
+    return values[0];
+  });
+}
+
+export default {
+  summary: 'ten times the work for the filters and the testing kit',
+  async run({ adapter }) {
+    const rows: string[][] = [];
+    for (const [title, job, size] of JOBS) {
+      const small = await runAlone(job, size, adapter.name);
+      const large = await runAlone(job, 10 * size, adapter.name);
+      const growth = (key: keyof Figures): string =>
+        `${threeDigits(small[key])} to ${threeDigits(large[key])}, **${threeDigits(large[key] / small[key])}x**`;
+      rows.push([`${size} to ${(10 * size).toLocaleString('en')} ${title}`, growth('time'), growth('memory')]);
+    }
+    printCells('Ten times the work', ['Work', 'Time, ms', "The process's peak memory, MiB"], rows);
+  },
+} satisfies Suite;
