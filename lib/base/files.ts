@@ -4,6 +4,7 @@ import { constants, rmSync, type Stats, writeFileSync } from 'node:fs';
 import { access, type FileHandle, mkdir, open, realpath, rename, rm, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
+import pLimit from 'p-limit';
 import { ValidationError } from './errors.js';
 
 const ANY_WRITE_PERMISSION = 0o222;
@@ -14,6 +15,9 @@ const LOCK_OPTIONS = {
   // A holder that slept past `stale` loses the lock. Its work cannot be undone by then, so it carries on.
   onCompromised: () => undefined,
 };
+
+/** For work that holds a file open, of which a process may have only so many. */
+export const limitOpenFiles = pLimit(16);
 
 const unfinished = new Set<string>();
 
@@ -39,8 +43,7 @@ async function copyOwnership(handle: FileHandle, { uid, gid, mode }: Stats): Pro
   await handle.chmod(mode);
 }
 
-/** The old file, if any, stays whole until the new one is. A link is followed, and the owner and mode are kept. */
-export async function replaceFile(file: string, bytes: Uint8Array | string): Promise<void> {
+async function replace(file: string, bytes: Uint8Array | string): Promise<void> {
   const target = await realpath(file).catch(() => file);
   const old = await stat(target).catch(() => undefined);
   const temporary = join(dirname(target), `.${randomUUID()}.tmp`);
@@ -66,6 +69,11 @@ export async function replaceFile(file: string, bytes: Uint8Array | string): Pro
     unfinished.delete(temporary);
     if (unfinished.size === 0) process.off('exit', removeUnfinishedFiles);
   }
+}
+
+/** The old file, if any, stays whole until the new one is. A link is followed, and the owner and mode are kept. */
+export function replaceFile(file: string, bytes: Uint8Array | string): Promise<void> {
+  return limitOpenFiles(replace, file, bytes);
 }
 
 async function lock(path: string): Promise<() => Promise<void>> {

@@ -139,7 +139,8 @@ export class Chain {
     const { gpu, maxPixels, budget } = this.settings;
     const { source } = this.input;
     const working = this.#working(target);
-    const context = { gpu, maxPixels, working, bits: target.bits };
+    const mayBeInfinite = this.layout.bits === 32 || this.steps.some((step) => step.unbounded);
+    const context = { gpu, maxPixels, working, bits: target.bits, mayBeInfinite };
     const samples = this.#maySample(target);
     const apply = (input: Picture, step: Step): Picture => {
       const kernels =

@@ -109,7 +109,7 @@ export async function decode(input: EncodedInput, options: DecodeOptions, path: 
       applyColorTags(values, info.channels, tags);
     }
     const source = { width: info.width, height: info.height, layout: plainLayout(info.channels, layout.bits), data };
-    return { source, layout, steps, density: metadata.density };
+    return { source, layout, steps, density: metadata.density, frames: metadata.pages };
   } catch (cause) {
     if (cause instanceof ValidationError) throw cause;
     throw new ValidationError(path, `cannot read ${name} as an image: ${(cause as Error).message}`, [], { cause });

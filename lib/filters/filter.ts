@@ -1,4 +1,6 @@
+import { realpath } from 'node:fs/promises';
 import { types } from 'node:util';
+import { isBytes } from '../base/bytes.js';
 import { checkOptions, checkPath, expected, isRecord } from '../base/check.js';
 import { ValidationError, withCallerStack } from '../base/errors.js';
 import { replaceFile } from '../base/files.js';
@@ -8,7 +10,7 @@ import { Chain, type ToImageOptions } from './chain.js';
 import { checkEncoding, encode, type EncodeOptions, type Encoding, type FileFormat, fileLayout } from './encode.js';
 import type { Size } from './graph.js';
 import { copyImage } from './images.js';
-import { type ChannelArray, type FilterInput, type Opened, type PlainPixels } from './input.js';
+import { type ChannelArray, type FilterInput, isEncoded, type Opened, type PlainPixels } from './input.js';
 import { hasAlpha } from './layout.js';
 import { FILTER_LIMITS } from './limits.js';
 import { withInputs } from './open.js';
@@ -57,6 +59,12 @@ function inClassOf(input: unknown, data: ChannelArray): ChannelArray {
   const given = isRecord(input) ? input.data : undefined;
   if (Buffer.isBuffer(given)) return Buffer.from(data.buffer);
   return types.isUint8ClampedArray(given) ? new Uint8ClampedArray(data.buffer) : data;
+}
+
+async function isSameFile(input: FilterInput, file: string): Promise<boolean> {
+  if (!isEncoded(input) || isBytes(input)) return false;
+  const [read, written] = await Promise.all([input, file].map((path) => realpath(path).catch(() => undefined)));
+  return read === written;
 }
 
 /**
@@ -155,7 +163,13 @@ export class Filter<Result = Pixels | Required<PlainPixels>> {
     return withCallerStack(() => {
       const file = checkPath(path, 'path');
       const encoding = checkEncoding(options, file);
-      return this.#encode(encoding, async (bytes, { width, height }) => {
+      return this.#encode(encoding, async (bytes, { width, height }, { frames = 1 }) => {
+        if (frames > 1 && (await isSameFile(this.#input, file))) {
+          throw new ValidationError(
+            'path',
+            `${file} is the input, and would lose all but the first of its ${frames} frames`,
+          );
+        }
         await replaceFile(file, bytes);
         return { width, height, format: encoding.format, size: bytes.length };
       });
@@ -189,7 +203,7 @@ export class Filter<Result = Pixels | Required<PlainPixels>> {
     }
   }
 
-  #encode<T>(encoding: Encoding, use: (bytes: Buffer, size: Size) => Promise<T>): Promise<T> {
+  #encode<T>(encoding: Encoding, use: (bytes: Buffer, size: Size, input: Opened) => Promise<T>): Promise<T> {
     const background = encoding.background ?? this.#steps.findLast((step) => step.background)?.background;
     return this.#run(async (given) => {
       // With no background, dropping alpha leaves the picture over black.
@@ -197,7 +211,11 @@ export class Filter<Result = Pixels | Required<PlainPixels>> {
       const chain = flattens ? given.with(flatten(background)) : given;
       const layout = fileLayout(chain.layout, encoding);
       const pixels = await chain.toMemory(layout);
-      return use(await encode({ ...pixels, channels: layout.order.length }, encoding, chain.input.density), pixels);
+      return use(
+        await encode({ ...pixels, channels: layout.order.length }, encoding, chain.input.density),
+        pixels,
+        chain.input,
+      );
     });
   }
 

@@ -61,6 +61,8 @@ export interface Context {
   /** Of a channel of the result. */
   readonly bits: number;
   readonly maxPixels: number;
+  /** Whether pixels may hold infinities or NaNs, as floats and a caller's own steps can. */
+  readonly mayBeInfinite: boolean;
 }
 
 export function whole({ width, height }: Size, node: Source | Pass): Picture {

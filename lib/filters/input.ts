@@ -40,6 +40,8 @@ export interface Opened {
   readonly steps?: readonly Step[];
   /** A file's resolution, in dots per inch. */
   readonly density?: number;
+  /** How many frames or pages a file has. Only the first is read. */
+  readonly frames?: number;
 }
 
 const BITS: Readonly<Partial<Record<string, Layout['bits']>>> = {

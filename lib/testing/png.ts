@@ -1,13 +1,9 @@
 import { mkdir, readFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import pLimit from 'p-limit';
-import { replaceFile } from '../base/files.js';
+import { limitOpenFiles, replaceFile } from '../base/files.js';
 import type { Rgba } from './rgba.js';
 
 const LFS_POINTER = 'version https://git-lfs.github.com/spec/';
-
-// Any number of goldens may be checked at once, and a process can open only so many files.
-const limitOpenFiles = pLimit(16);
 
 /** The file's own bytes, whatever its colour profile says. */
 export async function readPng(path: string): Promise<Rgba> {
@@ -31,5 +27,5 @@ export async function encodePng({ width, height, data }: Rgba): Promise<Buffer> 
 export async function writePng(path: string, picture: Rgba): Promise<void> {
   const bytes = await encodePng(picture);
   await mkdir(dirname(path), { recursive: true });
-  await limitOpenFiles(() => replaceFile(path, bytes));
+  await replaceFile(path, bytes);
 }

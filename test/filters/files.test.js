@@ -228,6 +228,21 @@ describe('filters and files', function () {
     assert.deepEqual([(await open(file('a.png'))).width, statSync(file('a.png')).mode & 0o777], [12, 0o660]);
   });
 
+  it('does not replace an animation with its own first frame', async () => {
+    const frames = await Promise.all(
+      [1, 2].map((seed) =>
+        withSharp(noise(8, 8, { seed }))
+          .png()
+          .toBuffer(),
+      ),
+    );
+    await sharp(frames, { join: { animated: true } }).toFile(file('a.gif'));
+    const original = readFileSync(file('a.gif'));
+    await assertInvalid(() => filter(t.gpu, file('a.gif')).toFile(file('a.gif')), 'path', { message: /2 frames/ });
+    assert.deepEqual(readFileSync(file('a.gif')), original);
+    assert.equal((await filter(t.gpu, file('a.gif')).toFile(file('b.gif'))).height, 8);
+  });
+
   it('runs many files at once, past one that is bad', async () => {
     const inputs = await Promise.all(
       Array.from({ length: 40 }, (_, i) =>

@@ -117,6 +117,27 @@ describe('what filters get right by default', function () {
     assert.deepEqual([...data], [0, 0, 0, 255, 0, 0, 0, 255, 200, 0, 0, 255, 50, 0, 0, 255]);
   });
 
+  it("lets an infinity or a NaN spoil only the pixels in the kernel's reach", async () => {
+    const kernel = (width, height) => ['convolve', { width, height, weights: Array(width * height).fill(1) }];
+    for (const [step, across, down] of [
+      [['blur', { sigma: 1 }], 3, 3],
+      [['boxBlur', { radius: { x: 20, y: 1 } }], 20, 1],
+      [kernel(3, 11), 1, 5],
+      [kernel(17, 19), 8, 9],
+    ]) {
+      for (const bad of [Infinity, NaN]) {
+        const pixels = paint(61, 61, (x, y) => [x === 30 && y === 30 ? bad : 1], Float32Array);
+        const { data } = await chainOf(t.gpu, pixels, [step]).toPixels();
+        const inReach = paint(61, 61, (x, y) => [Number(Math.abs(x - 30) <= across && Math.abs(y - 30) <= down)]);
+        assert.deepEqual(
+          Uint8Array.from(data, (value) => Number(!Number.isFinite(value))),
+          inReach.data,
+          step[0],
+        );
+      }
+    }
+  });
+
   describe('fit', () => {
     const stripes = paint(40, 20, (x) => (x < 10 || x >= 30 ? [255, 0, 0] : [0, 0, 255]));
     const resize = (options) =>

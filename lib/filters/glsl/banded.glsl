@@ -16,6 +16,7 @@ void add(inout Sum sum, mat4 taps, vec4 weights) {
 #else
 #define EMPTY Sum(vec4(0), vec4(0))
 void add(inout Sum sum, mat4 taps, vec4 weights) {
+  [[unroll]] for (int i = 0; i < 4; i++) taps[i] = UNLESS_ZERO(weights[i], taps[i]);
 #if COMPENSATED
   // Kahan's sum: over thousands of taps, plain rounding would change a flat colour.
   precise vec4 term = taps * weights - sum.lost;

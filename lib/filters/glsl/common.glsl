@@ -25,6 +25,13 @@ bool inRegion(ivec2 position) {
   return all(greaterThanEqual(position, job.region.xy)) && all(lessThanEqual(position, job.region.zw));
 }
 
+// Tables of weights are padded with zeros, and zero times an infinity is NaN, which would spread past a kernel's reach.
+#ifdef MAY_BE_INFINITE
+#define UNLESS_ZERO(weight, tap) ((weight) == 0.0 ? vec4(0) : (tap))
+#else
+#define UNLESS_ZERO(weight, tap) (tap)
+#endif
+
 vec3 srgbToLinear(vec3 value) {
   vec3 curved = pow(value * (1.0 / 1.055) + 0.055 / 1.055, vec3(2.4));
   return mix(curved, value * (1.0 / 12.92), lessThanEqual(value, vec3(0.04045)));

@@ -52,7 +52,9 @@ void main() {
         vec4 tap = TAP(own.x + x, own.y + run * ROWS + y);
         [[unroll]] for (int i = 0; i < PIXELS; i++) {
           uint row = y - i;
-          if (row < ROWS) sums[i] = fma(tap, vec4(column[row / 4][row % 4]), sums[i]);
+          if (row >= ROWS) continue;
+          float weight = column[row / 4][row % 4];
+          sums[i] = fma(UNLESS_ZERO(weight, tap), vec4(weight), sums[i]);
         }
       }
     }

@@ -36,7 +36,13 @@ export function convolve(input: Picture, filter: Convolution, context: Context):
   const tileBytes = (GROUP.width + width - 1) * (GROUP.height * PIXELS.tiled + runs * rows - 1) * 16;
   const tiled = width * height <= MAX_TILED_TAPS && tileBytes <= context.gpu.adapter.limits.maxComputeSharedMemorySize;
   const pixels = tiled ? PIXELS.tiled : PIXELS.untiled;
-  const defines = { ROWS: rows, PIXELS: pixels, BLENDS: blends(blend), ...(tiled && { WIDTH: width, RUNS: runs }) };
+  const defines = {
+    ROWS: rows,
+    PIXELS: pixels,
+    BLENDS: blends(blend),
+    ...(tiled && { WIDTH: width, RUNS: runs }),
+    ...(context.mayBeInfinite && { MAY_BE_INFINITE: true }),
+  };
   const key = `2d ${width} ${keyOf(weights)}`;
   return whole(input, {
     // Without a tile, a source's pixels would be decoded again for every tap.

@@ -53,7 +53,7 @@ function paddedWeights(axis: Axis): Float32Array {
   return table;
 }
 
-function methodFor(filter: SeparableFilter, { bits }: Context): Method {
+function methodFor(filter: SeparableFilter, { bits, mayBeInfinite }: Context): Method {
   const { across, down, extreme } = filter;
   const taps = Math.max(across.taps, down.taps);
   const plain = across.fixed && down.fixed && !extreme;
@@ -63,6 +63,7 @@ function methodFor(filter: SeparableFilter, { bits }: Context): Method {
   }
   const defines = {
     COMPENSATED: taps > (bits === 8 ? 2048 : MAX_UNROLLED_TAPS),
+    ...(mayBeInfinite && { MAY_BE_INFINITE: true }),
     ...(extreme && { EXTREME: extreme, EXTREME_START: `uintBitsToFloat(0x${extreme === 'min' ? 7 : 'f'}f800000u)` }),
   };
   return { kernel: { ...BANDED, defines }, blocksPerGroup: bestBlocksPerGroup(filter), table: bandTable };

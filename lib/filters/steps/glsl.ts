@@ -55,6 +55,7 @@ export function glsl(options: GlslOptions): Step {
   const bindings = entries.length > 0 ? { Uniforms: Object.fromEntries(entries) } : undefined;
   return {
     mixes: true,
+    unbounded: true,
     apply: (input) =>
       perPixel(input, {
         inputs: [input],

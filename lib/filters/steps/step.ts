@@ -6,6 +6,8 @@ import type { Convolution } from '../passes/convolve.js';
 export interface Step {
   /** Whether it computes new colours. A chain in which nothing does passes its pixels through exactly. */
   readonly mixes: boolean;
+  /** Whether it may give infinities or NaNs from finite pixels. */
+  readonly unbounded?: boolean;
   apply(input: Picture, context: Context): Picture;
   /** The same filter as a series of 2D kernels, where it is one. */
   readonly convolutions?: readonly Convolution[];
