@@ -24,6 +24,7 @@ const SHRINKABLE = ['jpeg', 'webp'];
 const SHRINK_MARGIN = 2;
 // For less than this, sharp decodes every pixel all the same.
 const LEAST_SHRINK = 3;
+const SVG_SUBPIXELS = 32;
 
 // sharp would keep a path's pixels in its cache after the file had changed, and reads `[…]` in one as options.
 export async function bytesOfFile(file: string): Promise<Uint8Array> {
@@ -68,6 +69,17 @@ function drawEnlarged(
   return true;
 }
 
+/** sharp rounds an SVG's size to whole pixels, and enlarging would magnify the error in its aspect ratio. */
+async function withExactSize(bytes: Uint8Array, metadata: Metadata, steps: readonly Step[] = []): Promise<Metadata> {
+  const isSmall = Math.max(metadata.width, metadata.height) < SVG_SUBPIXELS ** 2;
+  if (metadata.format !== 'svg' || !isSmall || !steps.at(0)?.settle) return metadata;
+  const { default: sharp } = await import('sharp');
+  const { width, height } = await sharp(bytes, { density: 72 * SVG_SUBPIXELS, limitInputPixels: false }).metadata();
+  const autoOrient = { width: width / SVG_SUBPIXELS, height: height / SVG_SUBPIXELS };
+  // Some units, such as millimetres, do not scale in proportion to the density.
+  return Math.abs(autoOrient.width - metadata.width) <= 1 ? { ...metadata, autoOrient } : metadata;
+}
+
 function shrink(decoder: Sharp, { autoOrient: size }: Metadata, { region, scaled }: LeadingResize): boolean {
   const isCropped = region.width < size.width || region.height < size.height;
   const factor = Math.min(size.width / scaled.width, size.height / scaled.height);
@@ -96,7 +108,7 @@ export async function decode(input: EncodedInput, options: DecodeOptions, path: 
     const metadata = await decoder.metadata();
     checkSize(metadata.autoOrient, maxPixels, path, typeof input === 'string' ? input : 'the picture');
     const tags = await readColorTags(bytes, metadata);
-    const steps = scaleOnLoad(decoder, metadata, options);
+    const steps = scaleOnLoad(decoder, await withExactSize(bytes, metadata, options.steps), options);
     const layout = layoutOf(metadata);
     const { depth, grey, color } = DEPTHS[layout.bits];
     // sharp's raw 8-bit grey has no alpha, so that comes as RGBA.

@@ -87,6 +87,12 @@ describe('filters and what a file says of itself', () => {
     await assertInvalid(() => drawing.resize({ width: 100_000 }).toPixels(), 'resize', { message: /maxPixels/ });
   });
 
+  it('keeps the aspect ratio of an SVG whose size is not whole', async () => {
+    const wide = Buffer.from('<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 13.5"/>');
+    const { width, height } = await filter(t.gpu, wide).resize({ width: 480 }).toPixels();
+    assert.deepEqual([width, height], [480, 270]);
+  });
+
   it('lays transparency over the background in a JPEG, and only there', async () => {
     const saved = async (chain, options) => open(await chain.toBuffer({ format: 'jpeg', quality: 100, ...options }));
     const clear = filter(t.gpu, flat([9, 9, 9, 0]));
