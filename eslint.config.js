@@ -6,18 +6,22 @@ import typescript from 'typescript-eslint';
 // lib/'s layers, lowest first. Each may import those in earlier rows, and not its neighbours in the same row.
 const LAYERS = [
   ['base'],
-  ['runtime'],
+  ['runtime', 'image-files'],
   ['binding'],
   ['shader'],
   ['core'],
   ['shading-rate', 'image-processing', 'loop-limit'],
   ['index.ts', 'open.ts', 'assembly.ts', 'device.ts'],
-  ['filters', 'testing'],
+  ['filters', 'textures', 'testing'],
   ['cli'],
 ];
 
 /** These are built on the public API, so they may not reach beneath it, except for the argument checks. */
-const PUBLIC_ONLY = { filters: ['base', 'index.ts'], testing: ['base', 'index.ts'] };
+const PUBLIC_ONLY = {
+  filters: ['base', 'image-files', 'index.ts'],
+  textures: ['base', 'image-files', 'index.ts'],
+  testing: ['base', 'index.ts'],
+};
 
 function layerRule(layer, row) {
   const isFile = layer.endsWith('.ts');

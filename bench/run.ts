@@ -5,7 +5,17 @@ import { openDevice } from 'scoria';
 import type { Suite } from './harness.js';
 
 const BY_DEFAULT = ['goals', 'filters'];
-const SUITES = [...BY_DEFAULT, 'wide', 'filters-wide', 'own', 'scaling', 'tool-scaling', 'large-shaders', 'soak'];
+const SUITES = [
+  ...BY_DEFAULT,
+  'wide',
+  'filters-wide',
+  'textures',
+  'own',
+  'scaling',
+  'tool-scaling',
+  'large-shaders',
+  'soak',
+];
 
 await program
   .name('npm run bench --')

@@ -1,8 +1,8 @@
 // What an image file holds besides its pixels, as far as sharp and MediaInfo tell, and what a new version has lost.
 import { isDeepStrictEqual } from 'node:util';
 import type { Metadata } from 'sharp';
-import { readColorTags } from '../filters/color-tags.js';
-import { mediaTracks, type Track } from '../filters/media-info.js';
+import { readColorTags } from '../image-files/color-tags.js';
+import { mediaTracks, type Track } from '../image-files/media-info.js';
 
 export interface FileTraits {
   readonly metadata: Metadata;

@@ -4,10 +4,10 @@ import { stat } from 'node:fs/promises';
 import pLimit from 'p-limit';
 import type { Channels, Metadata } from 'sharp';
 import { replaceFile } from '../base/files.js';
-import { bytesOfFile, decode } from '../filters/decode.js';
-import { FILES_AT_ONCE } from '../filters/device-cache.js';
+import { decode } from '../filters/decode.js';
 import { checkEncoding, spaceOf } from '../filters/encode.js';
 import { type EncodeOptions, type FileFormat, type Filter, FILTER_LIMITS, type PlainPixels } from '../filters/index.js';
+import { bytesOfFile, FILES_AT_ONCE } from '../image-files/decode.js';
 import { describeFile, type FileTraits, findLosses, whyNotRewritable } from './file-traits.js';
 
 export interface InPlaceOptions extends Pick<EncodeOptions, 'quality' | 'lossless'> {

@@ -11,7 +11,7 @@ import {
   SAMPLE_COUNTS,
   versionText,
 } from './adapter.js';
-import { type Format, FORMATS } from './formats.js';
+import { type Format, type FormatInfo, FORMATS } from './formats.js';
 
 const CORE_PROPERTY_STRUCTS = ['11', '12', '13'].map((version) => `VkPhysicalDeviceVulkan${version}Properties`);
 
@@ -24,16 +24,21 @@ function queryFormatFeatures(vulkan: Vulkan, physicalDevice: number, format: num
   return (pFormatProperties as unknown as Returned<VkFormatProperties3>).optimalTilingFeatures;
 }
 
-function describeFormat(vulkan: Vulkan, physicalDevice: number, format: number, features: bigint): FormatSupport {
+function describeFormat(vulkan: Vulkan, physicalDevice: number, info: FormatInfo, features: bigint): FormatSupport {
+  const { vkFormat, blockWidth, blockHeight, blockBytes } = info;
   const has = (bit: bigint): boolean => (features & bit) !== 0n;
   const color = has(vk.FORMAT_FEATURE_2_COLOR_ATTACHMENT_BIT);
   const attachment = color || has(vk.FORMAT_FEATURE_2_DEPTH_STENCIL_ATTACHMENT_BIT);
   const usage = color ? vk.IMAGE_USAGE_COLOR_ATTACHMENT_BIT : vk.IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT;
-  const query = { physicalDevice, format, type: vk.IMAGE_TYPE_2D, usage };
+  const query = { physicalDevice, format: vkFormat, type: vk.IMAGE_TYPE_2D, usage };
   const counts = attachment
     ? vulkan.call('vkGetPhysicalDeviceImageFormatProperties', query).pImageFormatProperties.sampleCounts
     : 1;
   return Object.freeze({
+    vkFormat,
+    blockWidth,
+    blockHeight,
+    blockBytes,
     sampled: has(vk.FORMAT_FEATURE_2_SAMPLED_IMAGE_BIT),
     filterable: has(vk.FORMAT_FEATURE_2_SAMPLED_IMAGE_FILTER_LINEAR_BIT),
     storage: has(vk.FORMAT_FEATURE_2_STORAGE_IMAGE_BIT),
@@ -76,9 +81,9 @@ export function describeAdapter(vulkan: Vulkan, { handle, apiVersion, ...identit
   };
   const formats: Record<string, FormatSupport> = {};
   const readFormats = (): void => {
-    for (const [name, { vkFormat }] of Object.entries(FORMATS)) {
+    for (const [name, info] of Object.entries(FORMATS)) {
       const features = formatFeatures(name as Format);
-      if (features !== 0n) formats[name] = describeFormat(vulkan, handle, vkFormat, features);
+      if (features !== 0n) formats[name] = describeFormat(vulkan, handle, info, features);
     }
     Object.freeze(formats);
   };

@@ -22,8 +22,16 @@ export type Properties = Returned<
 > &
   Partial<Returned<ExtensionProperties>>;
 
-/** What an adapter can do with a format. */
+/** What a format is, and what an adapter can do with it. */
 export interface FormatSupport {
+  /** Its `VkFormat`, as containers such as KTX2 store it. */
+  readonly vkFormat: number;
+  /** In texels; 1 unless the format is compressed. */
+  readonly blockWidth: number;
+  /** In texels; 1 unless the format is compressed. */
+  readonly blockHeight: number;
+  /** The size of one block; of its depth, where there is also stencil. */
+  readonly blockBytes: number;
   readonly sampled: boolean;
   readonly filterable: boolean;
   readonly storage: boolean;

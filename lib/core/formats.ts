@@ -116,6 +116,8 @@ export const FORMATS = {
   'depth24plus-stencil8': { ...plain(vk.FORMAT_D32_SFLOAT_S8_UINT, 1, Float32Array), aspects: DEPTH | STENCIL },
   depth32float: { ...plain(vk.FORMAT_D32_SFLOAT, 1, Float32Array), aspects: DEPTH },
   'depth32float-stencil8': { ...plain(vk.FORMAT_D32_SFLOAT_S8_UINT, 1, Float32Array), aspects: DEPTH | STENCIL },
+  'bc1-rgb-unorm': blocks(vk.FORMAT_BC1_RGB_UNORM_BLOCK, 3, 8),
+  'bc1-rgb-unorm-srgb': blocks(vk.FORMAT_BC1_RGB_SRGB_BLOCK, 3, 8),
   'bc1-rgba-unorm': blocks(vk.FORMAT_BC1_RGBA_UNORM_BLOCK, 4, 8),
   'bc1-rgba-unorm-srgb': blocks(vk.FORMAT_BC1_RGBA_SRGB_BLOCK, 4, 8),
   'bc2-rgba-unorm': blocks(vk.FORMAT_BC2_UNORM_BLOCK, 4, 16),

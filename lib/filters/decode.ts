@@ -1,10 +1,8 @@
-// Reads image files through sharp, as a viewer shows them: upright, and in sRGB.
-import { readFile, stat } from 'node:fs/promises';
+// Decodes a filter's input file, at another size where the chain starts with a resize that the codec can help with.
 import type { Metadata, Sharp } from 'sharp';
 import { ValidationError } from '../base/errors.js';
-import { applyColorTags, readColorTags } from './color-tags.js';
+import { bytesOfFile, openImageFile } from '../image-files/decode.js';
 import { type EncodedInput, type Opened, plainLayout } from './input.js';
-import type { Layout } from './layout.js';
 import { type LeadingResize, leadingResize } from './leading-resize.js';
 import { checkSize } from './limits.js';
 import type { Step } from './steps/step.js';
@@ -25,29 +23,6 @@ const SHRINK_MARGIN = 2;
 // For less than this, sharp decodes every pixel all the same.
 const LEAST_SHRINK = 3;
 const SVG_SUBPIXELS = 32;
-
-// sharp would keep a path's pixels in its cache after the file had changed, and reads `[…]` in one as options.
-export async function bytesOfFile(file: string): Promise<Uint8Array> {
-  if (!(await stat(file)).isFile()) throw new Error('it is not a file');
-  return readFile(file);
-}
-
-const DEPTHS = {
-  8: { depth: 'uchar', grey: 'b-w', color: 'srgb' },
-  16: { depth: 'ushort', grey: 'grey16', color: 'rgb16' },
-  32: { depth: 'float', grey: 'b-w', color: 'scrgb' },
-} as const;
-
-function layoutOf({ space, depth, channels, hasAlpha, hasProfile }: Metadata): Layout {
-  const colors = space === 'b-w' || space === 'grey16' ? 1 : 3;
-  const known = depth === 'uchar' || depth === 'ushort' || (depth === 'float' && (space === 'scrgb' || channels === 1));
-  if (!known || channels > (space === 'cmyk' ? 4 : colors) + Number(hasAlpha)) {
-    throw new Error(`its pixels, ${channels} channels of ${depth}, are not supported`);
-  }
-  // sharp applies a profile to floats by way of 8 bits.
-  const bits = depth === 'ushort' ? 16 : depth === 'float' && !(hasProfile && colors === 3) ? 32 : 8;
-  return plainLayout(colors + Number(hasAlpha), bits);
-}
 
 /** Draws an SVG at the size that it is enlarged to. A picture that shrinks is left to the filter, in linear light. */
 function drawEnlarged(
@@ -98,30 +73,22 @@ function scaleOnLoad(decoder: Sharp, metadata: Metadata, options: DecodeOptions)
 }
 
 export async function decode(input: EncodedInput, options: DecodeOptions, path: string): Promise<Opened> {
-  const { default: sharp } = await import('sharp');
   const name = typeof input === 'string' ? input : `the ${input.length} bytes`;
   try {
     const bytes = typeof input === 'string' ? await bytesOfFile(input) : input;
-    const { maxPixels, ignoreIcc = false } = options;
-    // Cameras and editors save files with harmless faults, which decoders report as warnings.
-    const decoder = sharp(bytes, { autoOrient: true, failOn: 'error', limitInputPixels: false, ignoreIcc });
-    const metadata = await decoder.metadata();
-    checkSize(metadata.autoOrient, maxPixels, path, typeof input === 'string' ? input : 'the picture');
-    const tags = await readColorTags(bytes, metadata);
-    const steps = scaleOnLoad(decoder, await withExactSize(bytes, metadata, options.steps), options);
-    const layout = layoutOf(metadata);
-    const { depth, grey, color } = DEPTHS[layout.bits];
-    // sharp's raw 8-bit grey has no alpha, so that comes as RGBA.
-    decoder.toColourspace(layout.order === 'y' || (layout.order === 'ya' && layout.bits === 16) ? grey : color);
-    // It leaves 16-bit colour in Display P3, and 16-bit grey as it is, unless it is asked for a profile.
-    if (layout.bits === 16 && metadata.hasProfile && !ignoreIcc) decoder.withIccProfile('srgb', { attach: false });
-    const { data, info } = await decoder.raw({ depth }).toBuffer({ resolveWithObject: true });
-    if (tags) {
-      const values = layout.bits === 16 ? new Uint16Array(data.buffer, data.byteOffset, data.length / 2) : data;
-      applyColorTags(values, info.channels, tags);
-    }
-    const source = { width: info.width, height: info.height, layout: plainLayout(info.channels, layout.bits), data };
-    return { source, layout, steps, density: metadata.density, frames: metadata.pages };
+    const file = await openImageFile(bytes, !options.ignoreIcc);
+    const { metadata, bits } = file;
+    checkSize(metadata.autoOrient, options.maxPixels, path, typeof input === 'string' ? input : 'the picture');
+    const steps = scaleOnLoad(file.decoder, await withExactSize(bytes, metadata, options.steps), options);
+    const { width, height, channels, data } = await file.decode();
+    const source = { width, height, layout: plainLayout(channels, bits), data };
+    return {
+      source,
+      layout: plainLayout(file.channels, bits),
+      steps,
+      density: metadata.density,
+      frames: metadata.pages,
+    };
   } catch (cause) {
     if (cause instanceof ValidationError) throw cause;
     throw new ValidationError(path, `cannot read ${name} as an image: ${(cause as Error).message}`, [], { cause });

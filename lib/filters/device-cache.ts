@@ -1,6 +1,7 @@
 // What filters keep for each device: pipelines and tables of weights, of which the least recently used are disposed.
 import { LRUCache } from 'lru-cache';
 import pLimit from 'p-limit';
+import { FILES_AT_ONCE } from '../image-files/decode.js';
 import type { Buffer, ComputePipeline, Device, Resource } from '../index.js';
 import { compileVariant, type Variant } from './shaders.js';
 
@@ -8,8 +9,6 @@ const MAX_TABLES = 64;
 const MAX_PIPELINES = 256;
 // A waiting filter holds no pipeline, so memory stays flat however many different ones start at once.
 const FILTERS_COMPILING_AT_ONCE = 4;
-/** Enough to keep libuv's threads decoding and encoding while the GPU has a picture too. */
-export const FILES_AT_ONCE = Math.max(Number(process.env.UV_THREADPOOL_SIZE) || 4, 1) + 2;
 
 const caches = new WeakMap<Device, DeviceCache>();
 

@@ -2,9 +2,10 @@ import { existsSync } from 'node:fs';
 import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { listFiles, ROOT } from '../project.js';
+import { copyBasisTranscoder } from './basis.js';
 import { whenStale } from './step.js';
 
-const PUBLIC_ENTRIES = ['index', 'filters/index', 'testing/index', 'cli/main'];
+const PUBLIC_ENTRIES = ['index', 'filters/index', 'textures/index', 'textures/worker', 'testing/index', 'cli/main'];
 /** Tests reach these through package.json's `imports`. */
 const INNER_ENTRIES = ['binding/index', 'shader/index', 'runtime/index'];
 
@@ -36,6 +37,7 @@ async function bundle(): Promise<void> {
     await writeFile(`${path}.new`, contents, { mode: contents[0] === '#'.charCodeAt(0) ? 0o755 : 0o644 });
     await rename(`${path}.new`, path);
   }
+  await copyBasisTranscoder();
   const current = new Set(outputFiles.map(({ path }) => path));
   for (const file of listFiles('dist', /\.js(\.map)?$/)) {
     if (!current.has(join(ROOT, file))) await rm(join(ROOT, file));

@@ -1,0 +1,66 @@
+// Sends a file's texels to an image. The GPU widens RGB to RGBA, which in sharp would add 40% to a JPEG's decoding.
+import { alignUp } from '../base/bytes.js';
+import { memoize } from '../base/memoize.js';
+import type { Buffer, CommandEncoder, ComputePipeline, Device, Image, Region } from '../index.js';
+import shader from './swizzle.glsl';
+import type { Swizzle } from './swizzle.js';
+import type { Texels } from './texture-file.js';
+
+const GROUP_SIZE = 256;
+// Keeps a dispatch within every adapter's limits on workgroups and on the range of a storage buffer.
+const TEXELS_PER_DISPATCH = 2 ** 21;
+
+const swizzleKernel = memoize(async (gpu: Device) => (await gpu.createComputePipeline({ shader })).hide());
+
+function recordSwizzle(
+  cmd: CommandEncoder,
+  kernel: ComputePipeline,
+  [stored, rgba]: readonly Buffer[],
+  { texelBytes, bytes }: Swizzle,
+): void {
+  const texelWords = bytes.length / 4;
+  const wordBytes = [0, 1, 2, 3].map((word) => bytes.slice((word % texelWords) * 4).slice(0, 4));
+  const texels = rgba.size / bytes.length;
+  for (let first = 0; first < texels; first += TEXELS_PER_DISPATCH) {
+    const count = Math.min(TEXELS_PER_DISPATCH, texels - first);
+    const words = count * texelWords;
+    cmd.dispatch(kernel, {
+      groups: Math.ceil(words / GROUP_SIZE),
+      bind: {
+        Stored: { buffer: stored, offset: first * texelBytes, size: alignUp(count * texelBytes, 4) },
+        Rgba: { buffer: rgba, offset: first * bytes.length, size: words * 4 },
+      },
+      push: { bytes: wordBytes, texelBytes, texelWordsLog2: Math.log2(texelWords), words },
+    });
+  }
+}
+
+async function writeSwizzled(
+  gpu: Device,
+  image: Image,
+  region: Region,
+  data: Uint8Array,
+  swizzle: Swizzle,
+): Promise<void> {
+  const kernel = await swizzleKernel(gpu);
+  const buffers: Buffer[] = [];
+  try {
+    buffers.push(gpu.createBuffer({ size: alignUp(data.length, 4), data }));
+    buffers.push(gpu.createBuffer({ size: (data.length / swizzle.texelBytes) * swizzle.bytes.length }));
+    await gpu.submit((cmd) => {
+      recordSwizzle(cmd, kernel, buffers, swizzle);
+      cmd.copyBufferToImage(buffers[1], image, region);
+    });
+  } finally {
+    for (const buffer of buffers) buffer.dispose();
+  }
+}
+
+/** Fills `layers` of the image. It resolves when the GPU has the texels, which bounds the memory that is staged. */
+export async function upload(gpu: Device, image: Image, layers: Region, { levels, swizzle }: Texels): Promise<void> {
+  for (const [mipLevel, data] of levels.slice(0, image.mipLevels).entries()) {
+    if (swizzle) await writeSwizzled(gpu, image, { ...layers, mipLevel }, data, swizzle);
+    else image.write(data, { ...layers, mipLevel });
+  }
+  if (!swizzle) await gpu.idle();
+}
