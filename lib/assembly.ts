@@ -1,14 +1,12 @@
 // Picks one path for each extension, creates the device, and joins the parts.
-import type { ChosenAdapter } from './core/adapter-choice.js';
-import { describeAdapter } from './core/adapter-description.js';
+import type { ChosenAdapter } from './core/adapter/adapter-choice.js';
+import { describeAdapter } from './core/adapter/adapter-description.js';
 import { Core, type CoreOptions } from './core/core.js';
-import { createLogicalDevice } from './core/device-features.js';
-import type { DeviceRequirements } from './core/extension.js';
-import { hostOf } from './core/host.js';
+import { createLogicalDevice, type DeviceRequirements } from './core/adapter/device-features.js';
 import { Device } from './device.js';
 import { chooseImageProcessing } from './image-processing/index.js';
 import { loopLimit } from './loop-limit/index.js';
-import type { DeviceOptions } from './open.js';
+import type { DeviceOptions } from './device-options.js';
 import { chooseShadingRate } from './shading-rate/index.js';
 
 export { warmUpCompiler } from './shader/index.js';
@@ -28,12 +26,12 @@ export async function assembleDevice(
     Promise.resolve().then(readFormats),
   ]);
   const core = new Core(logical, settings);
-  const host = hostOf(core);
+  const { host } = core;
   const imageProcessing = processing.attach(host);
   const shadingRate = rates.attach(host);
   // Shading rates wrap the finished fragment shader, and the loop limit covers the loops that both others add.
-  core.start([imageProcessing.extension, shadingRate.extension, loopLimit(host)]);
-  const device = new Device(core, options.label, imageProcessing, shadingRate.info);
+  core.extensions.push(imageProcessing.extension, shadingRate.extension, loopLimit(host));
+  const device = Device.create(core, options.label, imageProcessing, shadingRate.info);
   await imageProcessing.start(device);
   return device;
 }

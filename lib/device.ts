@@ -2,17 +2,19 @@ import { bytesOf, type Bytes } from './base/bytes.js';
 import { checkInteger, checkOptions } from './base/check.js';
 import { withCallerStack } from './base/errors.js';
 import type { FeatureName } from './binding/index.js';
-import type { Adapter } from './core/adapter.js';
-import { Buffer, type BufferOptions } from './core/buffer.js';
-import type { CommandList } from './core/command-list.js';
+import type { Adapter } from './core/adapter/adapter.js';
+import { Buffer, type BufferOptions } from './core/resource/buffer.js';
+import { Table, type TableOptions } from './core/bind/table.js';
+import type { Format } from './core/format/formats.js';
+import type { CommandList } from './core/command/command-list.js';
 import type { Core } from './core/core.js';
-import type { GraphicsPipelineOptions } from './core/graphics-state.js';
-import type { ImageOptions } from './core/image-shape.js';
-import type { ImageView } from './core/image-view.js';
-import { Image } from './core/image.js';
-import type { ComputePipeline, ComputePipelineOptions, GraphicsPipeline } from './core/pipeline.js';
-import { type Labelled, labelOf } from './core/resource.js';
-import { Sampler, type SamplerOptions } from './core/sampler.js';
+import type { GraphicsPipelineOptions } from './core/pipeline/graphics-state.js';
+import type { ImageOptions } from './core/resource/image-shape.js';
+import { Image, type ImageView } from './core/resource/image.js';
+import type { ComputePipelineOptions } from './core/pipeline/create-pipeline.js';
+import type { ComputePipeline, GraphicsPipeline } from './core/pipeline/pipeline.js';
+import { type Labelled, labelOf } from './core/resource/resource.js';
+import { Sampler, type SamplerOptions } from './core/resource/sampler.js';
 import type { Recorder, SubmitResult } from './core/submitter.js';
 import type { AttachedImageProcessing } from './image-processing/index.js';
 import type { ImageProcessing, WeightViewOptions } from './image-processing/types.js';
@@ -27,8 +29,7 @@ export class Device {
   readonly #core: Core;
   readonly #imageProcessing: AttachedImageProcessing;
 
-  /** @internal */
-  constructor(
+  private constructor(
     core: Core,
     label: string | undefined,
     imageProcessing: AttachedImageProcessing,
@@ -40,9 +41,19 @@ export class Device {
     this.label = label;
   }
 
+  /** @internal */
+  static create(
+    core: Core,
+    label: string | undefined,
+    imageProcessing: AttachedImageProcessing,
+    shadingRate: ShadingRateInfo,
+  ): Device {
+    return new Device(core, label, imageProcessing, shadingRate);
+  }
+
   /** The GPU or software driver that it runs on. */
   get adapter(): Adapter {
-    return this.#core.adapter;
+    return this.#core.resources.device.adapter;
   }
 
   /** How it runs Qualcomm's image-processing instructions: the path, the limits and the kernel builders. */
@@ -52,22 +63,22 @@ export class Device {
 
   /** The features that are enabled. */
   get features(): Set<FeatureName> {
-    return new Set(this.#core.device.features);
+    return new Set(this.#core.resources.device.features);
   }
 
   /** The device extensions that are enabled. */
   get extensions(): Set<string> {
-    return new Set(this.#core.device.extensions);
+    return new Set(this.#core.resources.device.extensions);
   }
 
   /** Whether `dispose` has been called. */
   get disposed(): boolean {
-    return this.#core.disposed;
+    return this.#core.resources.lifetimes.closed;
   }
 
   /** A description of each object that has been neither disposed nor collected; for finding leaks. */
   liveObjects(): string[] {
-    return this.#core.lifetimes.describeLive();
+    return this.#core.resources.lifetimes.describeLive();
   }
 
   /**
@@ -75,8 +86,8 @@ export class Device {
    * is the caller's, and outlives the device.
    */
   allocateResult(byteLength: number): ArrayBuffer {
-    this.#core.checkOpen();
-    return this.#core.transfers.host.allocate(checkInteger(byteLength, 'byteLength', 1));
+    this.#core.resources.lifetimes.checkOpen();
+    return this.#core.resources.transfers.host.allocate(checkInteger(byteLength, 'byteLength', 1));
   }
 
   /**
@@ -84,22 +95,30 @@ export class Device {
    * of a large result or of `allocateResult`'s memory, in recent use, on an adapter that can import it.
    */
   isDirect(bytes: Bytes): boolean {
-    return this.#core.transfers.host.bindable(bytesOf(bytes, 'bytes')) !== undefined;
+    return this.#core.resources.transfers.host.bindable(bytesOf(bytes, 'bytes')) !== undefined;
   }
 
   /** Makes a buffer, which reads as zero beyond its `data`. */
   createBuffer(options: BufferOptions): Buffer {
-    return new Buffer(this.#core, options);
+    return Buffer.create(this.#core.resources, options);
   }
 
   /** Makes an image, which reads as zero beyond its `data`. */
-  createImage(options: ImageOptions): Image {
-    return new Image(this.#core, options);
+  createImage<F extends Format>(options: ImageOptions<F>): Image<F> {
+    return Image.create(this.#core.resources, options);
   }
 
   /** Makes a sampler. */
   createSampler(options: SamplerOptions = {}): Sampler {
-    return new Sampler(this.#core, options);
+    return Sampler.create(this.#core.resources, options);
+  }
+
+  /**
+   * Makes an empty table, to bind to an array of descriptors such as `uniform sampler2D textures[]`.
+   * @example const textures = gpu.createTable({ length: 100_000 });
+   */
+  createTable(options: TableOptions): Table {
+    return Table.create(this.#core.resources, options);
   }
 
   /**
@@ -139,9 +158,9 @@ export class Device {
 
   /** Resolves when the GPU has finished every write, submit and read so far. */
   async idle(): Promise<void> {
-    this.#core.checkOpen();
+    this.#core.resources.lifetimes.checkOpen();
     // Making an object can draw a message from the layer with no batch to deliver it.
-    await this.#core.track(this.#core.queue.idle());
+    await this.#core.track(this.#core.resources.queue.idle());
   }
 
   /** Waits for the work under way, then frees the device and all that it made. Calling this again does nothing. */

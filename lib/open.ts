@@ -3,32 +3,13 @@ import { join } from 'node:path';
 import type * as Assembly from './assembly.js';
 import { checkArray, checkBoolean, checkOptions, checkString, expected } from './base/check.js';
 import { withCallerStack } from './base/errors.js';
-import type { FeatureName, ValidationMessage } from './binding/index.js';
-import { type AdapterSelector, chooseAdapter } from './core/adapter-choice.js';
+import type { ValidationMessage } from './binding/index.js';
+import { chooseAdapter } from './core/adapter/adapter-choice.js';
 import type { CoreOptions } from './core/core.js';
-import { type Labelled, labelOf } from './core/resource.js';
+import { labelOf } from './core/resource/resource.js';
 import type { Device } from './device.js';
-import type { ImageProcessingOptions } from './image-processing/types.js';
+import type { DeviceOptions } from './device-options.js';
 import { cacheDirectory } from './runtime/index.js';
-import type { ShadingRatePath } from './shading-rate/index.js';
-
-/** The options of `openDevice`. */
-export interface DeviceOptions extends Labelled, ImageProcessingOptions {
-  /** Default: the variable `SCORIA_ADAPTER`, or else the best adapter. */
-  adapter?: AdapterSelector;
-  /** Loads Khronos' layer, with its synchronization checks, and rejects if that cannot be done. Default: false. */
-  validation?: boolean;
-  /** Forces a path; one that the adapter lacks rejects. Default: `'auto'`, the best that it has. */
-  shadingRate?: ShadingRatePath | 'auto';
-  /** Receives the layer's messages. Default: print them. */
-  onValidationMessage?: (message: ValidationMessage) => void;
-  /** Device extensions to enable beyond scoria's own. */
-  extensions?: readonly string[];
-  /** Features to enable, with the extensions that they belong to. Those of Vulkan 1.3 itself are on by default. */
-  features?: readonly FeatureName[];
-  /** The folder for compiled pipelines, or false to keep none. Default: the user's cache. */
-  pipelineCache?: string | false;
-}
 
 const OPTIONS = [
   ...['label', 'adapter', 'validation', 'onValidationMessage', 'extensions', 'features', 'pipelineCache'],

@@ -18,8 +18,7 @@ constexpr size_t pageSize = size_t{2} << 20;
 
 VmaAllocationCreateInfo allocationInfo(MemoryRequest memory) {
   VmaAllocationCreateInfo info{};
-  // Software drivers promise any amount, and the system kills the process when it is touched.
-  info.flags = VMA_ALLOCATION_CREATE_WITHIN_BUDGET_BIT;
+  if (memory.withinBudget) info.flags = VMA_ALLOCATION_CREATE_WITHIN_BUDGET_BIT;
   if ((memory.required & VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT) != 0) info.flags |= VMA_ALLOCATION_CREATE_MAPPED_BIT;
   info.requiredFlags = memory.required;
   info.preferredFlags = memory.preferred;
@@ -46,7 +45,7 @@ std::shared_ptr<std::byte> allocatePages(size_t size) {
   return {pages, release};
 }
 
-void importPages(Context& context, Object& object) {
+void importPages(Context& context, Object& object, MemoryRequest memory) {
   constexpr auto handleType = VK_EXTERNAL_MEMORY_HANDLE_TYPE_HOST_ALLOCATION_BIT_EXT;
   auto* const buffer = static_cast<VkBuffer>(object.value);
   VkMemoryHostPointerPropertiesEXT pointer{.sType = VK_STRUCTURE_TYPE_MEMORY_HOST_POINTER_PROPERTIES_EXT};
@@ -57,23 +56,23 @@ void importPages(Context& context, Object& object) {
   const VkImportMemoryHostPointerInfoEXT import{VK_STRUCTURE_TYPE_IMPORT_MEMORY_HOST_POINTER_INFO_EXT, nullptr,
                                                 handleType, object.mapped};
   VkMemoryAllocateInfo info{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, &import, object.size, 0};
-  const auto coherent = allocationInfo({VK_MEMORY_PROPERTY_HOST_COHERENT_BIT, VK_MEMORY_PROPERTY_HOST_CACHED_BIT});
+  const auto request = allocationInfo(memory);
   check("importing host memory",
-        vmaFindMemoryTypeIndex(context.allocator, pointer.memoryTypeBits & requirements.memoryTypeBits, &coherent,
+        vmaFindMemoryTypeIndex(context.allocator, pointer.memoryTypeBits & requirements.memoryTypeBits, &request,
                                &info.memoryTypeIndex));
   VK_CHECKED(context, vkAllocateMemory, context.device, &info, nullptr, &object.importedMemory);
   VK_CHECKED(context, vkBindBufferMemory, context.device, buffer, object.importedMemory, 0);
 }
 
-// NVIDIA's driver merely prefers an allocation for each render target, which makes creating one cost 0.4 ms.
-void bindImageMemory(Context& context, Object& object, const VmaAllocationCreateInfo& request) {
+void bindImageMemory(Context& context, Object& object, MemoryRequest memory) {
+  const auto request = allocationInfo(memory);
   auto* const image = static_cast<VkImage>(object.value);
   VkMemoryDedicatedRequirements dedicated{.sType = VK_STRUCTURE_TYPE_MEMORY_DEDICATED_REQUIREMENTS};
   VkMemoryRequirements2 needs{.sType = VK_STRUCTURE_TYPE_MEMORY_REQUIREMENTS_2, .pNext = &dedicated};
   const VkImageMemoryRequirementsInfo2 query{VK_STRUCTURE_TYPE_IMAGE_MEMORY_REQUIREMENTS_INFO_2, nullptr, image};
   VK_FUNCTION(context, vkGetImageMemoryRequirements2)(context.device, &query, &needs);
   check("creating an image",
-        dedicated.requiresDedicatedAllocation != VK_FALSE
+        memory.dedicatedIfPreferred || dedicated.requiresDedicatedAllocation != VK_FALSE
             ? vmaAllocateMemoryForImage(context.allocator, image, &request, &object.allocation, nullptr)
             : vmaAllocateMemory(context.allocator, &needs.memoryRequirements, &request, &object.allocation, nullptr));
   object.size = needs.memoryRequirements.size;
@@ -114,7 +113,7 @@ Object createImage(Context& context, const VkImageCreateInfo& info, MemoryReques
   VK_CHECKED(context, vkCreateImage, context.device, &info, nullptr, &image);
   object.value = image;
   try {
-    bindImageMemory(context, object, allocationInfo(memory));
+    bindImageMemory(context, object, memory);
   } catch (const VulkanFailure&) {
     context.destroy(object);
     throw;
@@ -122,7 +121,7 @@ Object createImage(Context& context, const VkImageCreateInfo& info, MemoryReques
   return object;
 }
 
-Object createHostBuffer(Context& context, VkBufferCreateInfo info) {
+Object createHostBuffer(Context& context, VkBufferCreateInfo info, MemoryRequest memory) {
   const VkExternalMemoryBufferCreateInfo external{VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_BUFFER_CREATE_INFO, nullptr,
                                                   VK_EXTERNAL_MEMORY_HANDLE_TYPE_HOST_ALLOCATION_BIT_EXT};
   info.pNext = &external;
@@ -133,7 +132,7 @@ Object createHostBuffer(Context& context, VkBufferCreateInfo info) {
   VK_CHECKED(context, vkCreateBuffer, context.device, &info, nullptr, &buffer);
   object.value = buffer;
   try {
-    importPages(context, object);
+    importPages(context, object, memory);
   } catch (const VulkanFailure&) {
     context.destroy(object);
     throw;

@@ -44,11 +44,14 @@ PFN_vkVoidFunction Context::resolve(CommandId id) {
   const VkObjectType owner = firstParameter(command);
   const bool ofDevice = id != CommandId::vkGetDeviceProcAddr && owner != VK_OBJECT_TYPE_UNKNOWN &&
                         owner != VK_OBJECT_TYPE_INSTANCE && owner != VK_OBJECT_TYPE_PHYSICAL_DEVICE;
-  PFN_vkVoidFunction found = nullptr;
-  if (!ofDevice) {
-    found = loader(owner == VK_OBJECT_TYPE_UNKNOWN ? nullptr : instance, command.name);
-  } else if (device != nullptr) {
-    found = VK_FUNCTION(*this, vkGetDeviceProcAddr)(device, command.name);
+  const auto lookUp = [&](const char* name) -> PFN_vkVoidFunction {
+    if (!ofDevice) return loader(owner == VK_OBJECT_TYPE_UNKNOWN ? nullptr : instance, name);
+    return device == nullptr ? nullptr : VK_FUNCTION(*this, vkGetDeviceProcAddr)(device, name);
+  };
+  PFN_vkVoidFunction found = lookUp(command.name);
+  // A driver may know a promoted command only by its extension's name.
+  for (const Alias& alias : aliases) {
+    if (found == nullptr && alias.command == id) found = lookUp(alias.name);
   }
   if (found == nullptr) throw VulkanFailure{command.name, VK_ERROR_EXTENSION_NOT_PRESENT};
   functions_[static_cast<size_t>(id)] = found;
@@ -79,6 +82,8 @@ void Context::invoke(Marshaller& marshaller, const Call& call) {
 }
 
 void Context::destroy(const Object& object) {
+  // A set goes with its pool.
+  if (object.type == VK_OBJECT_TYPE_DESCRIPTOR_SET) return;
   const auto destroyer = std::ranges::find(destroyers, object.type, &Destroyer::type);
   if (destroyer == destroyers.end()) return;
   const bool ofInstance = firstParameter(commands[static_cast<size_t>(destroyer->command)]) == VK_OBJECT_TYPE_INSTANCE;

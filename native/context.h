@@ -60,6 +60,8 @@ class Context {
   VkInstance instance = nullptr;
   VkDevice device = nullptr;
   VmaAllocator_T* allocator = nullptr;
+  // The one layout that every image stays in.
+  VkImageLayout imageLayout = VK_IMAGE_LAYOUT_UNDEFINED;
   std::unique_ptr<Queue> queue;
   Handles handles;
   JobQueue driverJobs;

@@ -30,12 +30,12 @@ size_t copyPastCaches([[maybe_unused]] std::byte* target, [[maybe_unused]] std::
 
 }  // namespace
 
-void copyBytes(Crew& crew, std::byte* target, std::span<const std::byte> source, Reader reader) {
+void copyBytes(ThreadPool& threadPool, std::byte* target, std::span<const std::byte> source, Reader reader) {
   if (source.size() < minSharedSize) {
     std::copy_n(source.data(), source.size(), target);
     return;
   }
-  crew.share((source.size() + pieceSize - 1) / pieceSize, [&](size_t index) {
+  threadPool.share((source.size() + pieceSize - 1) / pieceSize, [&](size_t index) {
     const size_t start = index * pieceSize;
     const auto piece = source.subspan(start, std::min(pieceSize, source.size() - start));
     const size_t done = reader == Reader::Gpu ? copyPastCaches(target + start, piece) : 0;

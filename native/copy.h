@@ -3,13 +3,13 @@
 
 #include <span>
 
-#include "crew.h"
+#include "thread_pool.h"
 
 namespace scoria {
 
 // Memory that only a GPU will read is best written past the processor's caches.
 enum class Reader : uint8_t { Processor, Gpu };
 
-void copyBytes(Crew& crew, std::byte* target, std::span<const std::byte> source, Reader reader);
+void copyBytes(ThreadPool& threadPool, std::byte* target, std::span<const std::byte> source, Reader reader);
 
 }  // namespace scoria

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "context.h"
-#include "crew.h"
+#include "thread_pool.h"
 
 namespace scoria {
 
@@ -17,7 +17,7 @@ struct Environment {
 
   std::shared_ptr<Mailbox> mailbox;
   JobQueue compilers;
-  Crew crew{usefulThreads(maxCrew)};
+  ThreadPool threadPool{usefulThreads(maxCrew)};
   std::vector<std::weak_ptr<Context>> contexts;
   // The library's error classes, which it hands over when it loads.
   Napi::FunctionReference vulkanError;

@@ -1,6 +1,8 @@
 // JavaScript holds small integers; this table checks each before it becomes a Vulkan handle.
 #pragma once
 
+#include <algorithm>
+#include <atomic>
 #include <cstddef>
 #include <memory>
 #include <utility>
@@ -24,7 +26,11 @@ struct Object {
 
 class Handles {
  public:
+  // Of every device in the process, on any thread.
+  static inline std::atomic<uint32_t> descriptorSetCount = 0;
+
   uint32_t add(Object object) {
+    if (isSet(object)) descriptorSetCount++;
     if (vacant_.empty()) {
       objects_.push_back(std::move(object));
       return static_cast<uint32_t>(objects_.size() - 1);
@@ -50,16 +56,19 @@ class Handles {
 
   Object remove(uint32_t id) {
     Object object = std::exchange(at(id), {});
+    if (isSet(object)) descriptorSetCount--;
     vacant_.push_back(id);
     return object;
   }
 
   std::vector<Object> removeAll() {
+    descriptorSetCount -= std::ranges::count_if(objects_, isSet);
     vacant_.clear();
     return std::exchange(objects_, std::vector<Object>(1));
   }
 
  private:
+  static bool isSet(const Object& object) { return object.type == VK_OBJECT_TYPE_DESCRIPTOR_SET; }
   [[noreturn]] static void reject() { throw BadArgument{"", "not a live handle of the expected type"}; }
 
   std::vector<Object> objects_{1};

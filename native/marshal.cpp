@@ -83,6 +83,7 @@ uint64_t lengthOf(const Layout& layout, const Field& list, const std::byte* owne
   if (list.countField < 0) return list.fixedLength;
   const Field& count = layout.fields[list.countField];
   const std::byte* source = owner + count.offset;
+  if (count.kind == Kind::Struct) return load<uint32_t>(load<const std::byte*>(source) + list.countOffset);
   return load<uint64_t>(count.isPointer ? load<const std::byte*>(source) : source, count.elementSize);
 }
 
@@ -141,7 +142,7 @@ void Marshaller::writeField(const Layout& layout, const Field& field, Napi::Valu
   if (field.kind == Kind::Chain) {
     writeChain(value, target);
   } else if (field.isList) {
-    const size_t length = writeList(field, value, target);
+    const size_t length = field.isIndirect ? writePointers(field, value, target) : writeList(field, value, target);
     if (field.countField < 0) return;
     const Field& count = layout.fields[field.countField];
     if (!count.isPointer) store(owner + count.offset, length, count.elementSize);
@@ -171,6 +172,18 @@ size_t Marshaller::writeList(const Field& field, Napi::Value value, std::byte* t
   if (field.isPointer) store(target, length > 0 ? elements : nullptr);
   forEachElement(array, length,
                  [&](Napi::Value each, uint32_t i) { writeElement(field, each, elements + i * stride); });
+  return length;
+}
+
+size_t Marshaller::writePointers(const Field& field, Napi::Value value, std::byte* target) {
+  require(value.IsArray(), "expected an array of arrays");
+  const auto lists = value.As<Napi::Array>();
+  const uint32_t length = lists.Length();
+  require(length <= maxListLength, "the array is too long");
+  std::byte* pointers = allocate(length * sizeof(void*));
+  store(target, pointers);
+  forEachElement(lists, length,
+                 [&](Napi::Value list, uint32_t i) { writeList(field, list, pointers + i * sizeof(void*)); });
   return length;
 }
 
@@ -219,7 +232,7 @@ void Marshaller::writeChain(Napi::Value value, std::byte* target) {
 
 VkResult Marshaller::invoke(const Command& command, PFN_vkVoidFunction function, std::byte* arguments) {
   for (const Field& field : command.fields) {
-    if (!field.isOutput || load<std::byte*>(arguments + field.offset) != nullptr) continue;
+    if (!field.isOutput || !field.isPointer || load<std::byte*>(arguments + field.offset) != nullptr) continue;
     const bool counted = field.countField >= 0;
     if (counted && command.fields[field.countField].isOutput) check(command.name, command.call(function, arguments));
     store(arguments + field.offset, allocateElements(field, counted ? lengthOf(command, field, arguments) : 1));
@@ -270,7 +283,7 @@ Napi::Value Marshaller::readElement(Napi::Env env, const Field& field, const std
       return field.elementSize == sizeof(float) ? number(load<float>(source)) : number(load<double>(source));
     case Kind::Text:
       return Napi::String::New(env, reinterpret_cast<const char*>(source));
-    case Kind::Flags64:
+    case Kind::BigInt:
       return Napi::BigInt::New(env, load<uint64_t>(source));
     case Kind::Signed:
       return field.elementSize == sizeof(int64_t) ? number(load<int64_t>(source)) : number(load<int32_t>(source));

@@ -32,6 +32,7 @@ class Marshaller {
   void writeStruct(const Layout& layout, Napi::Value value, std::byte* target);
   void writeField(const Layout& layout, const Field& field, Napi::Value value, std::byte* owner);
   size_t writeList(const Field& field, Napi::Value value, std::byte* target);
+  size_t writePointers(const Field& field, Napi::Value value, std::byte* target);
   void writeElement(const Field& field, Napi::Value value, std::byte* target);
   void writeChain(Napi::Value value, std::byte* target);
   Napi::Object readStruct(Napi::Env env, const Layout& layout, const std::byte* source);

@@ -4,11 +4,7 @@
 
 namespace scoria {
 
-Queue::Queue(Context& context, uint32_t family, const VkDescriptorPoolCreateInfo& descriptorPool)
-    : context_(context),
-      family_(family),
-      setsPerPool_(descriptorPool.maxSets),
-      poolSizes_(descriptorPool.pPoolSizes, descriptorPool.pPoolSizes + descriptorPool.poolSizeCount) {
+Queue::Queue(Context& context, uint32_t family) : context_(context), family_(family) {
   VK_FUNCTION(context_, vkGetDeviceQueue)(context_.device, family, 0, &queue_);
   const VkSemaphoreTypeCreateInfo type{VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO, nullptr,
                                        VK_SEMAPHORE_TYPE_TIMELINE, 0};
@@ -21,8 +17,6 @@ Queue::~Queue() {
   VK_FUNCTION(context_, vkQueueWaitIdle)(queue_);
   for (const Frame& frame : frames_) {
     for (auto* pool : frame.commandPools) VK_FUNCTION(context_, vkDestroyCommandPool)(context_.device, pool, nullptr);
-    for (auto* pool : frame.descriptorPools)
-      VK_FUNCTION(context_, vkDestroyDescriptorPool)(context_.device, pool, nullptr);
   }
   VK_FUNCTION(context_, vkDestroySemaphore)(context_.device, timeline_, nullptr);
 }
@@ -56,49 +50,18 @@ void Queue::reset(Frame& frame) {
   for (auto* pool : std::span(frame.commandPools).first(std::exchange(frame.commandPoolsInUse, 0))) {
     VK_CHECKED(context_, vkResetCommandPool, context_.device, pool, 0);
   }
-  for (auto* pool : std::span(frame.descriptorPools).first(std::exchange(frame.descriptorPoolsInUse, 0))) {
-    VK_CHECKED(context_, vkResetDescriptorPool, context_.device, pool, 0);
-  }
 }
 
-VkDescriptorSet Queue::allocateSet(Frame& frame, VkDescriptorSetLayout layout) {
-  VkDescriptorSet set = VK_NULL_HANDLE;
-  const auto fromLastPool = [&] {
-    const VkDescriptorSetAllocateInfo info{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, nullptr,
-                                           frame.descriptorPools[frame.descriptorPoolsInUse - 1], 1, &layout};
-    return VK_FUNCTION(context_, vkAllocateDescriptorSets)(context_.device, &info, &set);
-  };
-  if (frame.descriptorPoolsInUse > 0 && fromLastPool() == VK_SUCCESS) return set;
-  if (frame.descriptorPoolsInUse == frame.descriptorPools.size()) {
-    const VkDescriptorPoolCreateInfo info{
-        VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, nullptr,          0, setsPerPool_,
-        static_cast<uint32_t>(poolSizes_.size()),      poolSizes_.data()};
-    VkDescriptorPool pool = VK_NULL_HANDLE;
-    VK_CHECKED(context_, vkCreateDescriptorPool, context_.device, &info, nullptr, &pool);
-    frame.descriptorPools.push_back(pool);
-  }
-  frame.descriptorPoolsInUse++;
-  check("vkAllocateDescriptorSets", fromLastPool());
-  return set;
-}
-
-void Queue::record(Frame& frame, Crew& crew, Napi::Array head, Napi::Array parts) {
+void Queue::record(Frame& frame, ThreadPool& threadPool, Napi::Array head, Napi::Array segments) {
   Marshaller marshaller(context_.handles);
-  const auto read = [&](Napi::Array streams) {
-    std::vector<Commands> list;
-    for (uint32_t i = 0, length = streams.Length(); i < length; i++)
-      list.emplace_back(context_, marshaller, streams.Get(i).As<Napi::Object>());
-    return list;
-  };
-  const std::vector<Commands> first = read(head);
-  const std::vector<Commands> rest = read(parts);
-  const size_t lanes = std::clamp<size_t>(rest.size(), 1, crew.size);
+  const std::vector<Commands> first = readStreams(context_, marshaller, head);
+  const std::vector<Commands> rest = readStreams(context_, marshaller, segments);
+  const size_t lanes = std::clamp<size_t>(rest.size(), 1, threadPool.size);
   while (frame.commandPoolsInUse < lanes) beginCommandBuffer(frame);
 
-  SetTable table{{}, [&](VkDescriptorSetLayout layout) { return allocateSet(frame, layout); }};
+  SetTable table;
   for (const Commands& each : first) replay(context_, frame.commandBuffers[0], table, each);
-  table.allocate = nullptr;
-  crew.share(lanes, [&](size_t lane) {
+  threadPool.share(lanes, [&](size_t lane) {
     for (size_t i = rest.size() * lane / lanes; i < rest.size() * (lane + 1) / lanes; i++) {
       replay(context_, frame.commandBuffers[lane], table, rest[i]);
     }
@@ -106,9 +69,12 @@ void Queue::record(Frame& frame, Crew& crew, Napi::Array head, Napi::Array parts
   });
 }
 
-void Queue::submit(Crew& crew, Napi::Array head, Napi::Array parts) {
+void Queue::submit(ThreadPool& threadPool, Napi::Array head, Napi::Array segments, VkCommandBuffer last) {
   Frame& frame = nextFrame();
-  record(frame, crew, head, parts);
+  record(frame, threadPool, head, segments);
+  std::vector commandBuffers = frame.commandBuffers;
+  commandBuffers.resize(frame.commandPoolsInUse);
+  if (last != nullptr) commandBuffers.push_back(last);
   const uint64_t serial = submitted_ + 1;
   const VkTimelineSemaphoreSubmitInfo values{
       VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO, nullptr, 0, nullptr, 1, &serial};
@@ -117,8 +83,8 @@ void Queue::submit(Crew& crew, Napi::Array head, Napi::Array parts) {
                           0,
                           nullptr,
                           nullptr,
-                          static_cast<uint32_t>(frame.commandPoolsInUse),
-                          frame.commandBuffers.data(),
+                          static_cast<uint32_t>(commandBuffers.size()),
+                          commandBuffers.data(),
                           1,
                           &timeline_};
   VK_CHECKED(context_, vkQueueSubmit, queue_, 1, &info, VK_NULL_HANDLE);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "context.h"
-#include "crew.h"
+#include "thread_pool.h"
 
 namespace scoria {
 
@@ -13,19 +13,18 @@ struct Frame {
   std::vector<VkCommandPool> commandPools;
   std::vector<VkCommandBuffer> commandBuffers;
   size_t commandPoolsInUse = 0;
-  std::vector<VkDescriptorPool> descriptorPools;
-  size_t descriptorPoolsInUse = 0;
 };
 
 class Queue {
  public:
-  Queue(Context& context, uint32_t family, const VkDescriptorPoolCreateInfo& descriptorPool);
+  Queue(Context& context, uint32_t family);
   ~Queue();
   Queue(const Queue&) = delete;
   Queue& operator=(const Queue&) = delete;
 
-  // Replays `head` on this thread, and then `parts` on several. Both are arrays of { words, length, calls }.
-  void submit(Crew& crew, Napi::Array head, Napi::Array parts);
+  // Replays `head` on this thread, and then `segments` on several. Both are arrays of { words, length, calls }.
+  // `last`, if there is one, runs after them.
+  void submit(ThreadPool& threadPool, Napi::Array head, Napi::Array segments, VkCommandBuffer last);
   uint64_t completed();
   bool wait(uint64_t serial, uint64_t nanoseconds = UINT64_MAX);
   bool idleBy(std::chrono::steady_clock::time_point deadline);
@@ -34,13 +33,10 @@ class Queue {
   Frame& nextFrame();
   void reset(Frame& frame);
   void beginCommandBuffer(Frame& frame);
-  VkDescriptorSet allocateSet(Frame& frame, VkDescriptorSetLayout layout);
-  void record(Frame& frame, Crew& crew, Napi::Array head, Napi::Array parts);
+  void record(Frame& frame, ThreadPool& threadPool, Napi::Array head, Napi::Array segments);
 
   Context& context_;
   uint32_t family_;
-  uint32_t setsPerPool_;
-  std::vector<VkDescriptorPoolSize> poolSizes_;
   VkQueue queue_ = nullptr;
   VkSemaphore timeline_ = VK_NULL_HANDLE;
   uint64_t submitted_ = 0;

@@ -7,14 +7,12 @@ namespace {
 
 #define RECORD(name, ...) VK_FUNCTION(context_, name)(commandBuffer_ __VA_OPT__(, ) __VA_ARGS__)
 
-// Every image stays in this layout, so that a barrier need name no resource.
-constexpr VkImageLayout imageLayout = VK_IMAGE_LAYOUT_GENERAL;
-
 class Replay {
  public:
   Replay(Context& context, VkCommandBuffer commandBuffer, SetTable& table, const Commands& commands)
       : context_(context),
         commandBuffer_(commandBuffer),
+        imageLayout_(context.imageLayout),
         table_(table),
         next_(commands.words.data()),
         end_(next_ + commands.words.size()),
@@ -42,6 +40,7 @@ class Replay {
   VkBuffer buffer() { return context_.handles.get<VkBuffer>(word(), VK_OBJECT_TYPE_BUFFER); }
   VkImage image() { return context_.handles.get<VkImage>(word(), VK_OBJECT_TYPE_IMAGE); }
   VkImageView view() { return context_.handles.get<VkImageView>(word(), VK_OBJECT_TYPE_IMAGE_VIEW); }
+  VkDescriptorSet set() { return context_.handles.get<VkDescriptorSet>(word(), VK_OBJECT_TYPE_DESCRIPTOR_SET); }
   const Call& nextCall() { return calls_.at(callsTaken_++); }
 
   void step(Op op) {
@@ -60,9 +59,13 @@ class Replay {
         return bindPipeline();
       case Op::WriteSet:
         return writeSet();
+      case Op::UseSets:
+        table_.resize(word());
+        for (auto& each : table_) each = set();
+        return;
       case Op::BindSet: {
         const uint32_t* head = take(3);
-        return RECORD(vkCmdBindDescriptorSets, bindPoint_, layout_, head[0], 1, &table_.sets.at(head[1]), head[2],
+        return RECORD(vkCmdBindDescriptorSets, bindPoint_, layout_, head[0], 1, &table_.at(head[1]), head[2],
                       take(head[2]));
       }
       case Op::Push: {
@@ -132,8 +135,8 @@ class Replay {
         VkImage other = image();
         const VkBufferImageCopy region{
             offset, 0, 0, read<VkImageSubresourceLayers>(), read<VkOffset3D>(), read<VkExtent3D>()};
-        if (op == Op::CopyBufferToImage) return RECORD(vkCmdCopyBufferToImage, subject, other, imageLayout, 1, &region);
-        return RECORD(vkCmdCopyImageToBuffer, other, imageLayout, subject, 1, &region);
+        if (op == Op::CopyBufferToImage) return RECORD(vkCmdCopyBufferToImage, subject, other, imageLayout_, 1, &region);
+        return RECORD(vkCmdCopyImageToBuffer, other, imageLayout_, subject, 1, &region);
       }
       default:
         throw BadArgument{"", "unknown operation in the command stream"};
@@ -157,7 +160,7 @@ class Replay {
     for (auto& barrier : barriers) {
       barrier = {.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
                  .dstAccessMask = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT,
-                 .newLayout = imageLayout,
+                 .newLayout = imageLayout_,
                  .image = image(),
                  .subresourceRange = {word(), 0, VK_REMAINING_MIP_LEVELS, 0, VK_REMAINING_ARRAY_LAYERS}};
     }
@@ -174,8 +177,8 @@ class Replay {
     // The colour attachments, then depth, then stencil; an absent one has no view.
     attachments_.clear();
     for (uint32_t i = 0; i < colorCount + 2; i++) {
-      attachments_.push_back({VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO, nullptr, view(), imageLayout,
-                              read<VkResolveModeFlagBits>(), view(), imageLayout, read<VkAttachmentLoadOp>(),
+      attachments_.push_back({VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO, nullptr, view(), imageLayout_,
+                              read<VkResolveModeFlagBits>(), view(), imageLayout_, read<VkAttachmentLoadOp>(),
                               read<VkAttachmentStoreOp>(), read<VkClearValue>()});
     }
     // The call's parameters are the command buffer and a VkRenderingInfo.
@@ -201,27 +204,31 @@ class Replay {
     RECORD(vkCmdBindPipeline, bindPoint_, pipeline);
   }
 
+  // Each write gives one descriptor to a run of array elements.
   void writeSet() {
-    const uint32_t slot = word();
-    auto* layout = context_.handles.get<VkDescriptorSetLayout>(word(), VK_OBJECT_TYPE_DESCRIPTOR_SET_LAYOUT);
-    const uint32_t count = word();
-    auto* set = table_.allocate(layout);
-    if (slot >= table_.sets.size()) table_.sets.resize(slot + 1);
-    table_.sets[slot] = set;
-    descriptors_.resize(count);
-    writes_.clear();
-    for (auto& [texture, range] : descriptors_) {
-      const uint32_t* place = take(3);
-      texture = {context_.handles.get<VkSampler>(word(), VK_OBJECT_TYPE_SAMPLER), view(), imageLayout};
-      range = {buffer(), read<VkDeviceSize>(), read<VkDeviceSize>()};
-      writes_.push_back({VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, nullptr, set, place[0], place[1], 1,
-                         static_cast<VkDescriptorType>(place[2]), &texture, &range, nullptr});
+    VkDescriptorSet target = set();
+    writes_.resize(word());
+    images_.clear();
+    buffers_.clear();
+    for (auto& write : writes_) {
+      const auto [binding, element, count, type] = read<std::array<uint32_t, 4>>();
+      write = {VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, nullptr, target, binding, element, count,
+               static_cast<VkDescriptorType>(type)};
+      images_.insert(images_.end(), count,
+                     {context_.handles.get<VkSampler>(word(), VK_OBJECT_TYPE_SAMPLER), view(), imageLayout_});
+      buffers_.insert(buffers_.end(), count, {buffer(), read<VkDeviceSize>(), read<VkDeviceSize>()});
     }
-    VK_FUNCTION(context_, vkUpdateDescriptorSets)(context_.device, count, writes_.data(), 0, nullptr);
+    for (size_t first = 0; auto& write : writes_) {
+      write.pImageInfo = &images_[first];
+      write.pBufferInfo = &buffers_[first];
+      first += write.descriptorCount;
+    }
+    VK_FUNCTION(context_, vkUpdateDescriptorSets)(context_.device, writes_.size(), writes_.data(), 0, nullptr);
   }
 
   Context& context_;
   VkCommandBuffer commandBuffer_;
+  VkImageLayout imageLayout_;
   SetTable& table_;
   const uint32_t* next_;
   const uint32_t* end_;
@@ -231,7 +238,8 @@ class Replay {
   VkPipelineBindPoint bindPoint_ = VK_PIPELINE_BIND_POINT_GRAPHICS;
   VkShaderStageFlags pushStages_ = 0;
   std::vector<VkRenderingAttachmentInfo> attachments_;
-  std::vector<std::pair<VkDescriptorImageInfo, VkDescriptorBufferInfo>> descriptors_;
+  std::vector<VkDescriptorImageInfo> images_;
+  std::vector<VkDescriptorBufferInfo> buffers_;
   std::vector<VkWriteDescriptorSet> writes_;
 };
 
@@ -246,6 +254,14 @@ Commands::Commands(Context& context, Marshaller& marshaller, Napi::Object stream
     const Napi::HandleScope scope(stream.Env());
     calls.push_back(context.prepare(marshaller, pairs.Get(i), pairs.Get(i + 1)));
   }
+}
+
+std::vector<Commands> readStreams(Context& context, Marshaller& marshaller, Napi::Array streams) {
+  std::vector<Commands> list;
+  for (uint32_t i = 0, length = streams.Length(); i < length; i++) {
+    list.emplace_back(context, marshaller, streams.Get(i).As<Napi::Object>());
+  }
+  return list;
 }
 
 void replay(Context& context, VkCommandBuffer commandBuffer, SetTable& table, const Commands& commands) {

@@ -13,12 +13,10 @@ struct Commands {
   std::vector<Call> calls;
 };
 
-// A batch's descriptor sets, by the numbers that its streams give them.
-struct SetTable {
-  std::vector<VkDescriptorSet> sets;
-  // Empty once several threads read the table.
-  std::function<VkDescriptorSet(VkDescriptorSetLayout)> allocate;
-};
+std::vector<Commands> readStreams(Context& context, Marshaller& marshaller, Napi::Array streams);
+
+// The descriptor sets that `Op::UseSets` last listed, by the numbers that `Op::BindSet` gives them.
+using SetTable = std::vector<VkDescriptorSet>;
 
 void replay(Context& context, VkCommandBuffer commandBuffer, SetTable& table, const Commands& commands);
 

@@ -11,7 +11,7 @@
 
 namespace scoria {
 
-enum class Kind : uint8_t { Unsigned, Signed, Float, Bool, Flags64, Handle, Struct, Text, Bytes, Chain, Opaque };
+enum class Kind : uint8_t { Unsigned, Signed, Float, Bool, BigInt, Handle, Struct, Text, Bytes, Chain, Opaque };
 
 struct Field {
   const char* name;
@@ -20,10 +20,12 @@ struct Field {
   uint32_t type;  // an index into `structs`, or a VkObjectType
   uint16_t fixedLength;
   int16_t countField;
+  uint16_t countOffset;  // where the count field points to a struct, of the member that holds the length
   Kind kind;
   bool isPointer;
   bool isList;
   bool isOutput;
+  bool isIndirect;  // a list of pointers, each to one element or to several
 };
 
 struct Layout {
@@ -33,7 +35,8 @@ struct Layout {
   std::span<const Field> fields;
 };
 
-// A command's parameters are laid out as a struct, so the one marshaller serves them too.
+// A command's parameters are laid out as a struct, so the one marshaller serves them too. A return value other
+// than a VkResult is one more field of it.
 struct Command : Layout {
   VkResult (*call)(PFN_vkVoidFunction, void* arguments);
 };
@@ -41,6 +44,11 @@ struct Command : Layout {
 struct Constant {
   const char* name;
   uint64_t value;
+};
+
+struct Alias {
+  const char* name;
+  CommandId command;
 };
 
 struct Destroyer {
@@ -51,6 +59,7 @@ struct Destroyer {
 extern const std::span<const Layout> structs;
 extern const std::span<const Command> commands;
 extern const std::span<const Constant> constants;
+extern const std::span<const Alias> aliases;
 extern const std::span<const Destroyer> destroyers;
 
 template <typename Row>

@@ -4,6 +4,7 @@
 #include "copy.h"
 #include "environment.h"
 #include "queue.h"
+#include "replay.h"
 
 namespace scoria {
 namespace {
@@ -12,6 +13,12 @@ using Arguments = const Napi::CallbackInfo&;
 
 uint32_t toWord(Napi::Value value) { return value.As<Napi::Number>().Uint32Value(); }
 uint64_t toSize(Napi::Value value) { return value.As<Napi::Number>().Int64Value(); }
+
+MemoryRequest toMemoryRequest(Napi::Value value) {
+  const auto request = value.As<Napi::Object>();
+  return {toWord(request["required"]), toWord(request["preferred"]), request.Get("withinBudget").ToBoolean(),
+          request.Get("dedicatedIfPreferred").ToBoolean()};
+}
 
 std::string resultName(VkResult result) {
   const auto found = std::ranges::find_if(constants, [result](const Constant& constant) {
@@ -88,6 +95,8 @@ class Vulkan : public Napi::ObjectWrap<Vulkan> {
                         method<&Vulkan::createBuffer>("createBuffer"),
                         method<&Vulkan::createImage>("createImage"),
                         method<&Vulkan::createHostBuffer>("createHostBuffer"),
+                        method<&Vulkan::map>("map"),
+                        method<&Vulkan::countDescriptorSets>("countDescriptorSets"),
                         method<&Vulkan::lend>("lend"),
                         method<&Vulkan::takeReturns>("takeReturns"),
                         method<&Vulkan::copyIn>("copyIn"),
@@ -95,6 +104,7 @@ class Vulkan : public Napi::ObjectWrap<Vulkan> {
                         method<&Vulkan::setLabel>("setLabel"),
                         method<&Vulkan::destroy>("destroy"),
                         method<&Vulkan::submit>("submit"),
+                        method<&Vulkan::replay>("replay"),
                         method<&Vulkan::completed>("completed"),
                         method<&Vulkan::yieldCore>("yieldCore"),
                         method<&Vulkan::wait>("wait"),
@@ -182,11 +192,9 @@ class Vulkan : public Napi::ObjectWrap<Vulkan> {
     auto* adapter = context_->handles.get<VkPhysicalDevice>(toWord(options["adapter"]), VK_OBJECT_TYPE_PHYSICAL_DEVICE);
     createAllocator(*context_, adapter, options.Get("memoryBudget").ToBoolean(),
                     options.Get("deviceAddress").ToBoolean());
-    uploadReader_ = options.Get("software").ToBoolean() ? Reader::Processor : Reader::Gpu;
-    Marshaller marshaller(context_->handles);
-    const auto& pool =
-        marshaller.build<VkDescriptorPoolCreateInfo>("VkDescriptorPoolCreateInfo", options["descriptorPool"]);
-    context_->queue = std::make_unique<Queue>(*context_, toWord(options["queueFamily"]), pool);
+    uploadReader_ = options.Get("uploadsBypassCache").ToBoolean() ? Reader::Gpu : Reader::Processor;
+    context_->imageLayout = static_cast<VkImageLayout>(toWord(options["imageLayout"]));
+    context_->queue = std::make_unique<Queue>(*context_, toWord(options["queueFamily"]));
   }
 
   static VkBufferCreateInfo bufferInfo(Arguments args) {
@@ -194,7 +202,7 @@ class Vulkan : public Napi::ObjectWrap<Vulkan> {
   }
 
   uint32_t createBuffer(Arguments args) {
-    return keep(args.Env(), scoria::createBuffer(*context_, bufferInfo(args), {toWord(args[2]), toWord(args[3])}));
+    return keep(args.Env(), scoria::createBuffer(*context_, bufferInfo(args), toMemoryRequest(args[2])));
   }
 
   uint32_t createImage(Arguments args) {
@@ -205,12 +213,22 @@ class Vulkan : public Napi::ObjectWrap<Vulkan> {
     const auto fields = bytesOf(args[0]);
     if (fields.size() != offsetof(VkImageCreateInfo, sharingMode) - first) throw BadArgument{".fields", "wrong length"};
     std::ranges::copy(fields, reinterpret_cast<std::byte*>(&info) + first);
-    return keep(args.Env(), scoria::createImage(*context_, info, {toWord(args[2]), 0}));
+    return keep(args.Env(), scoria::createImage(*context_, info, toMemoryRequest(args[2])));
   }
 
   uint32_t createHostBuffer(Arguments args) {
-    return keep(args.Env(), scoria::createHostBuffer(*context_, bufferInfo(args)));
+    return keep(args.Env(), scoria::createHostBuffer(*context_, bufferInfo(args), toMemoryRequest(args[2])));
   }
+
+  Napi::Value map(Arguments args) {
+    const size_t size = toSize(args[1]);
+    napi_value buffer = nullptr;
+    const napi_status status =
+        napi_create_external_arraybuffer(args.Env(), mappedRange(args[0], 0, size), size, nullptr, nullptr, &buffer);
+    return status == napi_ok ? Napi::Value(args.Env(), buffer) : args.Env().Undefined();
+  }
+
+  uint32_t countDescriptorSets(Arguments /*args*/) { return Handles::descriptorSetCount; }
 
   Napi::Value lend(Arguments args) {
     struct Loan {
@@ -243,13 +261,13 @@ class Vulkan : public Napi::ObjectWrap<Vulkan> {
   void copyIn(Arguments args) {
     const auto source = bytesOf(args[2]);
     std::byte* target = mappedRange(args[0], toSize(args[1]), source.size());
-    copyBytes(Environment::of(args.Env()).crew, target, source, uploadReader_);
+    copyBytes(Environment::of(args.Env()).threadPool, target, source, uploadReader_);
   }
 
   void copyOut(Arguments args) {
     const auto target = bytesOf(args[2]);
     const std::byte* source = mappedRange(args[0], toSize(args[1]), target.size());
-    copyBytes(Environment::of(args.Env()).crew, target.data(), {source, target.size()}, Reader::Processor);
+    copyBytes(Environment::of(args.Env()).threadPool, target.data(), {source, target.size()}, Reader::Processor);
   }
 
   void setLabel(Arguments args) {
@@ -266,8 +284,20 @@ class Vulkan : public Napi::ObjectWrap<Vulkan> {
     reportMemory(args.Env(), -collectableSize(object));
   }
 
+  VkCommandBuffer commandBuffer(Napi::Value handle) {
+    return context_->handles.get<VkCommandBuffer>(toWord(handle), VK_OBJECT_TYPE_COMMAND_BUFFER);
+  }
+
   void submit(Arguments args) {
-    queue().submit(Environment::of(args.Env()).crew, args[0].As<Napi::Array>(), args[1].As<Napi::Array>());
+    queue().submit(Environment::of(args.Env()).threadPool, args[0].As<Napi::Array>(), args[1].As<Napi::Array>(), commandBuffer(args[2]));
+  }
+
+  void replay(Arguments args) {
+    Marshaller marshaller(context_->handles);
+    SetTable table;
+    for (const Commands& each : readStreams(*context_, marshaller, args[1].As<Napi::Array>())) {
+      scoria::replay(*context_, commandBuffer(args[0]), table, each);
+    }
   }
 
   double completed(Arguments /*args*/) { return static_cast<double>(queue().completed()); }

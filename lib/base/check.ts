@@ -42,13 +42,15 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
 /** An options object with no unknown key. A function's own options have the path `''`. */
 export function checkOptions<T extends object>(value: T | undefined, path: string, known: readonly string[]): T {
   if (!isRecord(value)) throw expected(path || 'options', 'an object', value);
+  let hasKeys = false;
   for (const key in value) {
-    if (!known.includes(key)) {
-      if (Symbol.dispose in value)
-        throw expected(path || 'options', `an object of the options ${quoteAll(known)}`, value);
-      throw new ValidationError(childPath(path, key), `unknown option; the options are ${quoteAll(known)}`);
-    }
+    hasKeys = true;
+    if (known.includes(key)) continue;
+    throw new ValidationError(childPath(path, key), `unknown option; the options are ${quoteAll(known)}`);
   }
+  // A resource shows no keys.
+  if (!hasKeys && Symbol.dispose in value)
+    throw expected(path || 'options', `an object of the options ${quoteAll(known)}`, value);
   return value;
 }
 

@@ -31,6 +31,11 @@ export class ValidationError extends ScoriaError {
   ) {
     super('ValidationError', `${path}: ${problem}${vuids.length > 0 ? ` (${vuids.join(', ')})` : ''}`, options);
   }
+
+  /** @internal The same error, with its path continuing that of the argument that holds the value. */
+  within(outerPath: string): ValidationError {
+    return new ValidationError(outerPath + this.path.replace(/^\w/, '.$&'), this.problem, this.vuids);
+  }
 }
 
 /** A shader did not compile, or is not valid SPIR-V. */

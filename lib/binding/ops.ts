@@ -10,6 +10,7 @@ export enum Op {
   EndRendering,
   BindPipeline,
   WriteSet,
+  UseSets,
   BindSet,
   Push,
   Viewport,

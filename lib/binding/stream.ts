@@ -6,6 +6,13 @@ const INITIAL_WORDS = 1 << 12;
 const RETAINED_WORDS = 1 << 22;
 const MAX_WORDS = 1 << 26;
 
+/** The most that one submit or command list may hold, in bytes. */
+export const MAX_SUBMIT_BYTES = MAX_WORDS * 4;
+
+export function submitTooLarge(): ValidationError {
+  return new ValidationError('cmd', 'one submit holds at most 256 MiB of commands; split it into several');
+}
+
 /** A place between two operations. */
 export interface Place {
   readonly words: number;
@@ -20,6 +27,15 @@ export interface Words {
   readonly length: number;
   /** The name and the arguments of each call that `Op.Call` and a chained `Op.BeginRendering` consume. */
   readonly calls: readonly unknown[];
+}
+
+/** A view of the operations between two places, which is good until the words change. */
+export function wordsBetween({ words, calls }: Words, from: Place = START, to: Place): Words {
+  return {
+    words: words.subarray(from.words, to.words),
+    length: to.words - from.words,
+    calls: calls.slice(from.calls, to.calls),
+  };
 }
 
 /** Commands as 32-bit words in a reused array, which the addon replays in one call. */
@@ -72,12 +88,6 @@ export class Stream implements Words {
     return { words: this.length, calls: this.calls.length };
   }
 
-  /** A view, which is good until this stream changes. */
-  between(from: Place = START, to: Place): Words {
-    const words = this.words.subarray(from.words, to.words);
-    return { words, length: words.length, calls: this.calls.slice(from.calls, to.calls) };
-  }
-
   append({ words, length, calls }: Words): void {
     if (length === 0) return;
     const at = this.extend(length);
@@ -85,11 +95,8 @@ export class Stream implements Words {
     for (const value of calls) this.calls.push(value);
   }
 
-  copy(): Stream {
-    const copy = new Stream();
-    copy.#resize(this.length);
-    copy.append(this);
-    return copy;
+  copy(): Words {
+    return { words: this.words.slice(0, this.length), length: this.length, calls: [...this.calls] };
   }
 
   truncate({ words, calls }: Place): void {
@@ -106,9 +113,7 @@ export class Stream implements Words {
   }
 
   #grow(needed: number): void {
-    if (needed > MAX_WORDS) {
-      throw new ValidationError('cmd', 'one submit holds at most 256 MiB of commands; split it into several');
-    }
+    if (needed > MAX_WORDS) throw submitTooLarge();
     this.#resize(Math.min(Math.max(needed, this.words.length * 2), MAX_WORDS));
   }
 

@@ -1,27 +1,32 @@
-// The state that a device's objects share. Each holds it, so it lives until the last of them is dropped.
-import { checkOptions } from '../base/check.js';
-import { UnsupportedError, ValidationError } from '../base/errors.js';
-import type { FeatureName, ValidationMessage, Vulkan } from '../binding/index.js';
+// Makes the parts of an open device, joins them, and shuts them down in order. Nothing below this file knows of it:
+// each part is given just the others that it works with.
+import type { ValidationMessage } from '../binding/index.js';
 import * as vk from '../binding/vk.js';
-import type { Adapter, Limits } from './adapter.js';
-import type { LogicalDevice } from './device-features.js';
-import type { Extension } from './extension.js';
-import type { GraphicsPipelineOptions } from './graphics-state.js';
-import { Lifetimes } from './lifetimes.js';
-import { PipelineCache } from './pipeline-cache.js';
-import { MAX_DESCRIPTORS } from './pipeline-layout.js';
+import type { LogicalDevice } from './adapter/device-features.js';
+import { VulkanDevice } from './adapter/vulkan-device.js';
+import { SetStore } from './bind/set-store.js';
+import type { Extension, ExtensionHost } from './extension.js';
+import { HostMemory } from './memory/host-memory.js';
+import { ResourcePool } from './memory/resource-pool.js';
+import { Transfers } from './memory/transfers.js';
 import {
-  type ComputePipeline,
   type ComputePipelineOptions,
   createComputePipeline,
   createGraphicsPipeline,
-  type GraphicsPipeline,
-} from './pipeline.js';
-import { Queue } from './queue.js';
-import { type Quirks, quirksOf } from './quirks.js';
-import { Spares } from './spares.js';
+  type PipelineContext,
+} from './pipeline/create-pipeline.js';
+import type { GraphicsPipelineOptions } from './pipeline/graphics-state.js';
+import { PipelineCache } from './pipeline/pipeline-cache.js';
+import { Layouts } from './pipeline/pipeline-layout.js';
+import type { ComputePipeline, GraphicsPipeline } from './pipeline/pipeline.js';
+import { Lifetimes } from './queue/lifetimes.js';
+import { Queue } from './queue/queue.js';
+import { UseLog } from './queue/use-log.js';
+import { Buffer } from './resource/buffer.js';
+import { Image, type ImageContext } from './resource/image.js';
+import { CLAIM } from './resource/resource.js';
+import type { SamplerContext } from './resource/sampler.js';
 import { Submitter } from './submitter.js';
-import { Transfers } from './transfers.js';
 
 export interface CoreOptions {
   /** Undefined without the validation layer. */
@@ -29,16 +34,6 @@ export interface CoreOptions {
   /** Undefined to keep no pipelines on disk. */
   readonly cacheDirectory: string | undefined;
 }
-
-const DESCRIPTOR_TYPES = [
-  vk.DESCRIPTOR_TYPE_SAMPLER,
-  vk.DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER,
-  vk.DESCRIPTOR_TYPE_SAMPLED_IMAGE,
-  vk.DESCRIPTOR_TYPE_STORAGE_IMAGE,
-  vk.DESCRIPTOR_TYPE_UNIFORM_BUFFER,
-  vk.DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC,
-  vk.DESCRIPTOR_TYPE_STORAGE_BUFFER,
-];
 
 const HARMLESS_WARNINGS = [
   // Older loaders provoke this themselves, as they build their dispatch tables.
@@ -48,92 +43,72 @@ const HARMLESS_WARNINGS = [
 ];
 
 export class Core {
-  readonly vulkan: Vulkan;
-  readonly adapter: Adapter;
-  readonly limits: Limits;
-  readonly quirks: Quirks;
-  readonly validation: boolean;
-  readonly queue: Queue;
-  readonly lifetimes: Lifetimes;
-  readonly spares: Spares;
-  readonly transfers: Transfers;
+  /** For making buffers, images, samplers and tables. */
+  readonly resources: ImageContext & SamplerContext;
   readonly submitter: Submitter;
-  readonly pipelineCache: PipelineCache;
-  extensions: readonly Extension[] = [];
+  /** Filled once, before the caller has the device. Extensions are made from `host`, and so come after the core. */
+  readonly extensions: Extension[] = [];
+  readonly #pipelines: PipelineContext;
   readonly #onMessage: CoreOptions['onMessage'];
-  readonly #memo = new Map<string, unknown>();
   readonly #jobs = new Set<Promise<unknown>>();
   #closing: Promise<void> | undefined;
 
-  constructor(
-    readonly device: LogicalDevice,
-    options: CoreOptions,
-  ) {
-    this.vulkan = device.vulkan;
-    this.adapter = device.adapter;
-    this.limits = device.adapter.limits;
-    this.quirks = quirksOf(device.adapter);
-    this.validation = options.onMessage !== undefined;
-    this.#onMessage = options.onMessage;
-    this.queue = new Queue(this.vulkan, this.quirks, () => {
-      this.reportMessages();
+  constructor(logical: LogicalDevice, { onMessage, cacheDirectory }: CoreOptions) {
+    const device = new VulkanDevice(logical, onMessage !== undefined);
+    const { vulkan, quirks } = device;
+    const { extensions } = this;
+    vulkan.start({
+      adapter: logical.handle,
+      queueFamily: logical.queueFamily,
+      imageLayout: vk.IMAGE_LAYOUT_GENERAL,
+      uploadsBypassCache: !quirks.runsOnCpu,
+      memoryBudget: device.extensions.has('VK_EXT_memory_budget'),
+      deviceAddress: device.features.has('bufferDeviceAddress'),
     });
-    this.lifetimes = new Lifetimes(this.queue);
-    this.spares = new Spares(this);
-    this.transfers = new Transfers(this);
-    this.submitter = new Submitter(this);
-    this.pipelineCache = new PipelineCache(this, options.cacheDirectory);
+    const queue = new Queue(vulkan, quirks, () => this.#reportMessages());
+    const lifetimes = new Lifetimes(queue);
+    const pool = new ResourcePool(device, queue);
+    const transfers = new Transfers(vulkan, queue, new HostMemory(device, queue));
+    const layouts = new Layouts(device);
+    const store = new SetStore(device, queue);
+    lifetimes.afterRelease = (): void => store.cache.noteRelease();
+    this.#onMessage = onMessage;
+    this.resources = { device, lifetimes, queue, pool, transfers, uses: new UseLog(), extensions };
+    this.#pipelines = {
+      device,
+      lifetimes,
+      layouts,
+      pipelineCache: new PipelineCache(device, cacheDirectory),
+      extensions,
+    };
+    this.submitter = new Submitter(this.resources, store, { plans: layouts.plans, extensions });
   }
 
-  /** Comes after the constructor, since extensions are made from the core. */
-  start(extensions: readonly Extension[]): void {
-    this.extensions = extensions;
-    const types = [...DESCRIPTOR_TYPES, ...extensions.flatMap((extension) => extension.descriptorTypes ?? [])];
-    this.vulkan.start({
-      adapter: this.device.handle,
-      queueFamily: this.device.queueFamily,
-      software: this.quirks.runsOnCpu,
-      memoryBudget: this.device.extensions.has('VK_EXT_memory_budget'),
-      deviceAddress: this.device.features.has('bufferDeviceAddress'),
-      descriptorPool: { maxSets: 512, pPoolSizes: types.map((type) => ({ type, descriptorCount: MAX_DESCRIPTORS })) },
-    });
-  }
-
-  get disposed(): boolean {
-    return this.#closing !== undefined;
-  }
-
-  checkOpen(): void {
-    if (this.#closing) throw new ValidationError('device', 'the device has been disposed');
-    if (this.queue.lost) throw this.queue.lost;
-  }
-
-  requireFeature(feature: FeatureName, what: string): void {
-    if (this.device.features.has(feature)) return;
-    const remedy = this.adapter.features.has(feature)
-      ? `Open the device with \`features: ['${feature}']\`.`
-      : `${this.adapter.name} lacks it; use another adapter.`;
-    throw new UnsupportedError(`${what} needs the feature ${feature}.`, remedy);
-  }
-
-  /** Checks a call's options against the core's names and those that extensions add. */
-  checkOptions<T extends object>(call: keyof NonNullable<Extension['options']>, options: T, own: string[]): T {
-    const known = this.memo(call, () => [...own, ...this.extensions.flatMap((each) => each.options?.[call] ?? [])]);
-    return checkOptions(options, '', known);
-  }
-
-  /** A value made once for this device. Handles made in `make` are destroyed with it. */
-  memo<T>(key: string, make: () => T): T {
-    if (!this.#memo.has(key)) this.#memo.set(key, make());
-    return this.#memo.get(key) as T;
+  get host(): ExtensionHost {
+    const { resources } = this;
+    const { device } = resources;
+    const { adapter, limits, quirks, features } = device;
+    return {
+      ...{ adapter, limits, quirks, features },
+      requireFeature: (feature, what) => device.requireFeature(feature, what),
+      queryAdapter: (name) => device.queryAdapter(name),
+      createBuffer: (options) => Buffer.create(resources, options).hide(),
+      createImage: (options) => Image.create(resources, options).hide(),
+      createComputePipeline: async (options) => (await this.createComputePipeline(options)).hide(),
+      createAlarm: (makeError) => {
+        const alarm = Buffer.create(resources, { size: 4 }).hide();
+        this.submitter.alarms.set(alarm[CLAIM], makeError);
+        return alarm;
+      },
+    };
   }
 
   createGraphicsPipeline(options: GraphicsPipelineOptions): Promise<GraphicsPipeline> {
-    return this.track(createGraphicsPipeline(this, options));
+    return this.track(createGraphicsPipeline(this.#pipelines, options));
   }
 
   createComputePipeline(options: ComputePipelineOptions): Promise<ComputePipeline> {
-    return this.track(createComputePipeline(this, options));
+    return this.track(createComputePipeline(this.#pipelines, options));
   }
 
   /** Holds disposal back until `job` settles. */
@@ -143,15 +118,20 @@ export class Core {
       return await job;
     } finally {
       this.#jobs.delete(job);
-      this.reportMessages();
+      this.#reportMessages();
     }
   }
 
-  reportMessages(): void {
-    if (this.validation && !this.#closing) this.#deliver(this.vulkan.takeMessages());
+  dispose(): Promise<void> {
+    return (this.#closing ??= this.#close());
   }
 
-  // From a microtask, so that a listener that throws or calls back cannot upset the queue's bookkeeping.
+  #reportMessages(): void {
+    const { device } = this.resources;
+    if (device.validation && !this.#closing) this.#deliver(device.vulkan.takeMessages());
+  }
+
+  /** From a microtask, so that a listener that throws or calls back cannot upset the queue's bookkeeping. */
   #deliver(messages: readonly ValidationMessage[]): void {
     for (const message of messages) {
       if (HARMLESS_WARNINGS.some((id) => id.test(message.id))) continue;
@@ -160,17 +140,15 @@ export class Core {
     }
   }
 
-  dispose(): Promise<void> {
-    return (this.#closing ??= this.#close());
-  }
-
   async #close(): Promise<void> {
+    const { device, queue, lifetimes } = this.resources;
+    lifetimes.closed = true;
     // Lets a submit callback that disposes its own device return first.
     await Promise.resolve();
-    await Promise.allSettled([...this.#jobs, this.queue.idle()]);
-    await this.pipelineCache.save();
-    this.queue.close();
-    this.lifetimes.forgetAll();
-    this.#deliver(await this.vulkan.close());
+    await Promise.allSettled([...this.#jobs, queue.idle()]);
+    await this.#pipelines.pipelineCache.save();
+    queue.close();
+    lifetimes.forgetAll();
+    this.#deliver(await device.vulkan.close());
   }
 }

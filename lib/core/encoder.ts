@@ -2,7 +2,7 @@ import { types } from 'node:util';
 import { checkString, expected } from '../base/check.js';
 import { ValidationError } from '../base/errors.js';
 import { Op } from '../binding/index.js';
-import { RENDER_OPTIONS, type RenderOptions } from './attachments.js';
+import { RENDER_OPTIONS, type RenderOptions } from './pass/attachments.js';
 import {
   type BufferImageRegion,
   copyBuffer,
@@ -10,10 +10,10 @@ import {
   copyWithImage,
   fillBuffer,
   type FillBufferOptions,
-} from './buffer-commands.js';
-import type { Buffer } from './buffer.js';
-import type { Color, DepthStencilValue } from './clear-value.js';
-import { type DispatchOptions, recordDispatch } from './dispatch.js';
+} from './command/buffer-commands.js';
+import type { Buffer } from './resource/buffer.js';
+import type { Color, DepthStencilValue } from './format/clear-value.js';
+import { type DispatchOptions, recordDispatch } from './command/dispatch.js';
 import {
   blit,
   type BlitOptions,
@@ -23,40 +23,56 @@ import {
   type CopyImageOptions,
   generateMipmaps,
   resolveImage,
-} from './image-commands.js';
-import type { Image } from './image.js';
-import { PassState } from './pass-state.js';
-import type { ComputePipeline } from './pipeline.js';
-import type { Recording } from './recording.js';
-import { RenderPass } from './render-pass.js';
-import { labelOf } from './resource.js';
-import { recordTimed } from './timings.js';
+} from './command/image-commands.js';
+import type { Image } from './resource/image.js';
+import { PassState } from './pass/pass-state.js';
+import type { ComputePipeline } from './pipeline/pipeline.js';
+import type { Recording } from './command/recording.js';
+import { RenderPass } from './pass/render-pass.js';
+import type { RenderHooks } from './pass/pass-hooks.js';
+import type { BlockPlans } from './pipeline/block-plans.js';
+import { labelOf, optionChecker } from './resource/resource.js';
+import { recordTimed } from './command/timings.js';
 
 export function runCallback<T>(callback: (recorder: T) => unknown, recorder: T): void {
   if (typeof callback !== 'function') throw expected('callback', 'a function', callback);
   const result = callback(recorder);
-  if (result === undefined || !types.isPromise(result)) return;
+  if (result === undefined) return;
+  if (types.isGeneratorObject(result)) {
+    throw new ValidationError('callback', 'it must record its commands before it returns, so it cannot be a generator');
+  }
+  if (!types.isPromise(result)) return;
   // It goes on to fail on a recorder that has ended, which would say less than this does.
   result.catch(() => undefined);
   throw new ValidationError('callback', 'it must record its commands before it returns, so it cannot be async');
 }
 
+/** What the passes of a device share. */
+export interface PassContext {
+  readonly plans: BlockPlans;
+  readonly extensions: readonly RenderHooks[];
+}
+
+const checkRenderOptions = optionChecker('render', RENDER_OPTIONS);
+const IN_PASS = "a render pass is open; use `cmd` outside the pass's callback";
+const IN_DISPATCH = 'a dispatch is reading its options; record nothing from a getter among them';
+
 /** Records commands, inside the callback of `gpu.submit`. Each sees the results of those before it. */
 export class CommandEncoder {
   #open: Recording | undefined;
-  #inPass = false;
-  readonly #interruptsPass: boolean;
-
-  /** @internal One that interrupts a pass must not split the recording, as the pass would lose its state. */
-  constructor(recording: Recording, interruptsPass = false) {
-    this.#open = recording;
-    this.#interruptsPass = interruptsPass;
-  }
+  /** Why it takes no command just now. */
+  #busy: string | undefined;
+  readonly #passes: PassContext;
 
   /** @internal */
-  get recording(): Recording {
+  constructor(recording: Recording, passes: PassContext) {
+    this.#open = recording;
+    this.#passes = passes;
+  }
+
+  get #recording(): Recording {
     if (!this.#open) throw new ValidationError('cmd', 'the recording has ended; use it only inside its callback');
-    if (this.#inPass) throw new ValidationError('cmd', "a render pass is open; use `cmd` outside the pass's callback");
+    if (this.#busy !== undefined) throw new ValidationError('cmd', this.#busy);
     return this.#open;
   }
 
@@ -67,34 +83,38 @@ export class CommandEncoder {
 
   /** Runs a render pass. With no callback, it only clears and resolves. */
   render(options: RenderOptions, record: (pass: RenderPass) => void = () => undefined): void {
-    const { recording } = this;
-    recording.core.checkOptions('render', options, RENDER_OPTIONS);
+    const recording = this.#recording;
+    const { plans, extensions } = this.#passes;
+    checkRenderOptions(extensions, options);
     this.#group(labelOf(options), () => {
-      const state = new PassState(recording, options, (between) => {
-        between(new CommandEncoder(recording, true));
-      });
+      const state = new PassState(recording, options, plans, extensions);
       const pass = new RenderPass(state);
-      this.#inPass = true;
+      this.#busy = IN_PASS;
       try {
         runCallback(record, pass);
         state.end();
       } finally {
         pass.end();
-        this.#inPass = false;
+        this.#busy = undefined;
       }
     });
   }
 
   /** Runs a compute pipeline. Nothing carries over from one dispatch to the next. */
   dispatch(pipeline: ComputePipeline, options: DispatchOptions): void {
-    const { recording } = this;
-    if (recording.needsSplit && !this.#interruptsPass) recording.split();
-    recordDispatch(recording, pipeline, options);
+    const recording = this.#recording;
+    if (recording.needsSplit) recording.split();
+    this.#busy = IN_DISPATCH;
+    try {
+      recordDispatch(recording, pipeline, options);
+    } finally {
+      this.#busy = undefined;
+    }
   }
 
   /** Measures the commands that `record` adds. The submit's result has the time under `timings[label]`. */
   time(label: string, record: (cmd: CommandEncoder) => void): void {
-    const { recording } = this;
+    const recording = this.#recording;
     this.#group(checkString(label, 'label'), () => {
       recordTimed(recording, label, () => {
         runCallback(record, this);
@@ -104,52 +124,52 @@ export class CommandEncoder {
 
   /** Copies bytes between buffers, or between two parts of one. */
   copyBuffer(source: Buffer, target: Buffer, options: CopyBufferOptions = {}): void {
-    copyBuffer(this.recording, source, target, options);
+    copyBuffer(this.#recording, source, target, options);
   }
 
   /** Fills a buffer with a 32-bit word. */
   fillBuffer(buffer: Buffer, word = 0, options: FillBufferOptions = {}): void {
-    fillBuffer(this.recording, buffer, word, options);
+    fillBuffer(this.#recording, buffer, word, options);
   }
 
   /** Copies tight rows of raw texels into an image. */
   copyBufferToImage(buffer: Buffer, image: Image, region: BufferImageRegion = {}): void {
-    copyWithImage(this.recording, Op.CopyBufferToImage, buffer, image, region);
+    copyWithImage(this.#recording, Op.CopyBufferToImage, buffer, image, region);
   }
 
   /** Copies raw texels out of an image, in tight rows. */
   copyImageToBuffer(image: Image, buffer: Buffer, region: BufferImageRegion = {}): void {
-    copyWithImage(this.recording, Op.CopyImageToBuffer, buffer, image, region);
+    copyWithImage(this.#recording, Op.CopyImageToBuffer, buffer, image, region);
   }
 
   /** Copies texels bit for bit, between formats of one texel size. */
   copyImage(source: Image, target: Image, options: CopyImageOptions = {}): void {
-    copyImage(this.recording, source, target, options);
+    copyImage(this.#recording, source, target, options);
   }
 
   /** Copies with scaling and a change of format. */
   blit(source: Image, target: Image, options: BlitOptions = {}): void {
-    blit(this.recording, source, target, options);
+    blit(this.#recording, source, target, options);
   }
 
   /** Reduces a multisampled colour image to one sample, outside a pass. */
   resolve(source: Image, target: Image, options: CopyImageOptions = {}): void {
-    resolveImage(this.recording, source, target, options);
+    resolveImage(this.#recording, source, target, options);
   }
 
   /** Sets every texel to a colour, or to a depth and a stencil value. */
   clearImage(image: Image, value: Color | DepthStencilValue, options: ClearOptions = {}): void {
-    clearImage(this.recording, image, value, options);
+    clearImage(this.#recording, image, value, options);
   }
 
   /** Fills each mip level after the first by halving the one before. */
   generateMipmaps(image: Image): void {
-    generateMipmaps(this.recording, image);
+    generateMipmaps(this.#recording, image);
   }
 
   #group(label: string | undefined, record: () => void): void {
-    const { recording } = this;
-    const named = recording.core.validation && label !== undefined;
+    const recording = this.#recording;
+    const named = recording.device.validation && label !== undefined;
     recording.atomically(() => {
       if (named) recording.stream.call('vkCmdBeginDebugUtilsLabelEXT', { pLabelInfo: { pLabelName: label } });
       record();

@@ -1,32 +1,24 @@
 // All that an extension may import of the core: the hooks, and the types and pure checks that go with them.
-export { type Adapter, formatHas, type Limits } from './adapter.js';
-export type { RenderOptions } from './attachments.js';
-export type { Buffer, BufferOptions } from './buffer.js';
-export type { Bindings, BindingValue, Descriptor } from './descriptor.js';
-export type { Rectangle, Viewport, ViewportAndScissor } from './dynamic-state.js';
+export { type Adapter, formatHas, type Limits } from './adapter/adapter.js';
+export type { DeviceRequirements } from './adapter/device-features.js';
+export type { Quirks } from './adapter/quirks.js';
+export type { Bindings } from './bind/table.js';
 export type { CommandEncoder } from './encoder.js';
-export type {
-  BoundDescriptors,
-  DeviceRequirements,
-  Extension,
-  ExtensionHost,
-  GraphicsDraft,
-  PassControl,
-  PassHooks,
-  PipelineDraft,
-  SamplerDraft,
-  ViewDraft,
-} from './extension.js';
-export { type Format, FORMATS } from './formats.js';
-export type { GraphicsPipelineOptions } from './graphics-state.js';
-export type { ImageOptions, ImageShape, ImageUsage, ImageUsages } from './image-shape.js';
-export { checkViewRange, ImageView, type ViewDimension, type ViewOptions } from './image-view.js';
-export { Image } from './image.js';
-export { checkImageOrView } from './host.js';
-export { slotKey } from './pipeline-layout.js';
-export type { ComputePipeline, ComputePipelineOptions, GraphicsPipeline } from './pipeline.js';
-export type { Quirks } from './quirks.js';
-export { type Labelled, labelOf, type Resource } from './resource.js';
-export type { RenderPass } from './render-pass.js';
-export type { Sampler, SamplerOptions } from './sampler.js';
+export type { Extension, ExtensionHost } from './extension.js';
+export { type Format, FORMATS } from './format/formats.js';
+export type { RenderOptions } from './pass/attachments.js';
+export type { Rectangle, Viewport, ViewportAndScissor } from './pass/dynamic-state.js';
+export type { PassControl, PassHooks } from './pass/pass-hooks.js';
+export type { RenderPass } from './pass/render-pass.js';
+export type { BindingElements as BindingValue, BoundDescriptors, Descriptor } from './pipeline/binding-rules.js';
+export type { ComputePipelineOptions, GraphicsDraft, PipelineDraft } from './pipeline/create-pipeline.js';
+export type { GraphicsPipelineOptions } from './pipeline/graphics-state.js';
+export type { ComputePipeline, GraphicsPipeline } from './pipeline/pipeline.js';
+export { slotKey } from './pipeline/slots.js';
+export type { Buffer, BufferOptions } from './resource/buffer.js';
+export type { ImageOptions, ImageShape, ImageUsage, ImageUsages } from './resource/image-shape.js';
+export { checkImageOrViewBeside as checkImageOrView, Image, ImageView, type ViewDraft } from './resource/image.js';
+export { type Labelled, labelOf, type Resource } from './resource/resource.js';
+export type { Sampler, SamplerDraft, SamplerOptions } from './resource/sampler.js';
+export { checkViewRange, type ViewDimension, type ViewOptions } from './resource/view-range.js';
 export type { Recorder } from './submitter.js';

@@ -1,14 +1,17 @@
 // Runs a caller's callback against the device's one recording, and hands the result to the queue.
 import { ValidationError } from '../base/errors.js';
-import type { Buffer } from './buffer.js';
-import { CommandList } from './command-list.js';
-import type { Core } from './core.js';
-import { CommandEncoder, runCallback } from './encoder.js';
-import { type Portion, portionsOf } from './parts.js';
-import { type Recorded, Recording } from './recording.js';
-import { checkResource, type Resource } from './resource.js';
-import { Staging } from './staging.js';
-import { readTimings, type Timings } from './timings.js';
+import type { ListNeeds } from './bind/binder.js';
+import type { SetStore } from './bind/set-store.js';
+import { CommandList } from './command/command-list.js';
+import { type Recorded, Recording } from './command/recording.js';
+import { Replica } from './command/replica.js';
+import { readTimings, type Timings } from './command/timings.js';
+import { CommandEncoder, type PassContext, runCallback } from './encoder.js';
+import { BlockArena } from './memory/block-arena.js';
+import type { Claim } from './queue/lifetimes.js';
+import { batchesOf } from './queue/segments.js';
+import { checkResource } from './resource/resource.js';
+import type { StorageContext } from './resource/storage.js';
 
 /** What a submit resolves to. */
 export interface SubmitResult {
@@ -20,130 +23,171 @@ export interface SubmitResult {
 export type Recorder = (cmd: CommandEncoder) => void;
 
 const NO_TIMINGS: SubmitResult = Object.freeze({ timings: Object.freeze({}) });
-const LIST_CHUNK_BYTES = 1 << 16;
+/** A list's block data starts in a chunk this small, as most lists have little. */
+const FIRST_LIST_CHUNK_BYTES = 256;
 
 export class Submitter {
-  readonly recording: Recording;
-  readonly #blockData: Staging;
-  readonly alarms = new Map<Buffer, () => Error>();
-  #busy = false;
+  /** Buffers of one word, each with the error for a submit whose shaders have set it. */
+  readonly alarms = new Map<Claim, () => Error>();
+  readonly #recording: Recording;
+  readonly #blocks: BlockArena;
+  #isRecording = false;
+  #lastBatch: Promise<void> | undefined;
+  #lastResult: Promise<SubmitResult> | undefined;
 
-  constructor(private readonly core: Core) {
-    this.recording = new Recording(core);
-    this.#blockData = new Staging(core);
+  constructor(
+    private readonly context: StorageContext,
+    private readonly store: SetStore,
+    private readonly passes: PassContext,
+  ) {
+    const { device, lifetimes, queue, uses, transfers } = context;
+    this.#blocks = new BlockArena(device, queue);
+    this.#recording = new Recording(device, lifetimes, store, uses, transfers.host, this.#blocks);
   }
 
   submit(work: Recorder | CommandList): Promise<SubmitResult> {
-    if (typeof work !== 'function') {
-      const list = checkResource(work, CommandList, this.core, 'commands');
-      this.#checkIdle();
-      const { reads, writes, kept } = list.recorded;
-      for (const resource of [...reads, ...writes, ...kept]) resource.checkUsable(this.core, 'commands');
-      return this.#enqueue(list.recorded, 0);
-    }
-    return this.#record(work, this.#blockData, (recorded) => this.#enqueue(recorded, this.recording.stagedBytes));
+    if (typeof work !== 'function')
+      return this.#submitList(checkResource(work, CommandList, this.context.lifetimes, 'commands'));
+    const { queue, uses } = this.context;
+    return this.#record(work, this.#blocks, undefined, (recorded) => {
+      this.#makeReady(recorded);
+      this.#blocks.flush();
+      queue.tracker.apply(uses, recorded.commands);
+      return this.#resultOf(recorded, this.#append(recorded, this.#blocks.bytes));
+    });
   }
 
   createList(record: Recorder, label: string | undefined): CommandList {
-    const staging = new Staging(this.core, LIST_CHUNK_BYTES);
-    const handles = (): number[] => staging.chunks.splice(0).map(({ handle }) => handle);
+    const { context } = this;
+    const { device, queue, uses } = context;
+    const blocks = new BlockArena(device, queue, FIRST_LIST_CHUNK_BYTES);
+    const needs: ListNeeds = { objects: new Set(), tableChecks: new Map() };
     try {
-      return this.#record(record, staging, (recorded) => {
-        if (recorded.results.length > 0) {
+      return this.#record(record, blocks, needs, (recorded) => {
+        const { directWrites, splits, setLists } = recorded;
+        if (directWrites.length > 0) {
           throw new ValidationError('commands', "a command list cannot write to the caller's memory; bind a buffer");
         }
-        const copy = { ...recorded, stream: recorded.stream.copy(), setWrites: recorded.setWrites.copy() };
-        return new CommandList(this.core, label, copy, handles());
+        const commands = this.#recording.stream.copy();
+        for (let i = 0; i < uses.useCount; i++) needs.objects.add(uses.used[i]);
+        blocks.flush();
+        queue.tracker.planList(uses, commands);
+        queue.commit();
+        // A short list is quicker to replay among the queue's own commands than to send as a batch of its own.
+        const isLong = splits.length > 0 && setLists.length === 1;
+        const replica = isLong ? new Replica(device, queue, this.store, commands, setLists[0].sources) : undefined;
+        return new CommandList(context, label, { ...recorded, commands, directWrites: [] }, needs, blocks, replica);
       });
-    } finally {
-      this.core.queue.retire(handles(), 0);
+    } catch (error) {
+      blocks.release();
+      throw error;
     }
   }
 
+  #submitList(list: CommandList): Promise<SubmitResult> {
+    const { queue } = this.context;
+    this.#checkIdle();
+    const recorded = list.checkedCommands('commands');
+    this.#makeReady(recorded);
+    const commandBuffer = list.replica?.obtain();
+    queue.tracker.runList();
+    const done = this.#append(recorded, 0, commandBuffer);
+    if (commandBuffer === undefined) list.replica?.noteReplay();
+    return this.#resultOf(recorded, done);
+  }
+
   #checkIdle(): void {
-    this.core.checkOpen();
-    if (this.#busy)
+    this.context.lifetimes.checkOpen();
+    if (this.#isRecording)
       throw new ValidationError('commands', 'another callback is still recording; submit after it returns');
   }
 
-  #record<T>(record: Recorder, staging: Staging, use: (recorded: Recorded) => T): T {
+  #record<T>(record: Recorder, blocks: BlockArena, needs: ListNeeds | undefined, use: (recorded: Recorded) => T): T {
     this.#checkIdle();
-    const { queue } = this.core;
-    const recording = this.recording;
-    const cmd = new CommandEncoder(recording);
-    this.#busy = true;
+    const { queue, lifetimes } = this.context;
+    const recording = this.#recording;
+    const cmd = new CommandEncoder(recording, this.passes);
+    this.#isRecording = true;
     queue.hold();
-    recording.begin(staging);
+    recording.begin(blocks, needs);
     try {
       runCallback(record, cmd);
-      this.core.checkOpen();
+      lifetimes.checkOpen();
       return use(recording.finish());
     } finally {
       cmd.end();
-      this.#releaseChunks();
+      // A list's data is in use for as long as the list lives.
+      blocks.end(needs ? Infinity : queue.lastSerial);
       recording.clear();
-      this.#busy = false;
+      this.#isRecording = false;
       queue.stopHolding();
     }
   }
 
-  #releaseChunks(): void {
-    if (this.recording.stagedBytes === 0) return;
-    for (const chunk of this.recording.chunks) chunk.serial = this.core.queue.lastSerial;
+  /** All that may refuse or wait, before anything of the submit joins the queue. */
+  #makeReady({ setLists, directWrites }: Recorded): void {
+    const { queue } = this.context;
+    if (setLists[0].sources.length > 0) this.store.checkRoom();
+    for (const { slot } of directWrites) if (slot.copySerial > queue.completedSerial) queue.waitFor(slot.copySerial);
   }
 
-  #enqueue(recorded: Recorded, bytes: number): Promise<SubmitResult> {
-    let result = this.#append(recorded, bytes);
+  /**
+   * Puts the commands on the queue, or a command buffer that holds them, and returns the promise of their last batch.
+   * `bytes` is the memory that they hold on to until then.
+   */
+  #append(
+    { commands, splits, setLists, directWrites }: Recorded,
+    bytes: number,
+    commandBuffer?: number,
+  ): Promise<void> {
+    const { queue } = this.context;
+    const batches = commandBuffer === undefined ? batchesOf(commands, splits) : [];
+    try {
+      batches.forEach((segments, i) => {
+        this.store.prepare(setLists[i].sources);
+        if (i < batches.length - 1) queue.flush(segments);
+      });
+    } catch (error) {
+      // The tracker has counted on barriers that will now not run.
+      queue.tracker.barrier();
+      queue.commit();
+      throw error;
+    }
+    // Holding the arrays keeps their pages from being lent again while the GPU writes them.
+    if (directWrites.length > 0) queue.afterBatch(() => directWrites);
+    const done = queue.batchDone();
+    if (commandBuffer === undefined) queue.append(batches[batches.length - 1], bytes);
+    else queue.flush([], commandBuffer);
+    return done;
+  }
+
+  #resultOf({ timers, setLists }: Recorded, batch: Promise<void>): Promise<SubmitResult> {
+    const { device, queue, transfers } = this.context;
+    if (timers.length > 0) {
+      const timed = Promise.all([readTimings(device, queue, transfers, timers), batch]);
+      return this.#withAlarms(
+        setLists,
+        timed.then(([timings]) => ({ timings })),
+      );
+    }
+    // The submits of one batch share a promise, so those that nobody awaits cost no memory.
+    if (batch !== this.#lastBatch) this.#lastResult = batch.then(() => NO_TIMINGS);
+    this.#lastBatch = batch;
+    return this.#withAlarms(setLists, this.#lastResult as Promise<SubmitResult>);
+  }
+
+  #withAlarms(setLists: Recorded['setLists'], done: Promise<SubmitResult>): Promise<SubmitResult> {
+    const { transfers } = this.context;
+    let result = done;
     for (const [alarm, makeError] of this.alarms) {
-      if (!recorded.writes.includes(alarm)) continue;
+      if (!setLists.some(({ sources }) => sources.some(({ needs }) => needs.includes(alarm)))) continue;
       const word = new Uint8Array(4);
-      const read = this.core.transfers.readBuffer(alarm, 0, word);
-      this.core.transfers.writeBuffer(alarm, 0, new Uint8Array(4));
-      result = Promise.all([result, read]).then(([done]) => (word.some(Boolean) ? Promise.reject(makeError()) : done));
+      const read = transfers.readBuffer(alarm, 0, word);
+      transfers.writeBuffer(alarm, 0, new Uint8Array(4));
+      result = Promise.all([result, read]).then(([value]) =>
+        word.some(Boolean) ? Promise.reject(makeError()) : value,
+      );
     }
     return result;
   }
-
-  #append(recorded: Recorded, bytes: number): Promise<SubmitResult> {
-    const { reads, writes, results, timers } = recorded;
-    const { queue } = this.core;
-    for (const resource of reads) initialize(resource);
-    for (const resource of writes) initialize(resource);
-    const conflicts =
-      reads.some((each) => queue.hazards.conflicts(each, false)) ||
-      writes.some((each) => queue.hazards.conflicts(each, true)) ||
-      results.some(({ slab, start, end }) => queue.hazards.conflicts(slab, true, start, end));
-    if (conflicts) queue.hazards.barrier();
-    const portions = portionsOf(recorded);
-    const last = portions.pop() as Portion;
-    for (const portion of portions) queue.append(portion, 0);
-    for (const { slab, start, end, bytes } of results) {
-      queue.hazards.markUsed(slab, true, start, end);
-      // Holding the array keeps its pages from being lent again while the GPU writes them.
-      queue.afterBatch(() => bytes);
-    }
-    for (const resource of reads) queue.hazards.markUsed(resource, false);
-    for (const resource of writes) queue.hazards.markUsed(resource, true);
-    if (timers.length > 0) {
-      queue.append(last, bytes);
-      return readTimings(this.core, timers).then((timings) => ({ timings }));
-    }
-    const done = queue.batchDone();
-    queue.append(last, bytes);
-    return this.#resultOf(done);
-  }
-
-  #lastBatch: Promise<void> | undefined;
-  #lastResult: Promise<SubmitResult> | undefined;
-
-  // The submits of one batch share a promise, so those that nobody awaits cost no memory.
-  #resultOf(batch: Promise<void>): Promise<SubmitResult> {
-    if (batch !== this.#lastBatch) this.#lastResult = batch.then(() => NO_TIMINGS);
-    this.#lastBatch = batch;
-    return this.#lastResult as Promise<SubmitResult>;
-  }
-}
-
-function initialize(resource: Resource): void {
-  if (resource.fresh) resource.initialize();
 }

@@ -11,6 +11,11 @@ const DEFERRED_METHODS = ['read', 'write', 'dispose'] as const;
 /** For each image that has calls waiting, a promise that resolves once the last of them has been recorded. */
 const lastTurns = new WeakMap<Image, Promise<unknown>>();
 
+/** A submit cannot be put off, as its callback runs at once. So it is refused the image, until this is called. */
+const reservations = new WeakMap<Image, () => void>();
+const RESERVED =
+  'is still to be written by a filter that is waiting for its file or its compiler; await `toImage` first';
+
 export function hasWaitingCalls(image: Image): boolean {
   return lastTurns.has(image);
 }
@@ -32,7 +37,7 @@ function copyOf(data: Bytes): Bytes {
 
 function deferMethods(gpu: Device, image: Image): void {
   const methods: Pick<Image, (typeof DEFERRED_METHODS)[number]> = {
-    read: (options?: ImageReadOptions) => inTurn(gpu, image, () => image.read(options)),
+    read: ((options?: ImageReadOptions) => inTurn(gpu, image, () => image.read(options))) as Image['read'],
     write(data, region) {
       checkWrite(gpu, image, data, region);
       const copy = { data: copyOf(data), region: { ...region } };
@@ -41,10 +46,13 @@ function deferMethods(gpu: Device, image: Image): void {
     },
     dispose: () => void inTurn(gpu, image, () => image.dispose()),
   };
+  if (!reservations.has(image)) reservations.set(image, image.reserve(RESERVED));
   for (const name of DEFERRED_METHODS) Object.defineProperty(image, name, { value: methods[name], configurable: true });
 }
 
 function restoreMethods(image: Image): void {
+  reservations.get(image)?.();
+  reservations.delete(image);
   for (const name of DEFERRED_METHODS) Reflect.deleteProperty(image, name);
 }
 

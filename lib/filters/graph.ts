@@ -2,6 +2,7 @@
 import type { Bindings, Device, Image } from '../index.js';
 import type { DeviceCache } from './device-cache.js';
 import type { Layout, Meaning } from './layout.js';
+import type { Kernel } from './shaders.js';
 
 export interface Size {
   readonly width: number;
@@ -24,15 +25,6 @@ export interface Source extends Size {
 /** A window on a source or on a pass's result, which is how cropping costs nothing. Reads clamp to its edges. */
 export interface Picture extends Rect {
   readonly node: Source | Pass;
-}
-
-export interface Kernel {
-  /** Tells apart all that differ in `code`. */
-  readonly name: string;
-  readonly code: string;
-  readonly defines?: Readonly<Record<string, string | number | boolean>>;
-  /** Whether its indices need clamping, as those of a caller's code do. */
-  readonly untrusted?: boolean;
 }
 
 export interface Pass {

@@ -133,7 +133,7 @@ class Run {
     const index = this.#free.findIndex((buffer) => buffer.size >= size);
     if (index >= 0) return this.#free.splice(index, 1)[0];
     this.#free.shift()?.dispose();
-    return this.gpu.createBuffer({ size });
+    return this.gpu.createBuffer({ size, uninitialized: true });
   }
 
   #imageOf(surface: Surface): Image {

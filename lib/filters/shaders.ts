@@ -4,8 +4,16 @@ import type { ComputePipeline, Device, Format, ShaderOptions } from '../index.js
 import commonCode from './glsl/common.glsl';
 import loadCode from './glsl/load.glsl';
 import storeCode from './glsl/store.glsl';
-import type { Kernel } from './graph.js';
 import { hasAlpha, type Layout, type Meaning, ORDERS, storageFormat, type Transfer } from './layout.js';
+
+export interface Kernel {
+  /** Tells apart all that differ in `code`. */
+  readonly name: string;
+  readonly code: string;
+  readonly defines?: Readonly<Record<string, string | number | boolean>>;
+  /** Whether its indices need clamping, as those of a caller's code do. */
+  readonly untrusted?: boolean;
+}
 
 /** How a kernel reaches some pixels. */
 export interface Access {

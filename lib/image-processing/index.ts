@@ -6,7 +6,7 @@ import type { Adapter, DeviceRequirements, Extension, ExtensionHost, ImageView }
 import { chooseSupport, requirementsOf } from './choose.js';
 import type { TestDevice } from './conformance/harness.js';
 import { Kernels } from './kernels.js';
-import { isFalseAlarm, qcomPath } from './paths/qcom.js';
+import { isFalseAlarm } from './paths/qcom.js';
 import { extendSampler, reserveSamplers } from './samplers.js';
 import { isAnyNative, isNative, type Support, usesImageProcessing } from './support.js';
 import type { ImageProcessing, ImageProcessingOptions, WeightViewOptions } from './types.js';
@@ -35,7 +35,6 @@ function attach(host: ExtensionHost, support: Support): AttachedImageProcessing 
   return {
     extension: {
       options: { view: ['sampleWeight'], sampler: ['imageProcessing', 'blockMatchWindow'] },
-      descriptorTypes: path === 'qcom' ? Object.values(qcomPath.descriptorTypes) : [],
       ...viewHooks(support),
       sampler: (draft, options) => extendSampler(support, draft, options),
       async shaders(draft) {

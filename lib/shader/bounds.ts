@@ -21,7 +21,10 @@ const BUFFERS: readonly number[] = [
   StorageClass.PhysicalStorageBuffer,
 ];
 
-/** Gives every array of descriptors a length. Returns whether anything changed. */
+/**
+ * Gives arrays of descriptors the lengths that the caller has named. One that is left open is clamped when its pipeline
+ * is made, to the length of what will be bound. Returns whether anything changed.
+ */
 export function sizeDescriptorArrays(module: SpirvModule, { arrayLengths, path }: ShaderRequest): boolean {
   const option = childPath(path, 'arrayLengths');
   const keysOf = (id: number): string[] => [
@@ -34,7 +37,9 @@ export function sizeDescriptorArrays(module: SpirvModule, { arrayLengths, path }
     const known = quoteAll(arrays.map(({ id }) => keysOf(id)[0])) || 'none';
     throw new ValidationError(childPath(option, key), `unknown array of descriptors; the shader has ${known}`);
   }
-  let changed = module.capabilities.delete(Capability.RuntimeDescriptorArray);
+  const takesOpenArrays = ![...module.extensions].some((name) => name.includes('QCOM_image_processing'));
+  let changed = false;
+  let leavesOpen = false;
   for (const { id, operands } of arrays) {
     const type = module.pointeeOf(id);
     // GLSL itself sizes an open array that only constants index, so a declared length may still grow.
@@ -42,7 +47,10 @@ export function sizeDescriptorArrays(module: SpirvModule, { arrayLengths, path }
     const keys = keysOf(id);
     const key = keys.find((each) => arrayLengths.has(each)) ?? keys[0];
     if (declared === 0 && !arrayLengths.has(key) && usedVariables(module).has(id)) {
-      throw new ValidationError(childPath(option, key), 'the shader declares this array with no length; give it here');
+      leavesOpen = true;
+      if (takesOpenArrays) continue;
+      const problem = 'a shader that uses image processing needs a length for each array; give it here';
+      throw new ValidationError(childPath(option, key), problem);
     }
     const length = arrayLengths.get(key) ?? (declared || 1);
     if (length < declared) throw expected(childPath(option, key), `at least the shader's own ${declared}`, length);
@@ -51,7 +59,7 @@ export function sizeDescriptorArrays(module: SpirvModule, { arrayLengths, path }
     retypeVariable(module, id, operands[0], sized);
     changed = true;
   }
-  return changed;
+  return (!leavesOpen && module.capabilities.delete(Capability.RuntimeDescriptorArray)) || changed;
 }
 
 /** A control shader writes its own vertex by this index, which is in range and which drivers want to see as it is. */

@@ -1,7 +1,9 @@
 import assert from 'node:assert/strict';
-import { createInstance, driverSources } from '#binding';
-import { VulkanError } from 'scoria';
+import { mock } from 'node:test';
+import { addon, createInstance, driverSources } from '#binding';
+import { openDevice, UnsupportedError, VulkanError } from 'scoria';
 import { assertInvalid } from '../support/device.js';
+import { skipUnless } from '../support/skip.js';
 
 describe('the marshaller', () => {
   let vulkan;
@@ -61,5 +63,55 @@ describe('the marshaller', () => {
     const isRefusal = (error) => error instanceof VulkanError && error.result === 'VK_ERROR_FORMAT_NOT_SUPPORTED';
     assert.throws(() => formatProperties(args), isRefusal);
     await assert.rejects(vulkan.callAsync('vkGetPhysicalDeviceImageFormatProperties', args), isRefusal);
+  });
+});
+
+describe('the marshaller, on a device', () => {
+  let vulkan, gpu;
+  const open = async (context, features) => {
+    const spy = mock.method(addon().Vulkan.prototype, 'start');
+    gpu = await openDevice({ features }).catch((error) => {
+      skipUnless(context, !(error instanceof UnsupportedError), error.message);
+      throw error;
+    });
+    vulkan = spy.mock.calls[0].this;
+  };
+  afterEach(() => {
+    mock.restoreAll();
+    return gpu?.dispose();
+  });
+
+  it('returns an address, as a bigint', async function () {
+    await open(this, ['bufferDeviceAddress']);
+    const SHADER_DEVICE_ADDRESS = 0x2_0000;
+    const addresses = [0, 1].map(() => {
+      const buffer = vulkan.createBuffer(256, SHADER_DEVICE_ADDRESS, { required: 0, preferred: 0 });
+      return vulkan.call('vkGetBufferDeviceAddress', { pInfo: { buffer } }).returnValue;
+    });
+    assert.deepEqual(
+      addresses.map((address) => typeof address),
+      ['bigint', 'bigint'],
+    );
+    assert.ok(addresses[0] !== addresses[1] && addresses.every((address) => address > 0n));
+  });
+
+  it("calls a promoted command by its extension's name, where the device has only that", async function () {
+    await open(this, ['maintenance5']);
+    const { pGranularity } = vulkan.call('vkGetRenderingAreaGranularity', { pRenderingAreaInfo: {} });
+    assert.ok(pGranularity.width >= 1);
+  });
+
+  it('follows a list of pointers', async function () {
+    await open(this, ['accelerationStructure']);
+    const geometry = { geometryType: 'VK_GEOMETRY_TYPE_AABBS_KHR', geometry: { aabbs: { stride: 24 } } };
+    const sizeOf = (geometries) =>
+      vulkan.call('vkGetAccelerationStructureBuildSizesKHR', {
+        buildType: 'VK_ACCELERATION_STRUCTURE_BUILD_TYPE_DEVICE_KHR',
+        pBuildInfo: { type: 'VK_ACCELERATION_STRUCTURE_TYPE_BOTTOM_LEVEL_KHR', ...geometries },
+        pMaxPrimitiveCounts: [1000, 5000],
+      }).pSizeInfo.accelerationStructureSize;
+    const size = sizeOf({ ppGeometries: [[geometry], [geometry]] });
+    assert.equal(size, sizeOf({ pGeometries: [geometry, geometry] }));
+    assert.ok(size > sizeOf({ ppGeometries: [[geometry]] }));
   });
 });

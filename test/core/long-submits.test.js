@@ -71,7 +71,7 @@ describe('a submit of many parts', () => {
   it('runs again from a list', async () => {
     const { image, render } = await prepareScene(1);
     const list = t.gpu.createCommandList(render);
-    assert.ok(list.recorded.splits.length > 2);
+    assert.ok(list.checkedCommands().splits.length > 2);
     void t.gpu.submit(list);
     void t.gpu.submit((cmd) => cmd.clearImage(image, [1, 1, 1, 1]));
     void t.gpu.submit(list);

@@ -42,6 +42,17 @@ describe('toImage({ into }), not awaited', () => {
     assert.equal(gpu.liveObjects().length, 2);
   });
 
+  it('refuses a submit that would overtake it, and takes it once the filter has run', async () => {
+    const copy = (cmd) => cmd.copyImage(first, second);
+    const list = gpu.createCommandList(copy);
+    await gpu.submit(list);
+    const filled = fill(grey(200), first);
+    const refused = [copy, list].map((commands) => assert.rejects(gpu.submit(commands), /await `toImage` first/));
+    await Promise.all([filled, ...refused]);
+    await gpu.submit(list);
+    assert.equal(await redOf(second), 200);
+  });
+
   it('leaves the image to later calls when it fails', async () => {
     const failing = assertInvalid(() => fill(Buffer.from('no picture'), first), 'input');
     first.write(grey(9).data);

@@ -1,6 +1,6 @@
 // Each function records one random command, says whether the model allows it, and notes what it will do to the model.
 import { FULL_SCREEN } from '../support/shaders.js';
-import { boxesMeet, spanIn } from './model.js';
+import { boxesMeet, spanIn, TABLE_LENGTH } from './model.js';
 
 const COMMON = `#version 460
 layout(binding = 0) uniform Plain { uint addend; };
@@ -22,6 +22,19 @@ layout(binding = 1, r32ui) uniform uimage2D target;
 void main() {
   ivec2 at = ivec2(gl_GlobalInvocationID);
   imageStore(target, at, imageLoad(target, at) * gain + fetch(at) + addend);
+}`;
+
+// Adds up one word of each buffer in a table, and one texel of each image in an array.
+const GATHER = `#version 460
+#extension GL_EXT_nonuniform_qualifier : require
+layout(local_size_x = ${TABLE_LENGTH + 2}) in;
+layout(binding = 0) readonly buffer Sources { uint word; } sources[];
+layout(binding = 1) uniform usampler2DArray pictures[];
+layout(binding = 2) buffer Target { uint target[]; };
+void main() {
+  uint i = gl_LocalInvocationIndex;
+  uint texel = texelFetch(pictures[nonuniformEXT(i)], ivec3(0), 0).r;
+  if (i < target.length()) target[i] = sources[nonuniformEXT(i)].word + texel * 3u;
 }`;
 
 const VERTEX = FULL_SCREEN.replace(
@@ -54,6 +67,7 @@ export async function createTools(gpu) {
   return {
     mix: await gpu.createComputePipeline({ shader: MIX }),
     store: await gpu.createComputePipeline({ shader: STORE }),
+    gather: gpu.features.has('nullDescriptor') && (await gpu.createComputePipeline({ shader: GATHER })),
     reading: await graphics('layout(binding = 1) uniform Extra { uint extra; };', 'result ^= extra'),
     writing: await graphics('layout(binding = 1) buffer Extra { uint extra; };', 'atomicAdd(extra, result)'),
     sampler: gpu.createSampler(),
@@ -64,7 +78,7 @@ export async function createTools(gpu) {
 // The largest alignment that an adapter may ask of a binding.
 const ALIGNMENT = 256;
 const isWords = (image) => image.format === 'r32uint';
-const isTexture = (image) => isWords(image) && !image.is3d;
+export const isTexture = (image) => isWords(image) && !image.is3d;
 const constants = (dice) => ({ gain: dice.below(1000), addend: dice.below(1000) });
 
 function bindable(buffer, dice) {
@@ -187,6 +201,33 @@ function store({ world, cmd, note }, dice) {
   });
 }
 
+/** Reads through tables, or now and then through a plain array, with indices that run past the end. */
+function gather({ world, cmd, note }, dice) {
+  const { gather: kernel, sampler } = world.tools;
+  if (!kernel) return;
+  const sources = world.pickTable(dice, 'buffers');
+  // It is in no table of buffers, now or later, as the dispatch would then race with itself.
+  const target = world.pickBuffer(dice, (each) => each.size >= 4 && !each.wasInTable, true);
+  target.wasGathered = true;
+  const array = dice.oneIn(3) && Array.from({ length: dice.below(3) }, () => world.pickImage(dice, isTexture, true));
+  const pictures = array ? { elements: array } : world.pickTable(dice, 'images');
+  const uses = [sources, target, ...(array || [pictures])];
+  const bind = {
+    sources: sources.real,
+    pictures: array ? array.map(({ real }) => ({ image: real, sampler })) : pictures.real,
+    Target: { buffer: target.real, size: target.words.byteLength },
+  };
+  const valid = uses.every(({ alive }) => alive);
+  world.call(dice, valid, cmd, 'dispatch', kernel, { groups: 1, bind });
+  for (const table of [sources, pictures]) world.recordedTables.add(table);
+  note(uses, () => {
+    for (let i = 0; i < Math.min(TABLE_LENGTH + 2, target.words.length); i++) {
+      target.words[i] =
+        (sources.elements[i]?.words[0] ?? 0) + Math.imul(pictures.elements[i]?.levels[0].words[0] ?? 0, 3);
+    }
+  });
+}
+
 function draw({ world, note }, dice, pass, { target, width, height, pixels }) {
   const { tools } = world;
   const writes = dice.oneIn(2);
@@ -262,14 +303,27 @@ function render(recorder, dice) {
 function time(recorder, dice) {
   recorder.atomically(() => {
     recorder.cmd.time('part', () => {
-      for (let count = dice.below(4); count > 0; count--) dice.pick([fill, mix, render, copyImage])(recorder, dice);
+      for (let count = dice.below(4); count > 0; count--)
+        dice.pick([fill, mix, render, copyImage, gather])(recorder, dice);
     });
   });
 }
 
 const dispose = ({ world }, dice) => world.disposeOne(dice);
 
-export const COMMANDS = { fill, copyBuffer, copyWithImage, copyImage, clear, mix, store, render, time, dispose };
+export const COMMANDS = {
+  fill,
+  copyBuffer,
+  copyWithImage,
+  copyImage,
+  clear,
+  mix,
+  store,
+  gather,
+  render,
+  time,
+  dispose,
+};
 export const COMMAND_WEIGHTS = {
   fill: 3,
   copyBuffer: 4,
@@ -278,6 +332,7 @@ export const COMMAND_WEIGHTS = {
   clear: 2,
   mix: 5,
   store: 3,
+  gather: 4,
   render: 6,
   time: 1,
   dispose: 1,

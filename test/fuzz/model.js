@@ -1,5 +1,6 @@
 // Buffers and images as plain bytes, with their own idea of what is in range.
 
+export const TABLE_LENGTH = 4;
 export const TEXEL_BYTES = { r8uint: 1, r32uint: 4, rgba8uint: 4, rg32uint: 8 };
 
 /** A start and a length within `full`, in whole units; now and then a unit too long. */

@@ -2,8 +2,8 @@
 import assert from 'node:assert/strict';
 import { setImmediate } from 'node:timers/promises';
 import { ValidationError } from 'scoria';
-import { COMMANDS } from './commands.js';
-import { ModelBuffer, ModelImage, spanIn } from './model.js';
+import { COMMANDS, isTexture } from './commands.js';
+import { ModelBuffer, ModelImage, spanIn, TABLE_LENGTH } from './model.js';
 import { Dice, HOSTILE, spoil } from './support.js';
 
 /** Thrown in place of an error that the model foresaw. */
@@ -15,7 +15,9 @@ export const STEP_WEIGHTS = {
   readBuffer: 4,
   readImage: 3,
   dispatchIntoResult: 1,
+  setInTable: 5,
   submit: 7,
+  submitAgain: 2,
   createList: 2,
   submitList: 3,
   disposeOne: 1,
@@ -41,6 +43,10 @@ export class World {
   images = [];
   lists = [];
   others = [];
+  tables = [];
+  /** The tables that the running callback has used. What is disposed leaves them only when it has been submitted. */
+  recordedTables = new Set();
+  #lastCallback;
   #checks = [];
 
   constructor(gpu, tools, counts) {
@@ -116,6 +122,45 @@ export class World {
     });
   }
 
+  pickTable(dice, holds) {
+    const create = () => ({ alive: true, holds, elements: [], real: this.gpu.createTable({ length: TABLE_LENGTH }) });
+    return this.#pick(this.tables, dice, (each) => each.holds === holds, true, create);
+  }
+
+  setInTable(dice) {
+    if (!this.tools.gather) return;
+    const table = this.pickTable(dice, dice.pick(['buffers', 'images']));
+    const index = dice.below(TABLE_LENGTH + (dice.oneIn(20) ? 1 : 0));
+    const element =
+      table.holds === 'images'
+        ? this.pickImage(dice, isTexture, true)
+        : Object.assign(
+            this.pickBuffer(dice, (each) => each.size >= 4 && !each.wasGathered, true),
+            { wasInTable: true },
+          );
+    const empties = dice.oneIn(8);
+    const value = table.holds === 'images' ? { image: element.real, sampler: this.tools.sampler } : element.real;
+    const valid = table.alive && index < TABLE_LENGTH && (empties || element.alive);
+    this.call(dice, valid, table.real, 'set', index, empties ? null : value);
+    table.elements[index] = empties ? undefined : element;
+  }
+
+  #dropDisposedFromTables() {
+    for (const table of this.tables.filter((each) => !this.recordedTables.has(each))) {
+      table.elements = table.elements.map((each) => (each?.alive ? each : undefined));
+    }
+  }
+
+  /** Runs a callback's calls, and then has the tables that it used catch up with what it disposed. */
+  #recording(record) {
+    try {
+      record();
+    } finally {
+      this.recordedTables.clear();
+      this.#dropDisposedFromTables();
+    }
+  }
+
   writeBuffer(dice) {
     const buffer = this.pickBuffer(dice);
     const [offset, size] = spanIn(buffer.size, dice, dice.pick([1, 4]));
@@ -172,11 +217,12 @@ export class World {
   }
 
   disposeOne(dice) {
-    const all = [...this.buffers, ...this.images, ...this.lists, ...this.others];
+    const all = [...this.buffers, ...this.images, ...this.lists, ...this.tables, ...this.others];
     if (all.length === 0) return;
     const chosen = dice.pick(all);
     chosen.alive = false;
     chosen.real.dispose();
+    this.#dropDisposedFromTables();
   }
 
   /** A callback for the commands, and what it will have noted once it has run. */
@@ -224,17 +270,27 @@ export class World {
   }
 
   submit(dice, commands) {
-    const outcome = this.#recorder(dice, commands);
-    const submitted = this.gpu.submit(outcome.record);
-    this.#later(outcome.failure ? assert.rejects(submitted) : submitted);
-    if (outcome.failure) throw outcome.failure;
-    this.#apply(outcome.notes);
+    this.#lastCallback = { state: dice.state, commands };
+    this.#recording(() => {
+      const outcome = this.#recorder(dice, commands);
+      const submitted = this.gpu.submit(outcome.record);
+      this.#later(outcome.failure ? assert.rejects(submitted) : submitted);
+      if (outcome.failure) throw outcome.failure;
+      this.#apply(outcome.notes);
+    });
+  }
+
+  /** The same dice mostly pick the same resources, and so meet the descriptor sets that were kept. */
+  submitAgain() {
+    if (this.#lastCallback) this.submit(new Dice(this.#lastCallback.state), this.#lastCallback.commands);
   }
 
   createList(dice, commands) {
     const outcome = this.#recorder(dice, commands);
     try {
-      this.lists.push(Object.assign(outcome, { alive: true, real: this.gpu.createCommandList(outcome.record) }));
+      this.#recording(() => {
+        this.lists.push(Object.assign(outcome, { alive: true, real: this.gpu.createCommandList(outcome.record) }));
+      });
     } catch (error) {
       throw outcome.failure ?? error;
     }
@@ -246,7 +302,12 @@ export class World {
     const { alive, notes, caught, real } = dice.pick(this.lists);
     const valid = alive && notes.every(({ uses }) => uses.every((each) => each.alive));
     // A list also holds on to what a failed command had begun to use, which the model does not follow.
-    if (valid && caught && [...this.buffers, ...this.images, ...this.others].some((each) => !each.alive)) return;
+    if (
+      valid &&
+      caught &&
+      [...this.buffers, ...this.images, ...this.tables, ...this.others].some((each) => !each.alive)
+    )
+      return;
     this.counts[valid ? 'accepted' : 'refused']++;
     const submitted = this.gpu.submit(real);
     this.#later(valid ? submitted : assert.rejects(submitted, ValidationError));
@@ -263,7 +324,7 @@ export class World {
     for (const image of this.images.filter(({ alive }) => alive)) {
       image.levels.forEach(({ bytes }, mipLevel) => this.#compare(image.real.read({ mipLevel }), bytes));
     }
-    for (const { real } of [...this.buffers, ...this.images, ...this.lists]) real.dispose();
+    for (const { real } of [...this.buffers, ...this.images, ...this.lists, ...this.tables]) real.dispose();
     const fault = (await Promise.all(this.#checks)).find((outcome) => outcome instanceof Error);
     if (fault) throw fault;
   }

@@ -7,6 +7,7 @@ import { checkImageProcessing } from 'scoria';
 import { IMAGE_OPERATIONS, imageInstructionsOf, SpirvModule } from '#shader';
 import { tier, useValidatedDevice } from '../support/device.js';
 import { createInputs, FORMS } from './forms.js';
+import { addon } from '#binding';
 import { testRules } from './rules.js';
 import { CALLS, evaluate, ONE_TAP, shaderOf, texelSampler } from './support.js';
 
@@ -15,7 +16,7 @@ const version1 = native ? 'qcom' : 'emulated';
 
 /** The arguments of each call of a Vulkan command that `action` makes. */
 async function callsOf(gpu, command, action) {
-  const spy = mock.method(gpu.createSampler().core.vulkan, 'call');
+  const spy = mock.method(addon().Vulkan.prototype, 'call');
   await action();
   spy.mock.restore();
   return spy.mock.calls.filter((call) => call.arguments[0] === command).map((call) => call.arguments[1].pCreateInfo);

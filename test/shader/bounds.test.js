@@ -14,8 +14,8 @@ describe('arrayLengths', () => {
     assert.ok(!shader.reflection.capabilities.flat().includes('RuntimeDescriptorArray'));
   });
 
-  it('names the entry that is missing, unknown or too small', async () => {
-    const cases = { maps: {}, mops: { mops: 1 }, lists: { maps: 1, lists: 1 }, List: { List: 0 } };
+  it('names the entry that is unknown or too small', async () => {
+    const cases = { mops: { mops: 1 }, lists: { maps: 1, lists: 1 }, List: { List: 0 } };
     for (const [key, arrayLengths] of Object.entries(cases)) {
       await rejectsWith(compute(source, { arrayLengths }), 'ValidationError', { path: `shader.arrayLengths.${key}` });
     }

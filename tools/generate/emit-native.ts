@@ -1,7 +1,7 @@
 // The `offsetof` tables that drive the marshaller, with each command's parameters laid out as one more struct.
 import { Op } from '../../lib/binding/ops.js';
-import { type Field, fieldsOf, isOutput } from './fields.js';
-import type { Command, Registry, Struct } from './registry.js';
+import { type Field, fieldsOf, isIndirect, isOutput } from './fields.js';
+import { type Command, type Registry, RETURN_VALUE, type Struct } from './registry.js';
 
 function sortedByName<T extends { name: string }>(items: Iterable<T>): T[] {
   return [...items].sort((a, b) => (a.name < b.name ? -1 : 1));
@@ -20,7 +20,9 @@ enum class Op : uint32_t { ${ops.join(',\n')} };
 }
 
 function argumentsStruct({ name, members, returns }: Command): string {
-  const call = `reinterpret_cast<PFN_${name}>(f)(${members.map((member) => `a.${member.name}`).join(', ')})`;
+  const parameters = members.filter((member) => member.name !== RETURN_VALUE);
+  const keep = parameters.length < members.length ? `a.${RETURN_VALUE} = ` : '';
+  const call = `${keep}reinterpret_cast<PFN_${name}>(f)(${parameters.map((member) => `a.${member.name}`).join(', ')})`;
   const declarations = members.map((m) => `${m.isArray ? m.declaration.replace(/^const /, '') : m.declaration};`);
   return `struct ${name}_args { ${declarations.join(' ')} };
 VkResult ${name}_call(PFN_vkVoidFunction f, void* p) { auto& a = *static_cast<${name}_args*>(p); ${
@@ -33,17 +35,20 @@ export function emitNativeTables(registry: Registry): string {
   const commands = sortedByName(registry.commands.values());
   const structIndex = new Map(structs.map(({ name }, index) => [name, index]));
 
-  const fieldRow = (owner: string, field: Field, isParameter: boolean): string => {
+  const fieldRow = (owner: string, field: Field, isParameter: boolean, fields: readonly Field[]): string => {
     const isPointerSized = field.kind === 'Opaque' || field.kind === 'Chain';
     const size = field.kind === 'Bytes' || isPointerSized ? '1' : `sizeof(${field.type})`;
     const type = field.kind === 'Handle' ? registry.handles.get(field.type) : (structIndex.get(field.type) ?? 0);
     const fixed = field.isArray ? `sizeof(${owner}::${field.name}) / ${size}` : '0';
-    const flags = [field.pointers > 0, field.isList, isParameter && isOutput(field)];
-    return `{"${field.name}", offsetof(${owner}, ${field.name}), ${size}, ${type}, ${fixed}, ${field.countField}, Kind::${field.kind}, ${flags.join(', ')}}`;
+    const flags = [field.pointers > 0, field.isList, isParameter && isOutput(field), isIndirect(field)];
+    const countOffset = field.countMember ? `offsetof(${fields[field.countField].type}, ${field.countMember})` : 0;
+    return `{"${field.name}", offsetof(${owner}, ${field.name}), ${size}, ${type}, ${fixed}, ${field.countField}, ${countOffset}, Kind::${field.kind}, ${flags.join(', ')}}`;
   };
   const rows: string[] = [];
   const layout = (struct: Struct, owner: string): string => {
-    const fields = fieldsOf(registry, struct).map((field) => fieldRow(owner, field, owner !== struct.name));
+    const fields = fieldsOf(registry, struct).map((field, _, all) =>
+      fieldRow(owner, field, owner !== struct.name, all),
+    );
     const span = `{allFields + ${rows.length}, ${fields.length}}`;
     rows.push(...fields);
     return `{"${struct.name}", sizeof(${owner}), ${struct.sType ?? '-1'}, ${span}}`;
@@ -55,6 +60,7 @@ export function emitNativeTables(registry: Registry): string {
   const constantRows = sortedByName(constants.map(([name, value]) => ({ name, value }))).map(
     ({ name, value }) => `{"${name}", ${BigInt.asUintN(64, value)}ULL}`,
   );
+  const aliasRows = commands.flatMap(({ name, aliases }) => aliases.map((alias) => `{"${alias}", CommandId::${name}}`));
   const destroyerRows = commands
     .filter(({ name, members }) => name.startsWith('vkDestroy') && members.length === 3)
     .filter(({ members }) => registry.handles.has(members[1].type))
@@ -75,11 +81,13 @@ constexpr Field allFields[] = {\n${rows.join(',\n')}};
 constexpr Layout allStructs[] = {\n${structRows.join(',\n')}};
 constexpr Command allCommands[] = {\n${commandRows.join(',\n')}};
 constexpr Constant allConstants[] = {\n${constantRows.join(',\n')}};
+constexpr Alias allAliases[] = {\n${aliasRows.join(',\n')}};
 constexpr Destroyer allDestroyers[] = {\n${destroyerRows.join(',\n')}};
 }
 const std::span<const Layout> structs = allStructs;
 const std::span<const Command> commands = allCommands;
 const std::span<const Constant> constants = allConstants;
+const std::span<const Alias> aliases = allAliases;
 const std::span<const Destroyer> destroyers = allDestroyers;
 }
 `;

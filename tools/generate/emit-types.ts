@@ -1,5 +1,5 @@
 // The TypeScript face of the registry: constants, struct shapes and command signatures.
-import { type Field, fieldsOf, isOutput } from './fields.js';
+import { type Field, fieldsOf, isIndirect, isOutput } from './fields.js';
 import type { Registry, Struct } from './registry.js';
 
 export function union(names: Iterable<string>): string {
@@ -17,7 +17,7 @@ export function emitConstants(registry: Registry): string {
 }
 
 function elementType(registry: Registry, { kind, type }: Field): string {
-  const number = kind === 'Flags64' ? 'bigint' : 'number';
+  const number = kind === 'BigInt' ? 'bigint' : 'number';
   if (registry.enums.has(type)) {
     return `${number} | ${type}${type.includes('Flags') ? ` | readonly ${type}[]` : ''}`;
   }
@@ -35,6 +35,7 @@ function properties(registry: Registry, fields: readonly Field[]): string {
   const property = (field: Field): string => {
     const element = elementType(registry, field);
     if (field.kind === 'Bytes') return `${field.name}?: Uint8Array;`;
+    if (isIndirect(field)) return `${field.name}?: readonly (readonly (${element})[])[];`;
     if (!field.isList) return `${field.name}?: ${element};`;
     return `${field.name}?: readonly (${element})[]${field.name === 'pCode' ? ' | Uint32Array' : ''};`;
   };

@@ -1,20 +1,22 @@
 // How each member crosses between JavaScript and C; both emitters follow it.
-import type { Member, Registry, Struct } from './registry.js';
+import { type Member, type Registry, RETURN_VALUE, type Struct } from './registry.js';
 
 /** The names of `scoria::Kind` in native/tables.h. */
 export type Kind =
-  'Unsigned' | 'Signed' | 'Float' | 'Bool' | 'Flags64' | 'Handle' | 'Struct' | 'Text' | 'Bytes' | 'Chain' | 'Opaque';
+  'Unsigned' | 'Signed' | 'Float' | 'Bool' | 'BigInt' | 'Handle' | 'Struct' | 'Text' | 'Bytes' | 'Chain' | 'Opaque';
 
 export interface Field extends Member {
   readonly kind: Kind;
   readonly isList: boolean;
   /** The index of the field that holds this list's length, or -1. */
   readonly countField: number;
+  /** Where that field points to a struct: the member that holds the length. */
+  readonly countMember: string | undefined;
 }
 
 function scalarKind(registry: Registry, type: string): Kind {
   if (type === 'VkBool32') return 'Bool';
-  if (type === 'VkFlags64') return 'Flags64';
+  if (type === 'VkFlags64' || type === 'VkDeviceAddress') return 'BigInt';
   if (/^(uint\d+_t|size_t)$/.test(type)) return 'Unsigned';
   if (/^int(\d+_t)?$/.test(type)) return 'Signed';
   if (/^(float|double)$/.test(type)) return 'Float';
@@ -25,7 +27,7 @@ function scalarKind(registry: Registry, type: string): Kind {
 function kindOf(registry: Registry, member: Member): Kind {
   if (member.name === 'pNext') return 'Chain';
   if (member.type === 'char') return 'Text';
-  if (member.pointers > 1) return 'Opaque';
+  if (member.pointers > 1 && (member.type === 'void' || !member.isConst)) return 'Opaque';
   if (member.type === 'void') return member.length ? 'Bytes' : 'Opaque';
   if (registry.handles.has(member.type)) return 'Handle';
   if (registry.structs.has(member.type)) return 'Struct';
@@ -39,10 +41,16 @@ export function fieldsOf(registry: Registry, struct: Struct): Field[] {
     const kind = kindOf(registry, member);
     const isList =
       kind === 'Text' ? member.pointers > 1 : kind !== 'Opaque' && (member.isArray || member.length !== undefined);
-    return { ...member, kind, isList, countField: members.findIndex(({ name }) => name === member.length) };
+    const [counter, countMember] = member.length?.split('->') ?? [];
+    return { ...member, kind, isList, countField: members.findIndex(({ name }) => name === counter), countMember };
   });
 }
 
 export function isOutput(parameter: Member): boolean {
-  return parameter.pointers > 0 && !parameter.isConst;
+  return parameter.name === RETURN_VALUE || (parameter.pointers > 0 && !parameter.isConst);
+}
+
+/** Whether it is a list of pointers, each to one element or to several. JavaScript gives an array of arrays. */
+export function isIndirect({ pointers, kind, isList }: Field): boolean {
+  return pointers > 1 && isList && kind !== 'Text';
 }

@@ -29,8 +29,13 @@ export interface Struct {
   readonly extends: readonly string[];
 }
 
+/** The member that follows a command's parameters, where it returns something other than a `VkResult`. */
+export const RETURN_VALUE = 'returnValue';
+
 export interface Command extends Struct {
   readonly returns: string;
+  /** The names that it had in extensions, before it was promoted. */
+  readonly aliases: readonly string[];
 }
 
 export interface Registry {
@@ -133,17 +138,18 @@ export function readRegistry(path: string): Registry {
 
   const requiredCommands = required('command');
   const commands = new Map<string, Command>();
-  for (const command of select(root, 'commands', 'command')) {
+  const allCommands = select(root, 'commands', 'command');
+  for (const command of allCommands) {
     const name = nameOf(command);
     if (command.attributes.alias || !requiredCommands.has(name)) continue;
     const members = select(command, 'param').map((param) => toMember(param, resolveAlias));
-    commands.set(name, {
-      name,
-      members,
-      returns: select(command, 'proto', 'type')[0].text,
-      sType: undefined,
-      extends: [],
-    });
+    const returns = select(command, 'proto', 'type')[0].text;
+    if (returns !== 'void' && returns !== 'VkResult') {
+      const returned = toMember(select(command, 'proto')[0], resolveAlias);
+      members.push({ ...returned, name: RETURN_VALUE, declaration: `${returns} ${RETURN_VALUE}` });
+    }
+    const aliases = allCommands.filter(({ attributes }) => attributes.alias === name).map(nameOf);
+    commands.set(name, { name, members, returns, aliases, sType: undefined, extends: [] });
   }
 
   const allStructs = new Map(ofCategory(/^(struct|union)$/).map((type) => [nameOf(type), type]));

@@ -3,7 +3,8 @@ import flattenCode from '../glsl/flatten.glsl';
 import nearestCode from '../glsl/nearest.glsl';
 import perPixelCode from '../glsl/per-pixel.glsl';
 import placeCode from '../glsl/place.glsl';
-import { type Kernel, type Pass, type Picture, type Rect, type Size, whole } from '../graph.js';
+import { type Pass, type Picture, type Rect, type Size, whole } from '../graph.js';
+import type { Kernel } from '../shaders.js';
 
 /** `code` defines `vec4 apply(ivec2 position)`. */
 export function perPixelKernel(name: string, code: string): Kernel {

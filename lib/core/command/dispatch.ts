@@ -1,0 +1,111 @@
+import { checkArray, checkInteger, checkOptions, expected, isRecord } from '../../base/check.js';
+import { ValidationError } from '../../base/errors.js';
+import { Op } from '../../binding/index.js';
+import * as vk from '../../binding/vk.js';
+import type { Limits } from '../adapter/adapter.js';
+import { Binding } from '../bind/binding.js';
+import type { Bindings } from '../bind/table.js';
+import type { BufferRange } from '../pipeline/binding-rules.js';
+import { type Input, type PipelineLayout, unknownBinding } from '../pipeline/pipeline-layout.js';
+import { ComputePipeline } from '../pipeline/pipeline.js';
+import type { PushValues } from '../pipeline/push.js';
+import { Work } from '../queue/barriers.js';
+import type { Lifetimes } from '../queue/lifetimes.js';
+import { Buffer, checkAligned, checkBuffer } from '../resource/buffer.js';
+import { checkResource, CLAIM } from '../resource/resource.js';
+import type { Recording } from './recording.js';
+
+/** The options of `cmd.dispatch`. Give `groups` or `indirect`. */
+export interface DispatchOptions {
+  /** Workgroups along x, y and z; those left out are 1. */
+  groups?: number | readonly number[];
+  /** Where three 32-bit words give the groups. */
+  indirect?: Buffer | Omit<BufferRange, 'size'>;
+  bind?: Bindings;
+  push?: PushValues;
+}
+
+const OPTIONS = ['groups', 'indirect', 'bind', 'push'];
+const GROUP_PATHS = ['groups[0]', 'groups[1]', 'groups[2]'];
+const GROUP_VUIDS = ['X-00386', 'Y-00387', 'Z-00388'].map((rule) => `VUID-vkCmdDispatch-groupCount${rule}`);
+
+function checkGroups(limits: Limits, groups: DispatchOptions['groups']): number[] {
+  const counts = typeof groups === 'number' ? [groups] : checkArray(groups, 'groups', 1, 3);
+  for (let axis = 0; axis < counts.length; axis++) {
+    checkInteger(counts[axis], GROUP_PATHS[axis], 0, limits.maxComputeWorkGroupCount[axis], GROUP_VUIDS[axis]);
+  }
+  return counts;
+}
+
+function checkIndirect(
+  lifetimes: Lifetimes,
+  { indirect, groups }: DispatchOptions,
+): Required<Omit<BufferRange, 'size'>> {
+  if (groups !== undefined) throw new ValidationError('groups', 'give either groups or indirect');
+  const range =
+    indirect instanceof Buffer ? { buffer: indirect } : checkOptions(indirect, 'indirect', ['buffer', 'offset']);
+  const { buffer, offset = 0 } = range;
+  checkBuffer(buffer, lifetimes, 'indirect', 'indirect').checkRange(offset, 12, 'indirect.offset', 'indirect');
+  checkAligned(offset, 4, 'indirect.offset', 'VUID-vkCmdDispatchIndirect-offset-02710');
+  return { buffer, offset };
+}
+
+function readValue(recording: Recording, input: Input | null, name: string, value: unknown): Binding {
+  const binding = new Binding(name);
+  binding.packsBy = input?.plan;
+  binding.read(value, recording, input?.written === true);
+  return binding;
+}
+
+function readBindings(recording: Recording, layout: PipelineLayout, bind: Bindings = {}): void {
+  if (!isRecord(bind)) throw expected('bind', 'an object', bind);
+  const { binder } = recording.compute;
+  const { values } = binder;
+  binder.use(layout);
+  for (let i = 0; i < layout.namedCount; i++) values[i] = undefined;
+  for (const name in bind) {
+    const input = layout.inputByName.get(name);
+    if (input === undefined) throw unknownBinding(name, [layout]);
+    const alias = input ? undefined : layout.aliases.get(name);
+    const binding = readValue(recording, input ?? alias ?? null, name, bind[name]);
+    if (input) values[input.index] = binding;
+    else if (alias) values[alias.index] ??= binding;
+  }
+}
+
+function record(recording: Recording, pipeline: ComputePipeline, options: DispatchOptions): void {
+  const { device, lifetimes, stream } = recording;
+  const { binder, push } = recording.compute;
+  const { layout } = checkResource(pipeline, ComputePipeline, lifetimes, 'pipeline');
+  const { indirect, groups, bind, push: pushed } = checkOptions(options, '', OPTIONS);
+  const size =
+    indirect === undefined ? checkGroups(device.limits, groups) : checkIndirect(lifetimes, { indirect, groups });
+  readBindings(recording, layout, bind);
+  push.reset();
+  push.use(layout.push);
+  if (pushed !== undefined) push.set(pushed);
+  push.check();
+  binder.resolve();
+
+  recording.beginScope(Array.isArray(size) ? Work.Compute : Work.Compute | Work.Indirect);
+  recording.bindPipeline(pipeline, vk.PIPELINE_BIND_POINT_COMPUTE);
+  binder.record();
+  if (push.dirty) push.record(stream);
+  if (Array.isArray(size)) {
+    const at = stream.op(Op.Dispatch, 3);
+    for (let axis = 0; axis < 3; axis++) stream.words[at + axis] = axis < size.length ? size[axis] : 1;
+  } else {
+    recording.uses.use(size.buffer[CLAIM], false);
+    stream.opOnBuffer(Op.DispatchIndirect, size.buffer.handle, size.offset, 0);
+  }
+}
+
+export function recordDispatch(recording: Recording, pipeline: ComputePipeline, options: DispatchOptions): void {
+  let wasRecorded = false;
+  try {
+    record(recording, pipeline, options);
+    wasRecorded = true;
+  } finally {
+    recording.direct.endDispatch(wasRecorded);
+  }
+}

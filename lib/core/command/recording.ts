@@ -1,0 +1,191 @@
+// One callback's commands, with all that they declare: their uses, their descriptor sets and their blocks' data.
+import { MAX_SUBMIT_BYTES, Op, Stream, submitTooLarge, type Words } from '../../binding/index.js';
+import type { VulkanDevice } from '../adapter/vulkan-device.js';
+import { type BindContext, Binder, type ListNeeds } from '../bind/binder.js';
+import { SetList } from '../bind/set-source.js';
+import { MAPPED_SETS_PER_BATCH, type SetStore } from '../bind/set-store.js';
+import type { BlockArena } from '../memory/block-arena.js';
+import { DirectWrites } from '../memory/direct-writes.js';
+import type { HostMemory, HostRange } from '../memory/host-memory.js';
+import type { Pipeline } from '../pipeline/pipeline.js';
+import { PushState } from '../pipeline/push.js';
+import { Work } from '../queue/barriers.js';
+import type { Lifetimes } from '../queue/lifetimes.js';
+import { SEGMENT_WORDS, type Split } from '../queue/segments.js';
+import type { UseLog } from '../queue/use-log.js';
+import { CLAIM, type Resource } from '../resource/resource.js';
+
+/** All that submitting needs. */
+export interface Recorded {
+  readonly commands: Words;
+  readonly splits: readonly Split[];
+  /** One for each batch. */
+  readonly setLists: readonly SetList[];
+  /** The caller's memory that it writes. */
+  readonly directWrites: readonly HostRange[];
+  /** One for each pair of timestamps. */
+  readonly timers: readonly string[];
+}
+
+/** What is bound and pushed for one kind of pipeline. */
+export interface BindPoint {
+  readonly binder: Binder;
+  readonly push: PushState;
+}
+
+/** Roughly what JavaScript holds for a command that goes through the marshaller, a use, and a listed set. */
+const [CALL_BYTES, USE_BYTES, SET_BYTES] = [1024, 32, 512];
+
+export class Recording implements BindContext {
+  readonly stream = new Stream();
+  readonly direct: DirectWrites;
+  /** Kept apart, as an extension may dispatch in the middle of a pass. */
+  readonly graphics: BindPoint;
+  readonly compute: BindPoint;
+  /** Those of the batch that is being recorded. */
+  sets = new SetList();
+  listNeeds: ListNeeds | undefined;
+  withdrawalsBefore = 0;
+  timers: string[] = [];
+  /** The length of the stream at which to split it. */
+  segmentEnd = SEGMENT_WORDS;
+  #splits: Split[] = [];
+  #setLists = [this.sets];
+  #pipeline: Pipeline | undefined;
+  readonly #setsPerBatch: number;
+
+  constructor(
+    readonly device: VulkanDevice,
+    readonly lifetimes: Lifetimes,
+    readonly store: SetStore,
+    readonly uses: UseLog,
+    host: HostMemory,
+    public blocks: BlockArena,
+  ) {
+    const bindPoint = (): BindPoint => ({
+      binder: new Binder(this),
+      push: new PushState(device.limits.maxPushConstantsSize),
+    });
+    this.direct = new DirectWrites(host);
+    this.graphics = bindPoint();
+    this.compute = bindPoint();
+    this.#setsPerBatch = device.quirks.mapsEachSet ? MAPPED_SETS_PER_BATCH : 2 ** 30;
+  }
+
+  begin(blocks: BlockArena, listNeeds: ListNeeds | undefined): void {
+    this.blocks = blocks;
+    this.listNeeds = listNeeds;
+    this.withdrawalsBefore = this.lifetimes.withdrawals;
+    this.uses.open();
+  }
+
+  /** The result is good until `clear`. */
+  finish(): Recorded {
+    const { stream, timers } = this;
+    return {
+      commands: stream,
+      splits: this.#splits,
+      setLists: this.#setLists,
+      directWrites: this.direct.ranges,
+      timers,
+    };
+  }
+
+  /** Lets go of everything, whether or not it was finished. */
+  clear(): void {
+    this.stream.clear();
+    this.uses.close();
+    this.direct.clear();
+    this.graphics.binder.clear();
+    this.compute.binder.clear();
+    this.sets = new SetList();
+    this.#setLists = [this.sets];
+    this.listNeeds = this.#pipeline = undefined;
+    this.timers = [];
+    this.segmentEnd = SEGMENT_WORDS;
+    this.#splits = [];
+  }
+
+  /** Starts a dispatch, a copy or a pass. One that `waits` comes after all earlier work, whatever it uses. */
+  beginScope(work: number, waits = false): void {
+    this.#checkSize();
+    this.uses.beginScope(this.stream, work, waits);
+  }
+
+  /** Starts a copy or a clear that may touch all of its resources. */
+  beginTransfer(source: Resource | undefined, target: Resource): void {
+    this.beginScope(Work.Transfer);
+    if (source) this.uses.use(source[CLAIM], false);
+    this.uses.use(target[CLAIM], true);
+  }
+
+  /** Notes an object that the commands need, but that has no contents to track. */
+  keep(resource: Resource): void {
+    this.listNeeds?.objects.add(resource[CLAIM]);
+  }
+
+  /** Counts the splits so far. */
+  get segment(): number {
+    return this.#splits.length;
+  }
+
+  get fillsBatch(): boolean {
+    return this.sets.load >= this.#setsPerBatch;
+  }
+
+  get needsSplit(): boolean {
+    return this.stream.length >= this.segmentEnd || this.fillsBatch;
+  }
+
+  /** Starts another segment, in which the caller must bind all its state again. */
+  split(): void {
+    const { stream, fillsBatch } = this;
+    this.#checkSize();
+    this.#splits.push({ ...stream.end, endsBatch: fillsBatch });
+    if (fillsBatch) this.#setLists.push((this.sets = new SetList()));
+    this.segmentEnd = stream.length + SEGMENT_WORDS;
+    this.#pipeline = undefined;
+  }
+
+  bindPipeline(pipeline: Pipeline, bindPoint: number): void {
+    if (pipeline === this.#pipeline) return;
+    const at = this.stream.op(Op.BindPipeline, 4);
+    const { words } = this.stream;
+    const { handle, pushStages } = pipeline.layout;
+    words[at] = pipeline[CLAIM].handle;
+    words[at + 1] = handle;
+    words[at + 2] = bindPoint;
+    words[at + 3] = pushStages;
+    this.keep(pipeline);
+    this.#pipeline = pipeline;
+  }
+
+  /** Runs `record`, and takes its commands back if it throws, in case the caller catches that and goes on. */
+  atomically(record: () => void): void {
+    const { stream, timers, sets, segment, segmentEnd } = this;
+    const start = stream.end;
+    const [timerCount, listCount, setCount] = [timers.length, this.#setLists.length, sets.sources.length];
+    const { scopeCount } = this.uses;
+    try {
+      record();
+    } catch (error) {
+      stream.truncate(start);
+      this.uses.truncate(scopeCount);
+      sets.truncate(setCount);
+      this.sets = sets;
+      this.#setLists.length = listCount;
+      timers.length = timerCount;
+      this.#splits.length = segment;
+      this.segmentEnd = segmentEnd;
+      this.#pipeline = undefined;
+      throw error;
+    }
+  }
+
+  /** The stream and the block data each check their own size as they grow. */
+  #checkSize(): void {
+    const { stream, uses, sets } = this;
+    const held = (stream.calls.length / 2) * CALL_BYTES + uses.useCount * USE_BYTES + sets.sources.length * SET_BYTES;
+    if (stream.length * 4 + held > MAX_SUBMIT_BYTES) throw submitTooLarge();
+  }
+}

@@ -1,0 +1,298 @@
+// A render pass in progress. Setters only note what changed; the next draw checks and records it.
+//
+// Vulkan's own pass begins at the first draw. It may be ended and begun again, unseen, where something has to come in
+// between: a barrier after a draw's stores, an extension's dispatch, or the end of a segment.
+import { ValidationError } from '../../base/errors.js';
+import { type ChainedStruct, Op, type RecordedCommands } from '../../binding/index.js';
+import * as vk from '../../binding/vk.js';
+import type { Binder } from '../bind/binder.js';
+import type { Bindings } from '../bind/table.js';
+import { TableSet } from '../bind/table-set.js';
+import { recordDispatch } from '../command/dispatch.js';
+import type { Recording } from '../command/recording.js';
+import type { BlockPlans } from '../pipeline/block-plans.js';
+import { writesDepthOrStencil } from '../pipeline/output-state.js';
+import type { PipelineLayout } from '../pipeline/pipeline-layout.js';
+import { GraphicsPipeline } from '../pipeline/pipeline.js';
+import type { PushState } from '../pipeline/push.js';
+import { Work } from '../queue/barriers.js';
+import type { Claim } from '../queue/lifetimes.js';
+import type { Tracked } from '../queue/tracked.js';
+import { checkImageOrView, type Image, type ImageView } from '../resource/image.js';
+import { checkResource, CLAIM } from '../resource/resource.js';
+import { rangesOverlap, type ViewRange } from '../resource/view-range.js';
+import { checkTargets, recordBeginRendering, type RenderOptions, type RenderTargets } from './attachments.js';
+import { DynamicState, recordViewports, type ViewportAndScissor } from './dynamic-state.js';
+import { PassBindings } from './pass-bindings.js';
+import type { Interlude, PassControl, PassHooks, RenderHooks } from './pass-hooks.js';
+import { VertexState } from './vertex-state.js';
+
+export const Changed = {
+  Pipeline: 1,
+  Viewports: 2,
+  Hooks: 4,
+  Bindings: 8,
+  Vertices: 16,
+  Constants: 32,
+  All: 63,
+} as const;
+
+export class PassState implements PassControl {
+  changed: number = Changed.All;
+  readonly targets: RenderTargets;
+  readonly dynamic: DynamicState;
+  readonly vertices: VertexState;
+  readonly bindings: PassBindings;
+  readonly push: PushState;
+  readonly hooks: PassHooks[] = [];
+  readonly #binder: Binder;
+  #pipeline: GraphicsPipeline | undefined;
+  #pNext: readonly ChainedStruct[] = [];
+  /** What extensions have the pass read. */
+  readonly #extraReads: Claim[] = [];
+  /** Whether Vulkan's pass is open, whether it ever has been, and whether it has been opened again, with no clear. */
+  #isOpen = false;
+  #hasBegun = false;
+  #restarted = false;
+  /** Since Vulkan's pass last began: whether a shader has stored to a resource, and whether a table was bound. */
+  #shadersWrote = false;
+  #usedTable = false;
+  /** The index of its latest `VkRenderingFlags` in the stream. */
+  #flags = 0;
+  #replaced: readonly ViewportAndScissor[] | undefined;
+
+  constructor(
+    readonly recording: Recording,
+    options: RenderOptions,
+    plans: BlockPlans,
+    extensions: readonly RenderHooks[],
+  ) {
+    this.targets = checkTargets(recording, options);
+    this.dynamic = new DynamicState(recording.device.limits, this.targets);
+    this.vertices = new VertexState(recording);
+    this.#binder = recording.graphics.binder;
+    this.bindings = new PassBindings(recording, this.#binder, plans);
+    this.push = recording.graphics.push;
+    this.push.reset();
+    for (const extension of extensions) {
+      const hooks = extension.render?.(this, options);
+      if (hooks) this.hooks.push(hooks);
+    }
+  }
+
+  end(): void {
+    this.bindings.checkNames();
+    // A pass with no draw still clears and resolves.
+    if (!this.#hasBegun) this.#open();
+    this.#close();
+  }
+
+  setPipeline(value: GraphicsPipeline): void {
+    const pipeline = checkResource(value, GraphicsPipeline, this.recording.lifetimes, 'pipeline');
+    if (pipeline === this.#pipeline) return;
+    this.#checkFits(pipeline);
+    if (pipeline.state.viewports !== this.#pipeline?.state.viewports) this.changed |= Changed.Viewports;
+    this.changed |= Changed.Pipeline | Changed.Hooks | Changed.Bindings | Changed.Vertices;
+    this.#pipeline = pipeline;
+    this.push.use(pipeline.layout.push);
+    this.bindings.use(pipeline.layout);
+  }
+
+  /** Brings the GPU's state up to date for a draw. */
+  prepare(indirect?: Claim): void {
+    const pipeline = this.#pipeline;
+    if (!pipeline) throw new ValidationError('pipeline', 'call setPipeline before drawing');
+    if (this.changed & Changed.Vertices) this.vertices.fit(pipeline.state.vertexLayout.slots);
+    // Most draws only change their buffers and bindings, in a pass that is open, and store nothing.
+    const isUsual =
+      (this.changed & ~(Changed.Bindings | Changed.Vertices)) === 0 &&
+      !this.#shadersWrote &&
+      !this.recording.needsSplit;
+    if (!isUsual) this.#prepareState(pipeline, indirect);
+    else if (this.changed & Changed.Bindings) this.#binder.resolve();
+    if (this.changed & Changed.Vertices) this.vertices.record();
+    const suspects = this.changed & Changed.Bindings ? this.#binder.record() : 0;
+    if (suspects !== 0) this.#checkSets(suspects);
+    if (indirect) this.recording.uses.use(indirect, false);
+    this.changed = 0;
+    if (isUsual || !pipeline.layout.writes) return;
+    // A draw that writes is followed by one that may depend on it, so that one must come through here too.
+    this.#shadersWrote = true;
+    this.changed = Changed.Bindings;
+  }
+
+  #prepareState(pipeline: GraphicsPipeline, indirect: Claim | undefined): void {
+    const { recording } = this;
+    const { layout } = pipeline;
+    if (recording.needsSplit) this.#split();
+    if (this.changed & (Changed.Viewports | Changed.Hooks)) {
+      let replaced: readonly ViewportAndScissor[] | undefined;
+      for (const hooks of this.hooks) replaced = (hooks.beforeDraw(pipeline) as never) ?? replaced;
+      if (replaced || this.#replaced) this.changed |= Changed.Viewports;
+      this.#replaced = replaced;
+    }
+    if (this.changed & Changed.Bindings) this.#resolveSets(layout);
+    if (this.#isOpen && (this.#shadersWrote || layout.writes) && this.#dependsOnEarlierDraw(layout, indirect))
+      this.#close();
+    if (!this.#isOpen) this.#open();
+    const { changed } = this;
+    if (changed & Changed.Pipeline) recording.bindPipeline(pipeline, vk.PIPELINE_BIND_POINT_GRAPHICS);
+    if (changed & Changed.Viewports) recordViewports(recording.stream, this.#replaced ?? this.windows);
+    if (changed & Changed.Constants) this.dynamic.recordConstants(recording.stream);
+  }
+
+  #checkFits({ description, state, choosesLayer }: GraphicsPipeline): void {
+    const { signature, readOnly, layeredImage } = this.targets;
+    if (state.signature !== signature) {
+      throw new ValidationError('pipeline', `${description} is for ${state.signature}, but the pass has ${signature}`);
+    }
+    if (readOnly && writesDepthOrStencil(state.info.pDepthStencilState)) {
+      const remedy = 'give it depthWriteEnabled: false, and stencil operations that keep';
+      throw new ValidationError('pipeline', `${description} writes to a read-only attachment; ${remedy}`);
+    }
+    if (choosesLayer && layeredImage !== undefined) {
+      const remedy = 'give `image.createView()` to draw to all its layers, or a `layer`';
+      throw new ValidationError(
+        layeredImage,
+        `${description} writes gl_Layer, but an image stands for its first layer only; ${remedy}`,
+      );
+    }
+  }
+
+  /** Begins Vulkan's pass in a new scope, which has to declare again all that is bound. */
+  #open(): void {
+    const { recording, targets } = this;
+    const { uses } = recording;
+    this.#restarted = this.#hasBegun;
+    recording.beginScope(Work.Draw, this.#restarted);
+    for (const view of targets.views) uses.use(view.image[CLAIM], true);
+    if (targets.readOnly) uses.use(targets.readOnly.image[CLAIM], false);
+    for (const claim of this.#extraReads) uses.use(claim, false);
+    this.#shadersWrote = this.#usedTable = false;
+    this.#beginRendering(0);
+    this.#isOpen = this.#hasBegun = true;
+  }
+
+  #beginRendering(flags: number): void {
+    this.#flags = recordBeginRendering(this.recording.stream, flags, this.targets, this.#restarted, this.#pNext);
+    this.changed |= Changed.Pipeline | Changed.Bindings | Changed.Vertices;
+    this.#binder.bindAgain();
+    this.vertices.bindAgain();
+    if (this.#pipeline) this.push.use(this.#pipeline.layout.push);
+  }
+
+  #close(): void {
+    if (this.#isOpen) this.recording.stream.op(Op.EndRendering, 0);
+    this.#isOpen = false;
+  }
+
+  #split(): void {
+    const { recording } = this;
+    // Within a batch, Vulkan can suspend a pass, which stores and resolves nothing, and stays in its scope.
+    const suspends = this.#isOpen && !recording.fillsBatch;
+    if (suspends) recording.stream.words[this.#flags] |= vk.RENDERING_SUSPENDING_BIT;
+    this.#close();
+    recording.split();
+    if (suspends) this.#beginRendering(vk.RENDERING_RESUMING_BIT);
+    this.#isOpen = suspends;
+    this.dynamic.forgetConstants();
+    this.changed = Changed.All;
+  }
+
+  #resolveSets({ namedCount }: PipelineLayout): void {
+    const binder = this.#binder;
+    // A misspelt name is the likelier cause of a missing value.
+    if (this.changed & Changed.Pipeline)
+      for (let i = 0; i < namedCount; i++) if (!binder.values[i]) this.bindings.checkNames();
+    binder.resolve();
+  }
+
+  /** `suspects` has a bit for each set to look at. */
+  #checkSets(suspects: number): void {
+    const { scope } = this.recording.uses;
+    const sources = this.#binder.sets.filter((_, i) => suspects & (1 << i));
+    try {
+      for (const source of sources) {
+        this.#usedTable ||= source instanceof TableSet;
+        for (const { tracked, range, path } of source.uses) {
+          if (range !== undefined && tracked.writeScope === scope) this.#checkNoFeedback(tracked, range, path);
+        }
+      }
+    } catch (error) {
+      // So that the next draw meets the same refusal.
+      for (const source of sources) source.scope = 0;
+      this.#binder.bindAgain();
+      throw error;
+    }
+  }
+
+  #checkNoFeedback(image: Tracked, range: ViewRange, path: string): void {
+    const target = this.targets.views.find((view) => view.image[CLAIM] === image && rangesOverlap(view.range, range));
+    if (!target) return;
+    const problem = `${target.image.description} is also being rendered to; use a copy, or a view of another level or layer`;
+    throw new ValidationError(path, problem);
+  }
+
+  /** Vulkan has no barrier inside a pass, so such a draw needs the pass to end first. */
+  #dependsOnEarlierDraw(layout: PipelineLayout, indirect: Claim | undefined): boolean {
+    const { uses, device } = this.recording;
+    if (this.#shadersWrote && device.quirks.dropsCoveredStores) return true;
+    const sets = this.#binder.sets.slice(0, layout.sets.length);
+    // A table may hold anything.
+    if (this.#usedTable || (this.#shadersWrote && sets.some((set) => set instanceof TableSet))) return true;
+    const reads = [...this.vertices.buffers(), ...this.#extraReads, ...(indirect ? [indirect] : [])];
+    return (
+      sets.some((set) =>
+        set.uses.some(
+          ({ tracked, write }) => uses.conflictsInScope(tracked, write) || (write && set instanceof TableSet),
+        ),
+      ) || reads.some((claim) => uses.conflictsInScope(claim, false))
+    );
+  }
+
+  get part(): number {
+    return this.recording.segment;
+  }
+
+  get windows(): ViewportAndScissor[] {
+    return this.dynamic.viewports(this.#pipeline?.state.viewports ?? 1);
+  }
+
+  call<Name extends keyof RecordedCommands>(name: Name, args: RecordedCommands[Name]): void {
+    this.recording.stream.call(name, args);
+  }
+
+  checkImage(value: unknown, path: string): Image | ImageView {
+    const given = checkImageOrView(value, this.recording.lifetimes, path);
+    this.recording.keep(given);
+    return given;
+  }
+
+  versionOf(image: Image): number {
+    return image[CLAIM].writeScope;
+  }
+
+  read(view: ImageView, path: string): void {
+    this.checkImage(view, path);
+    const image = view.image[CLAIM];
+    this.#checkNoFeedback(image, view.range, path);
+    if (!this.#extraReads.includes(image)) this.#extraReads.push(image);
+    if (this.#isOpen) this.recording.uses.use(image, false);
+  }
+
+  bind(bindings: Bindings): void {
+    this.changed |= Changed.Bindings;
+    this.bindings.bind(bindings, true);
+  }
+
+  restart(between: (cmd: Interlude) => void, pNext: readonly ChainedStruct[]): void {
+    this.#close();
+    this.changed |= Changed.Pipeline;
+    between({ dispatch: (pipeline, options) => recordDispatch(this.recording, pipeline, options) });
+    this.#pNext = pNext;
+  }
+
+  invalidate(): void {
+    this.changed |= Changed.Hooks;
+  }
+}

@@ -1,0 +1,195 @@
+import { checkInteger } from '../../base/check.js';
+import { ValidationError } from '../../base/errors.js';
+import { Op } from '../../binding/index.js';
+import { type Buffer, checkAligned, checkBuffer } from '../resource/buffer.js';
+import type { Color } from '../format/clear-value.js';
+import type { Bindings } from '../bind/table.js';
+import type { Claim } from '../queue/lifetimes.js';
+import { CLAIM } from '../resource/resource.js';
+import type { Rectangle, Viewport } from './dynamic-state.js';
+import { Changed, type PassState } from './pass-state.js';
+import type { GraphicsPipeline } from '../pipeline/pipeline.js';
+import type { PushValues } from '../pipeline/push.js';
+import type { IndexFormat } from './vertex-state.js';
+
+const DRAW_BYTES = 16;
+const DRAW_INDEXED_BYTES = 20;
+const PLURALS = { vertex: 'vertices', index: 'indices', instance: 'instances' };
+
+// A draw's checks come down to comparisons; its errors are built apart, so that all of it can be inlined.
+function isCount(value: unknown): value is number {
+  return typeof value === 'number' && value >>> 0 === value;
+}
+
+function fits(first: unknown, count: unknown, limit: number): boolean {
+  return isCount(first) && isCount(count) && (first + count <= limit || count === 0);
+}
+
+function misfit(what: keyof typeof PLURALS, first: number, count: number, limit: number): ValidationError {
+  checkInteger(count, `${what}Count`);
+  checkInteger(first, `first${what[0].toUpperCase()}${what.slice(1)}`);
+  const problem = `the draw reads ${PLURALS[what]} ${first} to ${first + count - 1}, but the bound buffers hold ${limit}`;
+  return new ValidationError(`${what}Count`, problem);
+}
+
+function ended(): never {
+  throw new ValidationError('pass', 'the pass has ended; use it only inside its callback');
+}
+
+/** Records draws, inside the callback of `cmd.render`. State lasts until the pass ends. */
+export class RenderPass {
+  #open: PassState | undefined;
+
+  /** @internal */
+  constructor(state: PassState) {
+    this.#open = state;
+    for (const { commands = {} } of state.hooks) {
+      for (const name in commands) {
+        (this as Record<string, unknown>)[name] = (...args: never[]): void =>
+          this.#open ? commands[name](...args) : ended();
+      }
+    }
+  }
+
+  get #state(): PassState {
+    return this.#open ?? ended();
+  }
+
+  /** @internal */
+  end(): void {
+    this.#open = undefined;
+  }
+
+  /** Its targets and sample count must be those of the pass. */
+  setPipeline(pipeline: GraphicsPipeline): void {
+    this.#state.setPipeline(pipeline);
+  }
+
+  /** Binds by the names in the shaders. Calls merge, and their values survive `setPipeline`. */
+  bind(bindings: Bindings): void {
+    const state = this.#state;
+    state.changed |= Changed.Bindings;
+    state.bindings.bind(bindings, false);
+  }
+
+  /** Sets push constants. Calls merge, and a member survives `setPipeline` if the next shader declares it alike. */
+  push(values: PushValues): void {
+    this.#state.push.set(values);
+  }
+
+  /** Fills a slot of the pipeline's `vertexBuffers`. The offset and size are in bytes. */
+  setVertexBuffer(slot: number, buffer: Buffer, offset = 0, size?: number): void {
+    const state = this.#state;
+    state.vertices.setVertexBuffer(slot, buffer, offset, size);
+    state.changed |= Changed.Vertices;
+  }
+
+  /** The offset and size are in bytes. */
+  setIndexBuffer(buffer: Buffer, format: IndexFormat, offset = 0, size?: number): void {
+    const state = this.#state;
+    state.vertices.setIndexBuffer(buffer, format, offset, size);
+    state.changed |= Changed.Vertices;
+  }
+
+  /** Default: the whole target. It takes WebGPU's arguments, or an object and the viewport's index. */
+  setViewport(viewport: Viewport, index?: number): void;
+  setViewport(x: number, y: number, width: number, height: number, minDepth?: number, maxDepth?: number): void;
+  setViewport(first: Viewport | number, second = 0, ...rest: (number | undefined)[]): void {
+    const state = this.#state;
+    const [width, height, minDepth, maxDepth] = rest as number[];
+    if (typeof first === 'number')
+      state.dynamic.setViewport({ x: first, y: second, width, height, minDepth, maxDepth }, 0);
+    else state.dynamic.setViewport(first, second);
+    state.changed |= Changed.Viewports;
+  }
+
+  /** Default: the whole target. It takes WebGPU's arguments, or an object and the viewport's index. */
+  setScissorRect(scissor: Rectangle, index?: number): void;
+  setScissorRect(x: number, y: number, width: number, height: number): void;
+  setScissorRect(first: Rectangle | number, second = 0, ...[width, height]: number[]): void {
+    const state = this.#state;
+    if (typeof first === 'number') state.dynamic.setScissor({ x: first, y: second, width, height }, 0);
+    else state.dynamic.setScissor(first, second);
+    state.changed |= Changed.Viewports;
+  }
+
+  /** The value that the stencil test compares with and `'replace'` writes. Default: 0. */
+  setStencilReference(reference: number): void {
+    const state = this.#state;
+    state.dynamic.setStencilReference(reference);
+    state.changed |= Changed.Constants;
+  }
+
+  /** The colour of the `'constant'` blend factors. Default: zero. */
+  setBlendConstant(color: Color): void {
+    const state = this.#state;
+    state.dynamic.setBlendConstant(color);
+    state.changed |= Changed.Constants;
+  }
+
+  /** Draws vertices in order. */
+  draw(vertexCount: number, instanceCount = 1, firstVertex = 0, firstInstance = 0): void {
+    const { vertices, recording } = this.#prepare(instanceCount, firstInstance);
+    const limit = vertices.vertexLimit;
+    if (!fits(firstVertex, vertexCount, limit)) throw misfit('vertex', firstVertex, vertexCount, limit);
+    const at = recording.stream.op(Op.Draw, 4);
+    const { words } = recording.stream;
+    words[at] = vertexCount;
+    words[at + 1] = instanceCount;
+    words[at + 2] = firstVertex;
+    words[at + 3] = firstInstance;
+  }
+
+  /** Draws the vertices that the index buffer names. */
+  drawIndexed(indexCount: number, instanceCount = 1, firstIndex = 0, baseVertex = 0, firstInstance = 0): void {
+    checkInteger(baseVertex, 'baseVertex', -0x8000_0000, 0x7fff_ffff);
+    this.#checkIndexed();
+    const { vertices, recording } = this.#prepare(instanceCount, firstInstance);
+    const limit = vertices.indexLimit;
+    if (!fits(firstIndex, indexCount, limit)) throw misfit('index', firstIndex, indexCount, limit);
+    const at = recording.stream.op(Op.DrawIndexed, 5);
+    const { words } = recording.stream;
+    words[at] = indexCount;
+    words[at + 1] = instanceCount;
+    words[at + 2] = firstIndex;
+    words[at + 3] = baseVertex;
+    words[at + 4] = firstInstance;
+  }
+
+  /** Makes `count` draws, each from four 32-bit words of `buffer`: the arguments of `draw`. */
+  drawIndirect(buffer: Buffer, offset = 0, count = 1): void {
+    this.#drawIndirect(Op.DrawIndirect, DRAW_BYTES, buffer, offset, count);
+  }
+
+  /** Makes `count` draws, each from five 32-bit words of `buffer`: the arguments of `drawIndexed`. */
+  drawIndexedIndirect(buffer: Buffer, offset = 0, count = 1): void {
+    this.#checkIndexed();
+    this.#drawIndirect(Op.DrawIndexedIndirect, DRAW_INDEXED_BYTES, buffer, offset, count);
+  }
+
+  #checkIndexed(): void {
+    if (this.#state.vertices.hasIndices) return;
+    throw new ValidationError('indexBuffer', 'call setIndexBuffer first', ['VUID-vkCmdDrawIndexed-None-07312']);
+  }
+
+  #prepare(instanceCount: number, firstInstance: number, indirect?: Claim): PassState {
+    const state = this.#state;
+    const { stream, segmentEnd } = state.recording;
+    if (state.changed !== 0 || indirect || stream.length >= segmentEnd) state.prepare(indirect);
+    const limit = state.vertices.instanceLimit;
+    if (!fits(firstInstance, instanceCount, limit)) throw misfit('instance', firstInstance, instanceCount, limit);
+    if (state.push.dirty) state.push.record(stream);
+    return state;
+  }
+
+  #drawIndirect(op: Op, stride: number, buffer: Buffer, offset: number, count: number): void {
+    const { device, lifetimes, stream } = this.#state.recording;
+    checkBuffer(buffer, lifetimes, 'indirect', 'buffer');
+    if (checkInteger(count, 'count', 0, device.limits.maxDrawIndirectCount) === 0) return;
+    buffer.checkRange(offset, count * stride, 'offset', 'count');
+    checkAligned(offset, 4, 'offset', 'VUID-vkCmdDrawIndirect-offset-02710');
+    this.#prepare(0, 0, buffer[CLAIM]);
+    const at = stream.opOnBuffer(op, buffer.handle, offset, 1);
+    stream.words[at] = count;
+  }
+}

@@ -1,0 +1,125 @@
+// The vertex and index buffers of a pass, and how far a draw may reach into them.
+import { checkInteger, lookUp, MAX_UINT32 } from '../../base/check.js';
+import { ValidationError } from '../../base/errors.js';
+import { Op } from '../../binding/index.js';
+import * as vk from '../../binding/vk.js';
+import { type Buffer, checkAligned, checkBuffer } from '../resource/buffer.js';
+import type { Recording } from '../command/recording.js';
+import type { Claim } from '../queue/lifetimes.js';
+import { CLAIM } from '../resource/resource.js';
+import type { VertexSlot } from '../pipeline/vertex-layout.js';
+
+const INDEX_FORMATS = {
+  uint16: { type: vk.INDEX_TYPE_UINT16, bytes: 2 },
+  uint32: { type: vk.INDEX_TYPE_UINT32, bytes: 4 },
+};
+
+/** The type of an index. */
+export type IndexFormat = keyof typeof INDEX_FORMATS;
+
+/** It is filled again by each call that sets it. */
+class BoundRange {
+  buffer: Claim | undefined = undefined;
+  offset = 0;
+  size = 0;
+  /** Whether the commands have yet to bind it. */
+  isUnbound = false;
+
+  /** `operand` is the slot, or the `VkIndexType`. */
+  constructor(
+    readonly op: Op,
+    public operand: number,
+  ) {}
+
+  set(buffer: Buffer, offset: number, size: number): void {
+    this.buffer = buffer[CLAIM];
+    this.offset = offset;
+    this.size = size;
+    this.isUnbound = true;
+  }
+}
+
+export class VertexState {
+  /** How many of each the bound buffers hold. */
+  vertexLimit = MAX_UINT32;
+  instanceLimit = MAX_UINT32;
+  indexLimit = 0;
+  readonly #indices = new BoundRange(Op.IndexBuffer, 0);
+  readonly #bySlot: (BoundRange | undefined)[] = [];
+  /** The index buffer's range, and those of the slots that have been filled. */
+  readonly #ranges = [this.#indices];
+
+  constructor(private readonly recording: Recording) {}
+
+  get hasIndices(): boolean {
+    return this.#indices.buffer !== undefined;
+  }
+
+  setVertexBuffer(slot: number, buffer: Buffer, offset: number, size: number | undefined): void {
+    const { device, lifetimes } = this.recording;
+    checkInteger(slot, 'slot', 0, device.limits.maxVertexInputBindings - 1);
+    const available = checkBuffer(buffer, lifetimes, 'vertex', 'buffer').checkRange(offset, size, 'offset', 'size');
+    let range = this.#bySlot[slot];
+    if (!range) this.#ranges.push((range = this.#bySlot[slot] = new BoundRange(Op.VertexBuffer, slot)));
+    range.set(buffer, offset, available);
+  }
+
+  setIndexBuffer(buffer: Buffer, format: IndexFormat, offset: number, size: number | undefined): void {
+    checkBuffer(buffer, this.recording.lifetimes, 'index', 'buffer');
+    const { type, bytes } =
+      format === 'uint16'
+        ? INDEX_FORMATS.uint16
+        : format === 'uint32'
+          ? INDEX_FORMATS.uint32
+          : lookUp(format, 'format', INDEX_FORMATS);
+    const available = buffer.checkRange(offset, size, 'offset', 'size');
+    if (offset !== 0) checkAligned(offset, bytes, 'offset', 'VUID-vkCmdBindIndexBuffer-offset-08783');
+    this.indexLimit = Math.min(Math.floor(available / bytes), MAX_UINT32);
+    this.#indices.operand = type;
+    this.#indices.set(buffer, offset, available);
+  }
+
+  /** For when the commands have lost their state, or begin another scope. */
+  bindAgain(): void {
+    for (const range of this.#ranges) range.isUnbound = range.buffer !== undefined;
+  }
+
+  /** Declares and binds the buffers that have changed. */
+  record(): void {
+    const { stream, uses } = this.recording;
+    const ranges = this.#ranges;
+    for (let i = 0; i < ranges.length; i++) {
+      const range = ranges[i];
+      if (!range.isUnbound) continue;
+      const buffer = range.buffer as Claim;
+      const at = stream.opOnBuffer(range.op, buffer.handle, range.offset, 1);
+      stream.words[at] = range.operand;
+      uses.use(buffer, false);
+      range.isUnbound = false;
+    }
+  }
+
+  /** Checks the buffers against a pipeline's slots. */
+  fit(slots: readonly VertexSlot[]): void {
+    let vertices = MAX_UINT32;
+    let instances = MAX_UINT32;
+    for (let i = 0; i < slots.length; i++) {
+      const { index, stride, extent, alignment, perInstance } = slots[i];
+      const bound = this.#bySlot[index];
+      if (!bound) {
+        const problem = 'the pipeline reads this slot, but setVertexBuffer has not filled it';
+        throw new ValidationError(`vertexBuffers[${index}]`, problem, ['VUID-vkCmdDraw-None-04007']);
+      }
+      if (bound.offset % alignment !== 0) checkAligned(bound.offset, alignment, `vertexBuffers[${index}].offset`);
+      const count = bound.size < extent ? 0 : stride === 0 ? Infinity : Math.floor((bound.size - extent) / stride) + 1;
+      if (perInstance) instances = Math.min(instances, count);
+      else vertices = Math.min(vertices, count);
+    }
+    this.vertexLimit = vertices;
+    this.instanceLimit = instances;
+  }
+
+  buffers(): Claim[] {
+    return this.#ranges.flatMap(({ buffer }) => buffer ?? []);
+  }
+}

@@ -1,0 +1,217 @@
+// Checks the options of `createGraphicsPipeline` other than its shaders, and builds Vulkan's state from them.
+import {
+  checkArray,
+  checkBoolean,
+  checkInteger,
+  checkNumber,
+  checkOneOf,
+  checkOptions,
+  lookUp,
+} from '../../base/check.js';
+import { ValidationError } from '../../base/errors.js';
+import type {
+  ChainedStruct,
+  VkGraphicsPipelineCreateInfo,
+  VkPipelineMultisampleStateCreateInfo,
+} from '../../binding/index.js';
+import * as vk from '../../binding/vk.js';
+import type { ShaderInput } from '../../shader/index.js';
+import { SAMPLE_COUNTS } from '../adapter/adapter.js';
+import type { VulkanDevice } from '../adapter/vulkan-device.js';
+import { type Format, FORMATS } from '../format/formats.js';
+import {
+  blendState,
+  type ColorTarget,
+  depthBiasState,
+  type DepthStencilState,
+  depthStencilState,
+  usesSecondSource,
+} from './output-state.js';
+import { type Extensible, type Labelled, uncheckedChain } from '../resource/resource.js';
+import { checkVertexLayout, type VertexBufferLayout, type VertexLayout } from './vertex-layout.js';
+
+const TOPOLOGIES = {
+  'point-list': vk.PRIMITIVE_TOPOLOGY_POINT_LIST,
+  'line-list': vk.PRIMITIVE_TOPOLOGY_LINE_LIST,
+  'line-strip': vk.PRIMITIVE_TOPOLOGY_LINE_STRIP,
+  'triangle-list': vk.PRIMITIVE_TOPOLOGY_TRIANGLE_LIST,
+  'triangle-strip': vk.PRIMITIVE_TOPOLOGY_TRIANGLE_STRIP,
+  'triangle-fan': vk.PRIMITIVE_TOPOLOGY_TRIANGLE_FAN,
+  'line-list-adjacency': vk.PRIMITIVE_TOPOLOGY_LINE_LIST_WITH_ADJACENCY,
+  'line-strip-adjacency': vk.PRIMITIVE_TOPOLOGY_LINE_STRIP_WITH_ADJACENCY,
+  'triangle-list-adjacency': vk.PRIMITIVE_TOPOLOGY_TRIANGLE_LIST_WITH_ADJACENCY,
+  'triangle-strip-adjacency': vk.PRIMITIVE_TOPOLOGY_TRIANGLE_STRIP_WITH_ADJACENCY,
+  'patch-list': vk.PRIMITIVE_TOPOLOGY_PATCH_LIST,
+};
+const CULL_MODES = { none: vk.CULL_MODE_NONE, front: vk.CULL_MODE_FRONT_BIT, back: vk.CULL_MODE_BACK_BIT };
+const FRONT_FACES = { ccw: vk.FRONT_FACE_COUNTER_CLOCKWISE, cw: vk.FRONT_FACE_CLOCKWISE };
+const POLYGON_MODES = { fill: vk.POLYGON_MODE_FILL, line: vk.POLYGON_MODE_LINE };
+
+/** How vertices make primitives. */
+export type Topology = keyof typeof TOPOLOGIES;
+
+/** How primitives are assembled and rasterized. */
+export interface PrimitiveState {
+  /** Default: `'triangle-list'`, or `'patch-list'` with tessellation. An index of all ones restarts a strip or fan. */
+  topology?: Topology;
+  /** Accepted as in WebGPU; the index buffer's own format decides. */
+  stripIndexFormat?: 'uint16' | 'uint32';
+  /** Default: `'none'`. */
+  cullMode?: keyof typeof CULL_MODES;
+  /** As the picture is seen, with row 0 at the top. Default: `'ccw'`. */
+  frontFace?: keyof typeof FRONT_FACES;
+  /** Clamps depth, in place of clipping at the near and far planes. */
+  unclippedDepth?: boolean;
+  polygonMode?: keyof typeof POLYGON_MODES;
+  lineWidth?: number;
+  /** The vertices in each patch. Default: 3. */
+  patchControlPoints?: number;
+}
+
+/** The options of `createGraphicsPipeline`. */
+export interface GraphicsPipelineOptions extends Labelled, Extensible {
+  vertex: ShaderInput;
+  tessellationControl?: ShaderInput;
+  tessellationEvaluation?: ShaderInput;
+  geometry?: ShaderInput;
+  /** May be left out of a pipeline that only writes depth. */
+  fragment?: ShaderInput;
+  vertexBuffers?: readonly (VertexBufferLayout | null)[];
+  primitive?: PrimitiveState;
+  targets?: readonly ColorTarget[];
+  depthStencil?: DepthStencilState;
+  /** Default: 1. */
+  samples?: number;
+  sampleMask?: number;
+  alphaToCoverage?: boolean;
+  /** How many viewports `gl_ViewportIndex` chooses among. Default: 1. */
+  viewports?: number;
+}
+
+export const GRAPHICS_STAGES = [
+  'vertex',
+  'tessellationControl',
+  'tessellationEvaluation',
+  'geometry',
+  'fragment',
+] as const;
+
+export const GRAPHICS_OPTIONS = [
+  ...GRAPHICS_STAGES,
+  ...['label', 'vertexBuffers', 'primitive', 'targets', 'depthStencil', 'samples', 'sampleMask', 'alphaToCoverage'],
+  ...['viewports', 'uncheckedNext'],
+];
+const PRIMITIVE_OPTIONS = [
+  ...['topology', 'stripIndexFormat', 'cullMode', 'frontFace', 'unclippedDepth', 'polygonMode', 'lineWidth'],
+  'patchControlPoints',
+];
+
+/** Every state struct is present, but for the stages and the layout. */
+export type GraphicsInfo = VkGraphicsPipelineCreateInfo & { pNext: ChainedStruct[] };
+
+export interface GraphicsState {
+  readonly info: GraphicsInfo;
+  readonly vertexLayout: VertexLayout;
+  readonly topology: Topology;
+  readonly colorFormats: readonly Format[];
+  readonly depthFormat: Format | undefined;
+  readonly samples: number;
+  readonly viewports: number;
+  /** Equal to that of any pass that it can draw in. */
+  readonly signature: string;
+}
+
+export function targetSignature(colors: readonly Format[], depth: Format | undefined, samples: number): string {
+  const sameDepth = depth?.replace('24plus', '32float') ?? 'no depth';
+  return `[${colors.join(', ')}], ${sameDepth}, ${samples} sample${samples > 1 ? 's' : ''}`;
+}
+
+function primitiveState(
+  device: VulkanDevice,
+  options: GraphicsPipelineOptions,
+): [Topology, VkGraphicsPipelineCreateInfo] {
+  const state = checkOptions(options.primitive ?? {}, 'primitive', PRIMITIVE_OPTIONS);
+  const tessellates = (options.tessellationControl ?? options.tessellationEvaluation) !== undefined;
+  const { topology = tessellates ? 'patch-list' : 'triangle-list', polygonMode = 'fill', lineWidth = 1 } = state;
+  const pInputAssemblyState = {
+    topology: lookUp(topology, 'primitive.topology', TOPOLOGIES),
+    primitiveRestartEnable: !topology.includes('list'),
+  };
+  if (tessellates !== (topology === 'patch-list')) {
+    throw new ValidationError('primitive.topology', "'patch-list' and the tessellation shaders go together");
+  }
+  checkOneOf(state.stripIndexFormat ?? 'uint32', 'primitive.stripIndexFormat', ['uint16', 'uint32']);
+  const { lineWidthRange, maxTessellationPatchSize } = device.limits;
+  const pRasterizationState = {
+    cullMode: lookUp(state.cullMode ?? 'none', 'primitive.cullMode', CULL_MODES),
+    frontFace: lookUp(state.frontFace ?? 'ccw', 'primitive.frontFace', FRONT_FACES),
+    polygonMode: lookUp(polygonMode, 'primitive.polygonMode', POLYGON_MODES),
+    depthClampEnable: checkBoolean(state.unclippedDepth ?? false, 'primitive.unclippedDepth'),
+    lineWidth: checkNumber(lineWidth, 'primitive.lineWidth', lineWidthRange[0], lineWidthRange[1]),
+    ...depthBiasState(device, options.depthStencil),
+  };
+  if (tessellates) device.requireFeature('tessellationShader', 'Tessellation');
+  if (topology.endsWith('adjacency')) device.requireFeature('geometryShader', 'A topology with adjacency');
+  if (polygonMode !== 'fill') device.requireFeature('fillModeNonSolid', 'primitive.polygonMode');
+  if (state.unclippedDepth) device.requireFeature('depthClamp', 'primitive.unclippedDepth');
+  const points = state.patchControlPoints ?? 3;
+  const patchControlPoints = checkInteger(points, 'primitive.patchControlPoints', 1, maxTessellationPatchSize || 3);
+  return [topology, { pInputAssemblyState, pRasterizationState, pTessellationState: { patchControlPoints } }];
+}
+
+function multisampleState(options: GraphicsPipelineOptions, samples: number): VkPipelineMultisampleStateCreateInfo {
+  const { sampleMask, alphaToCoverage = false } = options;
+  return {
+    rasterizationSamples: samples,
+    pSampleMask: sampleMask === undefined ? undefined : [checkInteger(sampleMask, 'sampleMask'), 0xffff_ffff],
+    alphaToCoverageEnable: checkBoolean(alphaToCoverage, 'alphaToCoverage'),
+  };
+}
+
+export function checkGraphicsState(device: VulkanDevice, options: GraphicsPipelineOptions): GraphicsState {
+  const { limits } = device;
+  const { depthStencil } = options;
+  const samples = checkOneOf(options.samples ?? 1, 'samples', SAMPLE_COUNTS);
+  const viewports = checkInteger(options.viewports ?? 1, 'viewports', 1, limits.maxViewports);
+  const targets = checkArray(options.targets ?? [], 'targets', 0, limits.maxColorAttachments);
+  const pAttachments = targets.map((target, i) => blendState(device, target, samples, `targets[${i}]`));
+  if (pAttachments.some(usesSecondSource)) {
+    device.requireFeature('dualSrcBlend', 'Blending with a second source');
+    checkArray(targets, 'targets', 1, limits.maxFragmentDualSrcAttachments);
+  }
+  const pDepthStencilState = depthStencil === undefined ? {} : depthStencilState(device, depthStencil, samples);
+  if (targets.length === 0 && !depthStencil) {
+    checkOneOf(
+      samples,
+      'samples',
+      SAMPLE_COUNTS.filter((count) => count & limits.framebufferNoAttachmentsSampleCounts),
+    );
+  }
+  const colorFormats = targets.map(({ format }) => format);
+  const depthFormat = depthStencil?.format;
+  const formatWith = (aspect: number): number =>
+    depthFormat && FORMATS[depthFormat].aspects & aspect ? FORMATS[depthFormat].vkFormat : vk.FORMAT_UNDEFINED;
+  const vertexLayout = checkVertexLayout(limits, options.vertexBuffers ?? []);
+  const [topology, primitive] = primitiveState(device, options);
+  const dynamic = [vk.DYNAMIC_STATE_BLEND_CONSTANTS, vk.DYNAMIC_STATE_STENCIL_REFERENCE];
+  const info: GraphicsInfo = {
+    ...primitive,
+    pNext: [
+      {
+        sType: 'VkPipelineRenderingCreateInfo',
+        pColorAttachmentFormats: colorFormats.map((format) => FORMATS[format].vkFormat),
+        depthAttachmentFormat: formatWith(vk.IMAGE_ASPECT_DEPTH_BIT),
+        stencilAttachmentFormat: formatWith(vk.IMAGE_ASPECT_STENCIL_BIT),
+      },
+      ...uncheckedChain(options),
+    ],
+    pVertexInputState: vertexLayout.info,
+    pViewportState: { viewportCount: viewports, scissorCount: viewports },
+    pMultisampleState: multisampleState(options, samples),
+    pDepthStencilState,
+    pColorBlendState: { pAttachments },
+    pDynamicState: { pDynamicStates: [vk.DYNAMIC_STATE_VIEWPORT, vk.DYNAMIC_STATE_SCISSOR, ...dynamic] },
+  };
+  const signature = targetSignature(colorFormats, depthFormat, samples);
+  return { info, vertexLayout, topology, colorFormats, depthFormat, samples, viewports, signature };
+}

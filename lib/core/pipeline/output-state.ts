@@ -1,0 +1,209 @@
+// WebGPU's blending and depth-stencil state.
+import { checkBoolean, checkInteger, checkNumber, checkOptions, expected, lookUp } from '../../base/check.js';
+import { ValidationError } from '../../base/errors.js';
+import type {
+  VkPipelineColorBlendAttachmentState,
+  VkPipelineDepthStencilStateCreateInfo,
+  VkPipelineRasterizationStateCreateInfo,
+  VkStencilOpState,
+} from '../../binding/index.js';
+import * as vk from '../../binding/vk.js';
+import type { VulkanDevice } from '../adapter/vulkan-device.js';
+import { checkSampleCount, supportOf } from '../adapter/format-support.js';
+import { type Format, FORMATS, isColor } from '../format/formats.js';
+import { COMPARE_FUNCTIONS, type CompareFunction } from '../resource/sampler.js';
+
+const BLEND_FACTORS = {
+  zero: vk.BLEND_FACTOR_ZERO,
+  one: vk.BLEND_FACTOR_ONE,
+  src: vk.BLEND_FACTOR_SRC_COLOR,
+  'one-minus-src': vk.BLEND_FACTOR_ONE_MINUS_SRC_COLOR,
+  'src-alpha': vk.BLEND_FACTOR_SRC_ALPHA,
+  'one-minus-src-alpha': vk.BLEND_FACTOR_ONE_MINUS_SRC_ALPHA,
+  dst: vk.BLEND_FACTOR_DST_COLOR,
+  'one-minus-dst': vk.BLEND_FACTOR_ONE_MINUS_DST_COLOR,
+  'dst-alpha': vk.BLEND_FACTOR_DST_ALPHA,
+  'one-minus-dst-alpha': vk.BLEND_FACTOR_ONE_MINUS_DST_ALPHA,
+  'src-alpha-saturated': vk.BLEND_FACTOR_SRC_ALPHA_SATURATE,
+  constant: vk.BLEND_FACTOR_CONSTANT_COLOR,
+  'one-minus-constant': vk.BLEND_FACTOR_ONE_MINUS_CONSTANT_COLOR,
+  src1: vk.BLEND_FACTOR_SRC1_COLOR,
+  'one-minus-src1': vk.BLEND_FACTOR_ONE_MINUS_SRC1_COLOR,
+  'src1-alpha': vk.BLEND_FACTOR_SRC1_ALPHA,
+  'one-minus-src1-alpha': vk.BLEND_FACTOR_ONE_MINUS_SRC1_ALPHA,
+};
+const BLEND_OPERATIONS = {
+  add: vk.BLEND_OP_ADD,
+  subtract: vk.BLEND_OP_SUBTRACT,
+  'reverse-subtract': vk.BLEND_OP_REVERSE_SUBTRACT,
+  min: vk.BLEND_OP_MIN,
+  max: vk.BLEND_OP_MAX,
+};
+const STENCIL_OPERATIONS = {
+  keep: vk.STENCIL_OP_KEEP,
+  zero: vk.STENCIL_OP_ZERO,
+  replace: vk.STENCIL_OP_REPLACE,
+  invert: vk.STENCIL_OP_INVERT,
+  'increment-clamp': vk.STENCIL_OP_INCREMENT_AND_CLAMP,
+  'decrement-clamp': vk.STENCIL_OP_DECREMENT_AND_CLAMP,
+  'increment-wrap': vk.STENCIL_OP_INCREMENT_AND_WRAP,
+  'decrement-wrap': vk.STENCIL_OP_DECREMENT_AND_WRAP,
+};
+
+/** How colour or alpha is blended. The default replaces it. */
+export interface BlendComponent {
+  operation?: keyof typeof BLEND_OPERATIONS;
+  srcFactor?: keyof typeof BLEND_FACTORS;
+  dstFactor?: keyof typeof BLEND_FACTORS;
+}
+
+/** One colour output of a pipeline. */
+export interface ColorTarget {
+  format: Format;
+  blend?: { color?: BlendComponent; alpha?: BlendComponent };
+  /** Red is 1, green 2, blue 4 and alpha 8. Default: all. */
+  writeMask?: number;
+}
+
+/** The stencil test of one face. The default passes and keeps. */
+export interface StencilFace {
+  compare?: CompareFunction;
+  failOp?: keyof typeof STENCIL_OPERATIONS;
+  depthFailOp?: keyof typeof STENCIL_OPERATIONS;
+  passOp?: keyof typeof STENCIL_OPERATIONS;
+}
+
+/** A pipeline's depth and stencil tests. */
+export interface DepthStencilState {
+  format: Format;
+  /** Default: true. */
+  depthWriteEnabled?: boolean;
+  /** Default: `'less'`. */
+  depthCompare?: CompareFunction;
+  stencilFront?: StencilFace;
+  stencilBack?: StencilFace;
+  stencilReadMask?: number;
+  stencilWriteMask?: number;
+  depthBias?: number;
+  depthBiasSlopeScale?: number;
+  depthBiasClamp?: number;
+}
+
+const DEPTH_STENCIL_OPTIONS = [
+  ...['format', 'depthWriteEnabled', 'depthCompare', 'stencilFront', 'stencilBack', 'stencilReadMask'],
+  ...['stencilWriteMask', 'depthBias', 'depthBiasSlopeScale', 'depthBiasClamp'],
+];
+
+function checkTargetFormat(device: VulkanDevice, format: Format, color: boolean, samples: number, path: string): void {
+  const { attachment } = supportOf(device, format, path);
+  if (!attachment || isColor(FORMATS[format]) !== color) {
+    throw expected(path, `a ${color ? 'colour' : 'depth or stencil'} format that can be rendered to`, format);
+  }
+  checkSampleCount(device, format, samples);
+}
+
+function blendComponent(component: BlendComponent = {}, path: string): [number, number, number] {
+  const known = ['operation', 'srcFactor', 'dstFactor'];
+  const { operation = 'add', srcFactor = 'one', dstFactor = 'zero' } = checkOptions(component, path, known);
+  return [
+    lookUp(operation, `${path}.operation`, BLEND_OPERATIONS),
+    lookUp(srcFactor, `${path}.srcFactor`, BLEND_FACTORS),
+    lookUp(dstFactor, `${path}.dstFactor`, BLEND_FACTORS),
+  ];
+}
+
+export function usesSecondSource(state: VkPipelineColorBlendAttachmentState): boolean {
+  const factors = [
+    state.srcColorBlendFactor,
+    state.dstColorBlendFactor,
+    state.srcAlphaBlendFactor,
+    state.dstAlphaBlendFactor,
+  ];
+  return factors.some((factor) => Number(factor) >= vk.BLEND_FACTOR_SRC1_COLOR);
+}
+
+export function blendState(
+  device: VulkanDevice,
+  target: ColorTarget,
+  samples: number,
+  path: string,
+): VkPipelineColorBlendAttachmentState {
+  const { format, blend, writeMask = 0xf } = checkOptions(target, path, ['format', 'blend', 'writeMask']);
+  checkTargetFormat(device, format, true, samples, `${path}.format`);
+  const colorWriteMask = checkInteger(writeMask, `${path}.writeMask`, 0, 0xf);
+  if (blend === undefined) return { colorWriteMask };
+  checkOptions(blend, `${path}.blend`, ['color', 'alpha']);
+  if (!device.adapter.formats[format]?.blendable) {
+    const vuids = ['VUID-VkGraphicsPipelineCreateInfo-renderPass-06062'];
+    throw new ValidationError(`${path}.blend`, `${format} cannot be blended`, vuids);
+  }
+  const [colorBlendOp, srcColorBlendFactor, dstColorBlendFactor] = blendComponent(blend.color, `${path}.blend.color`);
+  const [alphaBlendOp, srcAlphaBlendFactor, dstAlphaBlendFactor] = blendComponent(blend.alpha, `${path}.blend.alpha`);
+  const color = { colorBlendOp, srcColorBlendFactor, dstColorBlendFactor };
+  return { blendEnable: true, colorWriteMask, ...color, alphaBlendOp, srcAlphaBlendFactor, dstAlphaBlendFactor };
+}
+
+function stencilFace(state: DepthStencilState, side: 'stencilFront' | 'stencilBack'): VkStencilOpState {
+  const path = `depthStencil.${side}`;
+  const face = checkOptions(state[side] ?? {}, path, ['compare', 'failOp', 'depthFailOp', 'passOp']);
+  const operation = (name: Exclude<keyof StencilFace, 'compare'>): number =>
+    lookUp(face[name] ?? 'keep', `${path}.${name}`, STENCIL_OPERATIONS);
+  return {
+    compareOp: lookUp(face.compare ?? 'always', `${path}.compare`, COMPARE_FUNCTIONS),
+    failOp: operation('failOp'),
+    depthFailOp: operation('depthFailOp'),
+    passOp: operation('passOp'),
+    compareMask: checkInteger(state.stencilReadMask ?? 0xff, 'depthStencil.stencilReadMask'),
+    writeMask: checkInteger(state.stencilWriteMask ?? 0xff, 'depthStencil.stencilWriteMask'),
+  };
+}
+
+export function depthStencilState(
+  device: VulkanDevice,
+  state: DepthStencilState,
+  samples: number,
+): VkPipelineDepthStencilStateCreateInfo {
+  const {
+    format,
+    depthWriteEnabled = true,
+    depthCompare = 'less',
+  } = checkOptions(state, 'depthStencil', DEPTH_STENCIL_OPTIONS);
+  checkTargetFormat(device, format, false, samples, 'depthStencil.format');
+  const depthTestEnable = (FORMATS[format].aspects & vk.IMAGE_ASPECT_DEPTH_BIT) !== 0;
+  const stencilTestEnable = (state.stencilFront ?? state.stencilBack) !== undefined;
+  if (stencilTestEnable && !(FORMATS[format].aspects & vk.IMAGE_ASPECT_STENCIL_BIT)) {
+    throw expected('depthStencil.format', 'a format with stencil, for the stencil test', format);
+  }
+  return {
+    depthTestEnable,
+    depthWriteEnable: checkBoolean(depthWriteEnabled, 'depthStencil.depthWriteEnabled') && depthTestEnable,
+    depthCompareOp: lookUp(depthCompare, 'depthStencil.depthCompare', COMPARE_FUNCTIONS),
+    stencilTestEnable,
+    front: stencilFace(state, 'stencilFront'),
+    back: stencilFace(state, 'stencilBack'),
+  };
+}
+
+export function writesDepthOrStencil(state: VkPipelineDepthStencilStateCreateInfo = {}): boolean {
+  const writes = ({ writeMask, failOp, depthFailOp, passOp }: VkStencilOpState = {}): boolean =>
+    writeMask !== 0 && [failOp, depthFailOp, passOp].some((operation) => operation !== vk.STENCIL_OP_KEEP);
+  return Boolean(state.depthWriteEnable || (state.stencilTestEnable && (writes(state.front) || writes(state.back))));
+}
+
+export function usesSourceAlpha(state: VkPipelineColorBlendAttachmentState): boolean {
+  const { 'src-alpha': alpha, 'one-minus-src-alpha': rest, 'src-alpha-saturated': saturated } = BLEND_FACTORS;
+  const factors: unknown[] = [alpha, rest, saturated];
+  return factors.includes(state.srcColorBlendFactor) || factors.includes(state.dstColorBlendFactor);
+}
+
+export function depthBiasState(
+  device: VulkanDevice,
+  state: Partial<DepthStencilState> = {},
+): VkPipelineRasterizationStateCreateInfo {
+  const [depthBiasConstantFactor, depthBiasSlopeFactor, depthBiasClamp] = (
+    ['depthBias', 'depthBiasSlopeScale', 'depthBiasClamp'] as const
+  ).map((name) => checkNumber(state[name] ?? 0, `depthStencil.${name}`));
+  if (depthBiasClamp !== 0) device.requireFeature('depthBiasClamp', 'depthStencil.depthBiasClamp');
+  const depthBiasEnable = depthBiasConstantFactor !== 0 || depthBiasSlopeFactor !== 0;
+  return { depthBiasEnable, depthBiasConstantFactor, depthBiasSlopeFactor, depthBiasClamp };
+}

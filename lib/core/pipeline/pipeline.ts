@@ -1,0 +1,103 @@
+import { checkString } from '../../base/check.js';
+import type { Shader } from '../../shader/index.js';
+import { BlockMemory, type BlockValues } from '../format/block-plan.js';
+import type { Claim } from '../queue/lifetimes.js';
+import { Resource, type ResourceContext } from '../resource/resource.js';
+import type { GraphicsState } from './graphics-state.js';
+import { type PipelineLayout, unknownBinding } from './pipeline-layout.js';
+
+/** @internal What the driver has made of a pipeline's shaders. */
+export interface Compiled {
+  readonly context: ResourceContext;
+  readonly claim: Claim;
+  readonly layout: PipelineLayout;
+  /** The caller's own, before any extension rewrote them. */
+  readonly shaders: readonly Shader[];
+}
+
+/** Compiled shaders, with the layout that reflection found. */
+export abstract class Pipeline extends Resource {
+  readonly #layout: PipelineLayout;
+
+  /** @internal */
+  protected constructor({ context, claim, layout }: Compiled) {
+    super(context, claim);
+    this.#layout = layout;
+  }
+
+  /** @internal */
+  get layout(): PipelineLayout {
+    return this.#layout;
+  }
+
+  /**
+   * The bytes of a uniform or storage block, laid out as the shader expects, to keep in a buffer.
+   * @example gpu.createBuffer({ data: pipeline.pack('Camera', { view, position: [0, 1, 5] }) })
+   */
+  pack(block: string, values: BlockValues): Uint8Array {
+    const plan = this.#layout.inputByName.get(checkString(block, 'block'))?.plan;
+    if (!plan) throw unknownBinding(block, [this.#layout]);
+    const memory = new BlockMemory(new ArrayBuffer(plan.sizeOf(values)));
+    const problem = plan.pack(memory, 0, values);
+    if (problem) throw problem.toError(block);
+    return memory.bytes;
+  }
+}
+
+/** What a render pass draws with. */
+export class GraphicsPipeline extends Pipeline {
+  /** @internal */
+  static readonly noun = 'a pipeline from `await createGraphicsPipeline()`';
+  readonly #state: GraphicsState;
+  readonly #choosesLayer: boolean;
+
+  /** @internal */
+  constructor(compiled: Compiled, state: GraphicsState) {
+    super(compiled);
+    this.#state = state;
+    this.#choosesLayer = compiled.shaders.some(
+      ({ stage, reflection }) => stage !== 'fragment' && reflection.builtIns.has('Layer'),
+    );
+  }
+
+  get [Symbol.toStringTag](): 'GraphicsPipeline' {
+    return 'GraphicsPipeline';
+  }
+
+  /** @internal */
+  get state(): GraphicsState {
+    return this.#state;
+  }
+
+  /** @internal Whether its shaders write `gl_Layer`. */
+  get choosesLayer(): boolean {
+    return this.#choosesLayer;
+  }
+
+  /** The number of samples that it rasterizes with. */
+  get samples(): number {
+    return this.#state.samples;
+  }
+}
+
+/** What `cmd.dispatch` runs. */
+export class ComputePipeline extends Pipeline {
+  /** @internal */
+  static readonly noun = 'a pipeline from `await createComputePipeline()`';
+  readonly #workgroupSize: readonly [number, number, number];
+
+  /** @internal */
+  constructor(compiled: Compiled) {
+    super(compiled);
+    this.#workgroupSize = compiled.shaders[0].reflection.workgroupSize;
+  }
+
+  get [Symbol.toStringTag](): 'ComputePipeline' {
+    return 'ComputePipeline';
+  }
+
+  /** The shader's `local_size`. */
+  get workgroupSize(): [number, number, number] {
+    return [...this.#workgroupSize];
+  }
+}

@@ -1,0 +1,131 @@
+// The options of `createView`, checked and completed.
+import { checkInteger, checkOneOf, expected } from '../../base/check.js';
+import type { VkImageViewCreateInfo } from '../../binding/index.js';
+import * as vk from '../../binding/vk.js';
+import type { ImageType } from '../../shader/index.js';
+import { type Format, FORMATS } from '../format/formats.js';
+import { type Aspect, aspectOf } from '../format/region.js';
+import type { ImageShape } from './image-shape.js';
+import type { Extensible, Labelled } from './resource.js';
+
+/** How a shader sees an image. */
+export type ViewDimension = ImageType['dimension'];
+
+/** The options of `image.createView`. What is left out reaches to the end of the image. */
+export interface ViewOptions extends Labelled, Extensible {
+  /** Default: the image's, as an array if the view has several layers or cubes. */
+  dimension?: ViewDimension;
+  /** One of the image's `viewFormats`. */
+  format?: Format;
+  /** For a depth-stencil format, the half that shaders read. Default: depth. */
+  aspect?: Aspect;
+  mipLevel?: number;
+  /** Default: one if `mipLevel` is given, else all. */
+  mipLevels?: number;
+  layer?: number;
+  /** Default: as many as a dimension that is no array takes; else one if `layer` is given, else all. */
+  layers?: number;
+}
+
+export const VIEW_OPTIONS = [
+  ...['label', 'dimension', 'format', 'aspect'],
+  ...['mipLevel', 'mipLevels', 'layer', 'layers', 'uncheckedNext'],
+];
+
+/** A view's options, checked and complete. */
+export interface ViewRange {
+  readonly dimension: ViewDimension;
+  readonly format: Format;
+  readonly aspectMask: number;
+  readonly mipLevel: number;
+  readonly mipLevels: number;
+  readonly layer: number;
+  readonly layers: number;
+}
+
+export function isSameRange(a: ViewRange, b: ViewRange): boolean {
+  const sameTexels =
+    a.mipLevel === b.mipLevel && a.mipLevels === b.mipLevels && a.layer === b.layer && a.layers === b.layers;
+  return sameTexels && a.dimension === b.dimension && a.format === b.format && a.aspectMask === b.aspectMask;
+}
+
+const VIEW_TYPES = {
+  '1d': vk.IMAGE_VIEW_TYPE_1D,
+  '1d-array': vk.IMAGE_VIEW_TYPE_1D_ARRAY,
+  '2d': vk.IMAGE_VIEW_TYPE_2D,
+  '2d-array': vk.IMAGE_VIEW_TYPE_2D_ARRAY,
+  '3d': vk.IMAGE_VIEW_TYPE_3D,
+  cube: vk.IMAGE_VIEW_TYPE_CUBE,
+  'cube-array': vk.IMAGE_VIEW_TYPE_CUBE_ARRAY,
+};
+
+export const DIMENSIONS_OF = {
+  '1d': ['1d', '1d-array'],
+  '2d': ['2d', '2d-array'],
+  '3d': ['3d'],
+  cube: ['cube', 'cube-array', '2d', '2d-array'],
+} as const;
+
+/** Undefined for an array, which has any number. */
+export function layersOf(dimension: ViewDimension): number | undefined {
+  if (dimension.endsWith('array')) return undefined;
+  return dimension === 'cube' ? 6 : 1;
+}
+
+function defaultDimension(image: ImageShape, layers: number): ViewDimension {
+  if (image.dimension === 'cube' && layers % 6 === 0) return layers > 6 ? 'cube-array' : 'cube';
+  if (image.dimension === '3d') return '3d';
+  const base = image.dimension === '1d' ? '1d' : '2d';
+  return layers > 1 ? `${base}-array` : base;
+}
+
+export function checkViewRange({ shape }: { readonly shape: ImageShape }, options: ViewOptions): ViewRange {
+  const asked =
+    options.dimension === undefined
+      ? undefined
+      : checkOneOf<ViewDimension>(options.dimension, 'dimension', DIMENSIONS_OF[shape.dimension]);
+  const mipLevel = checkInteger(options.mipLevel ?? 0, 'mipLevel', 0, shape.mipLevels - 1);
+  const levels = options.mipLevels ?? (options.mipLevel === undefined ? shape.mipLevels : 1);
+  const mipLevels = checkInteger(levels, 'mipLevels', 1, shape.mipLevels - mipLevel);
+  const layer = checkInteger(options.layer ?? 0, 'layer', 0, shape.layers - 1);
+  const count = options.layers ?? (asked && layersOf(asked)) ?? (options.layer === undefined ? shape.layers : 1);
+  const layers = checkInteger(count, 'layers', 1, shape.layers - layer);
+  const dimension = asked ?? defaultDimension(shape, layers);
+  if (layers !== (layersOf(dimension) ?? layers) || (dimension === 'cube-array' && layers % 6 !== 0)) {
+    throw expected('layers', `${layersOf(dimension) ?? 'a multiple of 6'} for a ${dimension} view`, layers);
+  }
+  const format = checkOneOf(options.format ?? shape.format, 'format', [shape.format, ...shape.viewFormats]);
+  const aspectMask = aspectOf(shape.info, options.aspect, 'aspect');
+  return { dimension, format, aspectMask, mipLevel, mipLevels, layer, layers };
+}
+
+/** Whether two views of one image show some texel in common. A 3D view shows every slice. */
+export function rangesOverlap(a: ViewRange, b: ViewRange): boolean {
+  const meet = (first: number, count: number, other: number, otherCount: number): boolean =>
+    first < other + otherCount && other < first + count;
+  const has3d = a.dimension === '3d' || b.dimension === '3d';
+  return (
+    meet(a.mipLevel, a.mipLevels, b.mipLevel, b.mipLevels) && (has3d || meet(a.layer, a.layers, b.layer, b.layers))
+  );
+}
+
+/** Equal for ranges that are the same. */
+export function rangeKey({ dimension, format, aspectMask, mipLevel, mipLevels, layer, layers }: ViewRange): string {
+  return `${dimension} ${format} ${aspectMask} ${mipLevel} ${mipLevels} ${layer} ${layers}`;
+}
+
+export function viewCreateInfo(image: number, range: ViewRange): VkImageViewCreateInfo {
+  const { dimension, format, aspectMask, mipLevel, mipLevels, layer, layers } = range;
+  return {
+    image,
+    viewType: VIEW_TYPES[dimension],
+    format: FORMATS[format].vkFormat,
+    subresourceRange: {
+      aspectMask,
+      baseMipLevel: mipLevel,
+      levelCount: mipLevels,
+      baseArrayLayer: layer,
+      layerCount: layers,
+    },
+  };
+}
