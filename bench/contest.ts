@@ -6,6 +6,7 @@ import { fileURLToPath } from 'node:url';
 import { locateRuntime } from '#runtime';
 import { loadShader } from '#shader';
 import type { Adapter } from 'scoria';
+import { CUBE } from './frames/scenes.js';
 import { BUDGET_MILLISECONDS, type Outcome, quantile, readJsonLines } from './harness.js';
 import { SHADERS } from './shaders.js';
 import { CHECKS, type Job, type WorkName } from './works.js';
@@ -31,6 +32,7 @@ async function prepareFolder(): Promise<void> {
     const { code } = await loadShader(source, name.endsWith('vert') ? 'vertex' : 'fragment', name);
     writeFileSync(join(FOLDER, name), code);
   }
+  for (const part of ['vertices', 'indices'] as const) writeFileSync(join(FOLDER, `cube.${part}`), CUBE[part]);
   const source = here('peers/plain.cpp');
   if ((statSync(PLAIN, { throwIfNoEntry: false })?.mtimeMs ?? 0) >= statSync(source).mtimeMs) return;
   const { ensureToolchain } = await import('../tools/build/toolchain.js');

@@ -4,6 +4,10 @@ import { Argument, program } from 'commander';
 import { openDevice } from 'scoria';
 import type { Suite } from './harness.js';
 
+<<<<<<< HEAD
+const BY_DEFAULT = ['frames', 'goals', 'filters'];
+const SUITES = [...BY_DEFAULT, 'wide', 'filters-wide', 'own', 'scaling', 'tool-scaling', 'large-shaders', 'soak'];
+=======
 const BY_DEFAULT = ['goals', 'filters'];
 const SUITES = [
   ...BY_DEFAULT,
@@ -16,6 +20,7 @@ const SUITES = [
   'large-shaders',
   'soak',
 ];
+>>>>>>> main
 
 await program
   .name('npm run bench --')

@@ -1,4 +1,5 @@
 // The GLSL that scoria, nvk and the C++ program share.
+import { FRAME_SHADERS } from './frames/glsl.js';
 import { SIDE } from './works.js';
 
 /** A triangle over the one pixel at `place`, which passes on `red`. */
@@ -14,6 +15,7 @@ void main() {
 }
 
 export const SHADERS = {
+  ...FRAME_SHADERS,
   'pixel.vert': pixelVertex('layout(push_constant) uniform Push { vec4 dot; };', 'dot.xy', 'dot.z'),
   'pixel.frag': `#version 460
 layout(location = 0) flat in float shade;

@@ -36,7 +36,7 @@ async function draw(gpu: Device): Promise<void> {
       }
     });
   });
-  assert.ok(Buffer.from(expected.buffer).equals((await image.read()).data as Uint8Array), 'wrong draws');
+  assert.ok(Buffer.from(expected.buffer).equals((await image.read()).data), 'wrong draws');
 }
 
 // Left to the garbage collector on purpose.
@@ -44,7 +44,7 @@ async function transfer(gpu: Device): Promise<void> {
   const [width, height, start] = [1 + random(1400), 1 + random(1400), random(1000)];
   const data = source.subarray(start, start + width * height * 4);
   const read = await gpu.createImage({ width, height, format, data }).read();
-  assert.ok(Buffer.compare(read.data as Uint8Array, data) === 0, 'wrong transfer');
+  assert.ok(Buffer.compare(read.data, data) === 0, 'wrong transfer');
 }
 
 async function compute(gpu: Device): Promise<void> {

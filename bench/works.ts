@@ -1,5 +1,6 @@
 // The pieces of work that each contender does in its own way, and what each must produce.
 import assert from 'node:assert/strict';
+import { FRAME_CHECKS } from './frames/scenes.js';
 
 /** One piece of work, set up and ready to be repeated. */
 export interface Trial {
@@ -57,6 +58,7 @@ function checkHeavy(output: Uint8Array, side: number): void {
 }
 
 export const CHECKS = {
+  ...FRAME_CHECKS,
   constants: checkDraws,
   rawConstants: checkDraws,
   recording: checkDraws,
@@ -85,4 +87,4 @@ export type Job = readonly [work: WorkName, size: number];
 
 /** What a contender's file exports by default. It leaves out the work that it cannot do. */
 export type Contender = (adapter: string) => Promise<Works> | Works;
-type Works = Partial<Record<WorkName, (size: number) => Promise<Trial> | Trial>>;
+export type Works = Partial<Record<WorkName, (size: number) => Promise<Trial> | Trial>>;

@@ -1,5 +1,6 @@
 // Dawn, through npm's `webgpu`. `constants` uses dynamic offsets and `rawConstants` immediates; tables take the faster.
 /// <reference types="@webgpu/types" />
+import { dawnFrames } from '../frames/dawn.js';
 import {
   CHOICES,
   choices,
@@ -236,6 +237,7 @@ const contender: Contender = async (adapterName) => {
   };
 
   return {
+    ...dawnFrames({ device, bufferOf, textureOf, finish, read: (source) => reader(source)() }),
     constants(draws): Trial {
       const { upload, draw } = offsetDraws(draws);
       return {

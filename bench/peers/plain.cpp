@@ -1,6 +1,6 @@
 // The same work in plain C++ Vulkan, as the ceiling.
 // plain <adapter> <folder> <budget in ms> <work>:<size>...
-// It reads SPIR-V from the folder and leaves each job's output there, to be checked.
+// It reads SPIR-V and meshes from the folder and leaves each job's output there, to be checked.
 #include <dlfcn.h>
 #include <vulkan/vulkan_core.h>
 
@@ -19,6 +19,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 constexpr uint32_t side = 256;
 constexpr VkFormat colorFormat = VK_FORMAT_R8G8B8A8_UNORM;
+constexpr VkFormat depthFormat = VK_FORMAT_D32_SFLOAT;
 constexpr VkImageLayout general = VK_IMAGE_LAYOUT_GENERAL;
 
 PFN_vkGetInstanceProcAddr getInstanceProcAddr;
@@ -88,18 +89,25 @@ void openDevice(const std::string& name, bool shadingRate) {
   check(DEVICE(vkCreateFence)(device, &fenceInfo, nullptr, &fence));
 }
 
-void execute(const std::function<void()>& record) {
+void recordCommands(const std::function<void()>& record, VkCommandBufferUsageFlags usage) {
   check(DEVICE(vkResetCommandPool)(device, pool, 0));
-  const VkCommandBufferBeginInfo begin{VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, nullptr,
-                                       VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
+  const VkCommandBufferBeginInfo begin{VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, nullptr, usage};
   check(DEVICE(vkBeginCommandBuffer)(commands, &begin));
   record();
   check(DEVICE(vkEndCommandBuffer)(commands));
+}
+
+void submitAndWait() {
   const VkSubmitInfo submit{
       .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &commands};
   check(DEVICE(vkQueueSubmit)(queue, 1, &submit, fence));
   check(DEVICE(vkWaitForFences)(device, 1, &fence, VK_TRUE, UINT64_MAX));
   check(DEVICE(vkResetFences)(device, 1, &fence));
+}
+
+void execute(const std::function<void()>& record) {
+  recordCommands(record, VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
+  submitAndWait();
 }
 
 void barrier(VkPipelineStageFlags later, VkAccessFlags access) {
@@ -120,11 +128,16 @@ VkDeviceMemory allocate(const VkMemoryRequirements& needs, VkMemoryPropertyFlags
   return memory;
 }
 
+VkBuffer createBuffer(size_t size, VkBufferUsageFlags usage) {
+  const VkBufferCreateInfo info{VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, nullptr, 0, size,
+                                usage | VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT};
+  VkBuffer buffer;
+  check(DEVICE(vkCreateBuffer)(device, &info, nullptr, &buffer));
+  return buffer;
+}
+
 struct HostBuffer {
-  explicit HostBuffer(size_t size) : size(size) {
-    const VkBufferCreateInfo info{VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, nullptr, 0, size,
-                                  VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT};
-    check(DEVICE(vkCreateBuffer)(device, &info, nullptr, &handle));
+  explicit HostBuffer(size_t size) : size(size), handle(createBuffer(size, 0)) {
     VkMemoryRequirements needs;
     DEVICE(vkGetBufferMemoryRequirements)(device, handle, &needs);
     auto* memory = allocate(needs, VK_MEMORY_PROPERTY_HOST_COHERENT_BIT | VK_MEMORY_PROPERTY_HOST_CACHED_BIT);
@@ -137,27 +150,35 @@ struct HostBuffer {
   char* bytes;
 };
 
-struct Target {
-  Target(uint32_t width, uint32_t height) : extent{width, height}, readback(size_t{width} * height * 4) {
-    const VkImageCreateInfo info{
-        VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
-        nullptr,
-        0,
-        VK_IMAGE_TYPE_2D,
-        colorFormat,
-        {width, height, 1},
-        1,
-        1,
-        VK_SAMPLE_COUNT_1_BIT,
-        VK_IMAGE_TILING_OPTIMAL,
-        VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT};
+// Buffers of one size, side by side in one allocation on the device.
+std::vector<VkBuffer> createDeviceBuffers(size_t count, size_t size, VkBufferUsageFlags usage) {
+  std::vector<VkBuffer> buffers(count);
+  for (auto& buffer : buffers) buffer = createBuffer(size, usage);
+  VkMemoryRequirements needs;
+  DEVICE(vkGetBufferMemoryRequirements)(device, buffers[0], &needs);
+  const VkDeviceSize stride = (needs.size + needs.alignment - 1) / needs.alignment * needs.alignment;
+  auto* memory = allocate({stride * count, needs.alignment, needs.memoryTypeBits}, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT);
+  for (size_t i = 0; i < count; i++) check(DEVICE(vkBindBufferMemory)(device, buffers[i], memory, i * stride));
+  return buffers;
+}
+
+struct Image {
+  Image(VkExtent2D extent, VkFormat format, VkImageUsageFlags usage)
+      : whole{format == depthFormat ? VK_IMAGE_ASPECT_DEPTH_BIT : VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1} {
+    const VkImageCreateInfo info{.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
+                                 .imageType = VK_IMAGE_TYPE_2D,
+                                 .format = format,
+                                 .extent = {extent.width, extent.height, 1},
+                                 .mipLevels = 1,
+                                 .arrayLayers = 1,
+                                 .samples = VK_SAMPLE_COUNT_1_BIT,
+                                 .usage = usage | VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT};
     check(DEVICE(vkCreateImage)(device, &info, nullptr, &image));
     VkMemoryRequirements needs;
     DEVICE(vkGetImageMemoryRequirements)(device, image, &needs);
     check(DEVICE(vkBindImageMemory)(device, image, allocate(needs, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT), 0));
-    const VkImageSubresourceRange whole{VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1};
     const VkImageViewCreateInfo viewInfo{
-        VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO, nullptr, 0, image, VK_IMAGE_VIEW_TYPE_2D, colorFormat, {}, whole};
+        VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO, nullptr, 0, image, VK_IMAGE_VIEW_TYPE_2D, format, {}, whole};
     check(DEVICE(vkCreateImageView)(device, &viewInfo, nullptr, &view));
     execute([&] {
       const VkImageMemoryBarrier layout{.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
@@ -169,16 +190,30 @@ struct Target {
     });
   }
 
+  VkImageSubresourceRange whole;
+  VkImage image;
+  VkImageView view;
+};
+
+struct Target : Image {
+  Target(uint32_t width, uint32_t height)
+      : Image({width, height}, colorFormat, VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT),
+        extent{width, height},
+        readback(size_t{width} * height * 4) {}
+
   [[nodiscard]] VkBufferImageCopy region() const {
     return {0, 0, 0, {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1}, {}, {extent.width, extent.height, 1}};
   }
 
-  void render(VkPipeline pipeline, const std::function<void()>& draw) const {
+  void render(VkPipeline pipeline, const std::function<void()>& draw, VkImageView depthView = nullptr) const {
     const VkRenderingAttachmentInfo color{.sType = VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO,
                                           .imageView = view,
                                           .imageLayout = general,
                                           .loadOp = VK_ATTACHMENT_LOAD_OP_CLEAR};
-    const VkRenderingInfo info{VK_STRUCTURE_TYPE_RENDERING_INFO, nullptr, 0, {{}, extent}, 1, 0, 1, &color};
+    VkRenderingAttachmentInfo depth = color;
+    depth.imageView = depthView;
+    depth.clearValue.depthStencil.depth = 1;
+    const VkRenderingInfo info{VK_STRUCTURE_TYPE_RENDERING_INFO, nullptr, 0, {{}, extent}, 1, 0, 1, &color, &depth};
     DEVICE(vkCmdBeginRendering)(commands, &info);
     DEVICE(vkCmdBindPipeline)(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline);
     draw();
@@ -194,13 +229,15 @@ struct Target {
 
   VkExtent2D extent;
   HostBuffer readback;
-  VkImage image;
-  VkImageView view;
 };
 
-VkPipelineShaderStageCreateInfo loadStage(const std::string& name, VkShaderStageFlagBits stage) {
+std::vector<char> readFile(const std::string& name) {
   std::ifstream file(folder + "/" + name, std::ios::binary);
-  const std::vector<char> code{std::istreambuf_iterator<char>(file), {}};
+  return {std::istreambuf_iterator<char>(file), {}};
+}
+
+VkPipelineShaderStageCreateInfo loadStage(const std::string& name, VkShaderStageFlagBits stage) {
+  const std::vector<char> code = readFile(name);
   const VkShaderModuleCreateInfo info{VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0, code.size(),
                                       reinterpret_cast<const uint32_t*>(code.data())};
   VkShaderModule module;
@@ -208,8 +245,9 @@ VkPipelineShaderStageCreateInfo loadStage(const std::string& name, VkShaderStage
   return {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, nullptr, 0, stage, module, "main"};
 }
 
+// With `meshInput`, it reads vertices and tests depth.
 VkPipeline createPipeline(const std::string& name, VkPipelineLayout layout, VkExtent2D extent,
-                          const void* viewportNext) {
+                          const void* viewportNext, const VkPipelineVertexInputStateCreateInfo* meshInput = nullptr) {
   const VkPipelineShaderStageCreateInfo stages[]{loadStage(name + ".vert", VK_SHADER_STAGE_VERTEX_BIT),
                                                  loadStage(name + ".frag", VK_SHADER_STAGE_FRAGMENT_BIT)};
   const VkPipelineVertexInputStateCreateInfo input{VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO};
@@ -228,19 +266,20 @@ VkPipeline createPipeline(const std::string& name, VkPipelineLayout layout, VkEx
                                                   .attachmentCount = 1,
                                                   .pAttachments = &replace};
   const VkPipelineRenderingCreateInfo rendering{VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO, nullptr, 0, 1,
-                                                &colorFormat};
+                                                &colorFormat, meshInput != nullptr ? depthFormat : VK_FORMAT_UNDEFINED};
+  const VkPipelineDepthStencilStateCreateInfo depth{VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO, nullptr, 0, VK_TRUE, VK_TRUE, VK_COMPARE_OP_LESS};
   const VkGraphicsPipelineCreateInfo info{VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
                                           &rendering,
                                           0,
                                           2,
                                           stages,
-                                          &input,
+                                          meshInput != nullptr ? meshInput : &input,
                                           &assembly,
                                           nullptr,
                                           &viewports,
                                           &raster,
                                           &samples,
-                                          nullptr,
+ &depth,
                                           &blend,
                                           nullptr,
                                           layout};
@@ -265,9 +304,136 @@ void measure(const std::string& job, double budget, const Target& target, const 
   std::printf("]}\n");
 }
 
+// As `sceneObject` in bench/frames/scenes.ts has it, and as the shaders lay it out.
+struct ObjectBlock {
+  explicit ObjectBlock(uint32_t i)
+      : model{scale, 0, 0, 0, 0, scale, 0, 0, 0, 0, 0.5, 0, static_cast<float>(i % cells) * scale - 1, static_cast<float>(i / cells % cells) * scale - 1, 0.25, 1},
+        normal{1, 0, 0, 0, 0, 1, 0, 0, 0, 0, static_cast<float>(i % 200) / 255, 0},
+        tint{1, i % 2 == 0 ? 1 : 0.5F, 1, 1} {}
+
+  static constexpr uint32_t cells = 128;
+  static constexpr float scale = 2.0F / cells;
+  float model[16];
+  float normal[12];
+  float tint[4];
+};
+
+VkDescriptorSetLayout createSetLayout(const std::vector<VkDescriptorSetLayoutBinding>& bindings) {
+  const VkDescriptorSetLayoutCreateInfo info{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, nullptr, 0, static_cast<uint32_t>(bindings.size()), bindings.data()};
+  VkDescriptorSetLayout layout;
+  check(DEVICE(vkCreateDescriptorSetLayout)(device, &info, nullptr, &layout));
+  return layout;
+}
+
+std::vector<VkDescriptorSet> allocateSets(VkDescriptorSetLayout layout, uint32_t count, VkDescriptorPoolSize size) {
+  const VkDescriptorPoolCreateInfo poolInfo{VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, nullptr, 0, count, 1, &size};
+  const std::vector layouts(count, layout);
+  VkDescriptorSetAllocateInfo info{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, nullptr, nullptr, count, layouts.data()};
+  check(DEVICE(vkCreateDescriptorPool)(device, &poolInfo, nullptr, &info.descriptorPool));
+  std::vector<VkDescriptorSet> sets(count);
+  check(DEVICE(vkAllocateDescriptorSets)(device, &info, sets.data()));
+  return sets;
+}
+
+// One set for each object, with its two textures.
+std::vector<VkDescriptorSet> createMaterialSets(VkDescriptorSetLayout layout, uint32_t count) {
+  constexpr uint32_t materials = 500;
+  constexpr auto type = VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
+  const VkSamplerCreateInfo samplerInfo{VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO, nullptr, 0, VK_FILTER_LINEAR, VK_FILTER_LINEAR};
+  VkSampler sampler;
+  check(DEVICE(vkCreateSampler)(device, &samplerInfo, nullptr, &sampler));
+  std::vector<VkDescriptorImageInfo> textures;
+  for (uint32_t i = 0; i < materials; i++) {
+    const Image texture({64, 64}, colorFormat, VK_IMAGE_USAGE_SAMPLED_BIT);
+    const float level = static_cast<float>(i * 37 % 251) / 255;
+    const VkClearColorValue grey{{level, level, level, level}};
+    execute([&] { DEVICE(vkCmdClearColorImage)(commands, texture.image, general, &grey, 1, &texture.whole); });
+    textures.push_back({sampler, texture.view, general});
+  }
+  auto sets = allocateSets(layout, count, {type, count * 2});
+  for (uint32_t i = 0; i < count; i++) {
+    const VkDescriptorImageInfo pair[]{textures[i % materials], textures[(i * 7 + i / materials) % materials]};
+    const VkWriteDescriptorSet write{VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, nullptr, sets[i], 0, 0, 2, type, pair};
+    DEVICE(vkUpdateDescriptorSets)(device, 1, &write, 0, nullptr);
+  }
+  return sets;
+}
+
+// A buffer of its own for each object, with the contents of a file.
+std::vector<VkBuffer> loadMeshBuffers(const std::string& name, uint32_t count, VkBufferUsageFlags usage) {
+  const std::vector<char> data = readFile(name);
+  auto buffers = createDeviceBuffers(count, data.size(), usage);
+  execute([&] {
+    for (auto* buffer : buffers) DEVICE(vkCmdUpdateBuffer)(commands, buffer, 0, data.size(), data.data());
+  });
+  return buffers;
+}
+
+// With `recordsOnce`, each run only submits the same command buffer again.
+void runObjects(const std::string& job, double budget, uint32_t count, bool recordsOnce) {
+  constexpr auto blockType = VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC;
+  constexpr auto textureType = VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
+  const VkDescriptorSetLayout setLayouts[]{
+      createSetLayout({{0, blockType, 1, VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_FRAGMENT_BIT}}),
+      createSetLayout({{0, textureType, 1, VK_SHADER_STAGE_FRAGMENT_BIT}, {1, textureType, 1, VK_SHADER_STAGE_FRAGMENT_BIT}})};
+  const VkPipelineLayoutCreateInfo layoutInfo{VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, nullptr, 0, 2, setLayouts};
+  VkPipelineLayout layout;
+  check(DEVICE(vkCreatePipelineLayout)(device, &layoutInfo, nullptr, &layout));
+  const VkVertexInputBindingDescription binding{0, 32};
+  const VkVertexInputAttributeDescription attributes[]{{0, 0, VK_FORMAT_R32G32B32_SFLOAT, 0}, {1, 0, VK_FORMAT_R32G32B32_SFLOAT, 12}, {2, 0, VK_FORMAT_R32G32_SFLOAT, 24}};
+  const VkPipelineVertexInputStateCreateInfo input{VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO, nullptr, 0, 1, &binding, 3, attributes};
+  const Target target(1024, 1024);
+  const Image depth(target.extent, depthFormat, VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT);
+  auto* pipeline = createPipeline("object", layout, target.extent, nullptr, &input);
+  const auto vertices = loadMeshBuffers("cube.vertices", count, VK_BUFFER_USAGE_VERTEX_BUFFER_BIT);
+  const auto indices = loadMeshBuffers("cube.indices", count, VK_BUFFER_USAGE_INDEX_BUFFER_BIT);
+  const auto materialSets = createMaterialSets(setLayouts[1], count);
+  std::vector<ObjectBlock> objects;
+  objects.reserve(count);
+  for (uint32_t i = 0; i < count; i++) objects.emplace_back(i);
+
+  const HostBuffer staging(count * sizeof(ObjectBlock));
+  const VkDescriptorBufferInfo blocks{createDeviceBuffers(1, staging.size, VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT)[0], 0, sizeof(ObjectBlock)};
+  auto* blockSet = allocateSets(setLayouts[0], 1, {blockType, 1})[0];
+  const VkWriteDescriptorSet write{VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, nullptr, blockSet, 0, 0, 1, blockType, nullptr, &blocks};
+  DEVICE(vkUpdateDescriptorSets)(device, 1, &write, 0, nullptr);
+  const auto upload = [&] {
+    std::memcpy(staging.bytes, objects.data(), staging.size);
+    const VkBufferCopy all{0, 0, staging.size};
+    DEVICE(vkCmdCopyBuffer)(commands, staging.handle, blocks.buffer, 1, &all);
+    barrier(VK_PIPELINE_STAGE_ALL_GRAPHICS_BIT, VK_ACCESS_UNIFORM_READ_BIT);
+  };
+  const auto drawAll = [&] {
+    const VkDeviceSize start = 0;
+    for (uint32_t i = 0; i < count; i++) {
+      const VkDescriptorSet sets[]{blockSet, materialSets[i]};
+      const uint32_t offset = i * sizeof(ObjectBlock);
+      DEVICE(vkCmdBindVertexBuffers)(commands, 0, 1, &vertices[i], &start);
+      DEVICE(vkCmdBindIndexBuffer)(commands, indices[i], 0, VK_INDEX_TYPE_UINT16);
+      DEVICE(vkCmdBindDescriptorSets)(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, layout, 0, 2, sets, 1, &offset);
+      DEVICE(vkCmdDrawIndexed)(commands, 36, 1, 0, 0, 0);
+    }
+  };
+  const auto render = [&] { target.render(pipeline, drawAll, depth.view); };
+  const auto frame = [&] {
+    execute([&] {
+      upload();
+      render();
+    });
+  };
+  if (!recordsOnce) return measure(job, budget, target, frame);
+  frame();
+  // Checking the output records other commands, so the frame is recorded in the second run too.
+  measure(job, budget, target, [&, runs = 0]() mutable {
+    if (runs++ < 2) recordCommands(render, 0);
+    submitAndWait();
+  });
+}
+
 void runJob(const std::string& job, double budget) {
   const std::string work = job.substr(0, job.find(':'));
   const auto size = static_cast<uint32_t>(std::stoul(job.substr(work.size() + 1)));
+  if (work.starts_with("object")) return runObjects(job, budget, size, work == "objectList");
   const VkPushConstantRange range{VK_SHADER_STAGE_VERTEX_BIT, 0, 16};
   const VkPipelineLayoutCreateInfo layoutInfo{
       VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, nullptr, 0, 0, nullptr, 1, &range};

@@ -6,6 +6,7 @@ import {
   openDevice,
   type RenderPass,
 } from 'scoria';
+import { scoriaFrames } from '../frames/scoria.js';
 import { pixelVertex, SHADERS } from '../shaders.js';
 import {
   CHOICES,
@@ -35,7 +36,7 @@ const contender: Contender = async (adapter) => {
   const image = gpu.createImage({ width: SIDE, height: SIDE, format });
   const cleared = { color: [{ image, clear: [0, 0, 0, 0] }] };
   const loaded = { color: [{ image }] };
-  const output = async (): Promise<Uint8Array> => (await image.read()).data as Uint8Array;
+  const output = async (): Promise<Uint8Array> => (await image.read()).data;
   const pipelineOf = (vertex: string, more: Partial<GraphicsPipelineOptions> = {}): Promise<GraphicsPipeline> =>
     gpu.createGraphicsPipeline({ vertex, fragment: SHADERS['pixel.frag'], targets: [{ format }], ...more });
   const pushing = await pipelineOf(SHADERS['pixel.vert']);
@@ -71,7 +72,7 @@ const contender: Contender = async (adapter) => {
     const data = pattern(picture.width * height * 4);
     return keepingResult(async (last) => {
       picture.write(data);
-      return (await picture.read({ into: reuse ? last : undefined })).data as Uint8Array;
+      return (await picture.read({ into: reuse ? last : undefined })).data;
     });
   };
   const Counts = gpu.createBuffer({ size: 256 });
@@ -112,6 +113,7 @@ const contender: Contender = async (adapter) => {
   };
 
   return {
+    ...scoriaFrames(gpu),
     constants: (draws) => drawing(pushedDraws(0, draws)),
     rawConstants: (draws) =>
       drawing((pass) => {
@@ -220,7 +222,7 @@ const contender: Contender = async (adapter) => {
               pass.draw(3);
             });
           }),
-        output: async () => (await frame.read()).data as Uint8Array,
+        output: async () => (await frame.read()).data,
       };
     },
     async dispatches(times): Promise<Trial> {
@@ -237,7 +239,7 @@ const contender: Contender = async (adapter) => {
       creating(
         times,
         (data) => gpu.createImage({ width: RESOURCE_SIDE, height: RESOURCE_SIDE, format, data }),
-        async (last) => (await last.read()).data as Uint8Array,
+        async (last) => (await last.read()).data,
       ),
     writes(times): Trial {
       const data = pattern(times * WRITE_BYTES);
