@@ -14,13 +14,8 @@ const LAYERS = [
   ['shader'],
   ['core'],
   ['shading-rate', 'image-processing', 'loop-limit'],
-<<<<<<< HEAD
   ['index.ts', 'open.ts', 'assembly.ts', 'device.ts', 'device-options.ts'],
-  ['filters', 'testing'],
-=======
-  ['index.ts', 'open.ts', 'assembly.ts', 'device.ts'],
   ['filters', 'textures', 'testing'],
->>>>>>> main
   ['cli'],
 ];
 

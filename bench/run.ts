@@ -4,11 +4,7 @@ import { Argument, program } from 'commander';
 import { openDevice } from 'scoria';
 import type { Suite } from './harness.js';
 
-<<<<<<< HEAD
 const BY_DEFAULT = ['frames', 'goals', 'filters'];
-const SUITES = [...BY_DEFAULT, 'wide', 'filters-wide', 'own', 'scaling', 'tool-scaling', 'large-shaders', 'soak'];
-=======
-const BY_DEFAULT = ['goals', 'filters'];
 const SUITES = [
   ...BY_DEFAULT,
   'wide',
@@ -20,7 +16,6 @@ const SUITES = [
   'large-shaders',
   'soak',
 ];
->>>>>>> main
 
 await program
   .name('npm run bench --')

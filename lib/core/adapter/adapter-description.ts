@@ -11,11 +11,7 @@ import {
   SAMPLE_COUNTS,
   versionText,
 } from './adapter.js';
-<<<<<<< HEAD:lib/core/adapter/adapter-description.ts
-import { type Format, FORMATS } from '../format/formats.js';
-=======
-import { type Format, type FormatInfo, FORMATS } from './formats.js';
->>>>>>> main:lib/core/adapter-description.ts
+import { type Format, type FormatInfo, FORMATS } from '../format/formats.js';
 
 const CORE_PROPERTY_STRUCTS = ['11', '12', '13'].map((version) => `VkPhysicalDeviceVulkan${version}Properties`);
 
