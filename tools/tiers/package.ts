@@ -4,7 +4,7 @@ import { findConda, installConda } from '../../lib/runtime/fetch/conda.js';
 import { unpackDebian } from '../../lib/runtime/fetch/debian.js';
 import { ensureEntry } from '../../lib/runtime/fetch/entry.js';
 import type { Launch } from './tiers.js';
-import { onTurnip } from './turnip.js';
+import { onTurnip } from './drm-shim.js';
 
 async function newestNode(): Promise<string | undefined> {
   if (!findConda()) return undefined;

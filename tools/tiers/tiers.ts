@@ -9,7 +9,7 @@ import { fetchOldestDriver, SOFTWARE_DRIVER } from '../../lib/runtime/fetch/vulk
 import { DRIVER_MANIFEST } from '../../lib/runtime/locate.js';
 import { SANITIZED_ROOT } from '../build/addon.js';
 import { forPackage } from './package.js';
-import { onTurnip } from './turnip.js';
+import { onRadv, onTurnip } from './drm-shim.js';
 
 export interface Launch {
   /** Stands for `node`. */
@@ -56,7 +56,7 @@ async function hardware(): Promise<Launch | string> {
 function adreno(model: number): Tier {
   return {
     title: `Turnip as an Adreno ${model}, which checks and compiles but gives no pixels`,
-    files: /\.adreno\.js$/,
+    files: /\.(adreno|shim)\.js$/,
     prepare: async () => (hasDebianClient() ? onTurnip(model) : NEEDS_APT),
   };
 }
@@ -68,6 +68,11 @@ export const TIERS: Record<string, Tier> = {
   'adreno-740': adreno(740),
   'adreno-830': adreno(830),
   'adreno-730': adreno(730),
+  rdna2: {
+    title: 'RADV as a Radeon RX 6800, which checks and compiles but gives no pixels',
+    files: /\.shim\.js$/,
+    prepare: async () => (hasDebianClient() ? onRadv('navi21') : NEEDS_APT),
+  },
   package: {
     title: 'the tarball and a git URL, installed as users do',
     files: /\.package\.js$/,
