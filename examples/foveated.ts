@@ -1,10 +1,18 @@
 // Shades a scene finely where the eye looks and coarsely elsewhere, and compares it with the same scene at full rate.
-import { createRateOverlay, type Device, foveatedRates, type Palette, type Recorder } from 'scoria';
+// A depth pre-pass with no rate comes first, so that nothing hidden is shaded.
+import {
+  createRateOverlay,
+  type Device,
+  foveatedRates,
+  fragmentSize,
+  type GraphicsPipeline,
+  type Recorder,
+  type RenderPass,
+} from 'scoria';
 import type { Example } from './support/example.js';
 
 const [WIDTH, HEIGHT] = [1600, 900];
 const FORMAT = 'rgba8unorm-srgb';
-const PALETTE: Palette = ['1x1', '2x2', '4x4'];
 const SPHERES = 20;
 const RINGS = 20;
 const FINISHES = [
@@ -54,15 +62,18 @@ export default {
   async run(context): Promise<void> {
     const { gpu } = context;
     const source = new URL('shaders/spheres.glsl', import.meta.url);
+    const palette = gpu.shadingRate.fitPalette(['1x1', '2x2', '4x4']);
+    const vertex = { source, defines: { SPHERES, RINGS, VERTEX: 1 } };
     const options = {
-      vertex: { source, defines: { SPHERES, RINGS, VERTEX: 1 } },
+      vertex,
       fragment: { source, defines: { SPHERES } },
       targets: [{ format: FORMAT }],
-      depthStencil: { format: 'depth32float' },
+      depthStencil: { format: 'depth32float', depthCompare: 'equal', depthWriteEnabled: false },
     } as const;
-    const [fullRate, foveated, overlay] = await Promise.all([
+    const [prePass, fullRate, foveated, overlay] = await Promise.all([
+      gpu.createGraphicsPipeline({ vertex, depthStencil: { format: 'depth32float' } }),
       gpu.createGraphicsPipeline(options),
-      gpu.createGraphicsPipeline({ ...options, shadingRate: { palette: PALETTE } }),
+      gpu.createGraphicsPipeline({ ...options, shadingRate: { palette } }),
       createRateOverlay(gpu, { format: FORMAT }),
     ]);
     const map = foveatedRates({ width: WIDTH, height: HEIGHT, gaze: { x: 800, y: 448 }, radii: [296, 568] });
@@ -72,17 +83,22 @@ export default {
     const spheres = spiral();
     const Scene = { spheres, finishes: spheres.map((_, i) => FINISHES[i % FINISHES.length]), aspect: WIDTH / HEIGHT };
 
+    const drawScene = (pass: RenderPass, pipeline: GraphicsPipeline, rows: number): void => {
+      pass.setPipeline(pipeline);
+      pass.setScissorRect(0, 0, WIDTH, rows);
+      pass.bind({ Scene });
+      pass.draw(12 * RINGS * RINGS, SPHERES);
+      // The floor and the sky.
+      pass.draw(6, 2, 0, SPHERES);
+    };
     const frame =
-      (pipeline: typeof fullRate, rows = HEIGHT): Recorder =>
+      (pipeline: GraphicsPipeline, rows = HEIGHT): Recorder =>
       (cmd) => {
-        cmd.render({ color: [{ image }], depth: { image: depth, clear: 1 }, shadingRateImage: rates }, (pass) => {
-          pass.setPipeline(pipeline);
-          pass.setScissorRect(0, 0, WIDTH, rows);
-          pass.bind({ Scene });
-          pass.draw(12 * RINGS * RINGS, SPHERES);
-          // The floor and the sky.
-          pass.draw(6, 2, 0, SPHERES);
-        });
+        cmd.render({ depth: { image: depth, clear: 1 } }, (pass) => drawScene(pass, prePass, rows));
+        const color = [{ image, clear: [0, 0, 0, 0] }] as const;
+        cmd.render({ color, depth: { image: depth }, shadingRateImage: rates }, (pass) =>
+          drawScene(pass, pipeline, rows),
+        );
       };
     // A software driver compiles on the first draw.
     for (const pipeline of [fullRate, foveated]) await gpu.submit(frame(pipeline, 1));
@@ -91,11 +107,12 @@ export default {
     const foveatedTime = await timeFrames(gpu, frame(foveated));
     const picture = await image.read();
     await gpu.submit((cmd) => {
-      overlay.draw(cmd, { image, shadingRateImage: rates, palette: PALETTE, opacity: 0.15 });
+      overlay.draw(cmd, { image, shadingRateImage: rates, palette, opacity: 0.15 });
     });
 
-    const { path } = gpu.shadingRate;
-    const share = map.data.reduce((sum, index) => sum + 4 ** -index, 0) / map.data.length;
+    const path = foveated.shadingRatePath;
+    const areas = palette.map((rate) => fragmentSize(rate)).map(({ width, height }) => width * height);
+    const share = map.data.reduce((sum, index) => sum + 1 / areas[index], 0) / map.data.length;
     console.log(`  fragments  ${Math.round(share * 100)}% of full rate's, on the '${path}' path`);
     console.log(
       `  speed-up   ${(fullTime / foveatedTime).toFixed(2)}x (${fullTime.toFixed(1)} ms to ${foveatedTime.toFixed(1)} ms)` +
@@ -103,6 +120,6 @@ export default {
     );
     console.log(`  error      ${describeError(exact.data, picture.data)}`);
     await Promise.all([context.save('foveated', picture), context.save('foveated-rates', image)]);
-    for (const each of [fullRate, foveated, overlay, rates, image, depth]) each.dispose();
+    for (const each of [prePass, fullRate, foveated, overlay, rates, image, depth]) each.dispose();
   },
 } satisfies Example;

@@ -3,6 +3,7 @@
 #ifdef VERTEX
 layout(location = 0) out vec2 uv;
 layout(location = 1) flat out vec3 tint;
+invariant gl_Position;
 
 float random(int salt) { return float((uint(gl_InstanceIndex * 8 + salt) * 0x9e3779b1u >> 9) * 0x85ebca6bu >> 8) / 16777216.0; }
 
@@ -39,7 +40,7 @@ void main() {
     if (isLeaf(uv + slope * offset)) mask |= 1 << bit;
   }
   gl_SampleMask[0] = mask;
-#else
+#elif !defined(UNCUT)
   if (!isLeaf(uv)) discard;
 #endif
   float veins = 0.9 + 0.1 * cos(14.0 * (uv.x - 0.7 * abs(uv.y)));

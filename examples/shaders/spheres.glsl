@@ -16,6 +16,8 @@ const vec3 EYE = vec3(0.0, 1.55, -8.6);
 #ifdef VERTEX
 layout(location = 0) out vec3 position;
 layout(location = 1) flat out int object;
+// Two pipelines have to give the same depths.
+invariant gl_Position;
 
 const vec3 FORWARD = normalize(vec3(0.0, -0.045, 1.0));
 const vec3 UP = cross(FORWARD, vec3(1.0, 0.0, 0.0));

@@ -1,17 +1,19 @@
 // Shaders may use NVIDIA's built-ins or the portable ones. Most use neither, and never load the code that translates.
 import type { GraphicsDraft } from '../core/index.js';
 
-/** Where a fragment's size comes from, with the built-ins that the driver then lacks. In the order of adapt.glsl. */
+/** Where a fragment's size comes from, with the capabilities that the driver then lacks. In the order of adapt.glsl. */
 export const SOURCES = {
-  'full-rate': ['ShadingRateKHR', 'FragmentSizeNV', 'InvocationsPerPixelNV'],
-  nv: ['ShadingRateKHR'],
-  khr: ['FragmentSizeNV', 'InvocationsPerPixelNV'],
+  'full-rate': ['FragmentShadingRateKHR', 'ShadingRateNV'],
+  nv: ['FragmentShadingRateKHR'],
+  khr: ['ShadingRateNV'],
 };
 
 export type Source = keyof typeof SOURCES;
 
 export function lacksBuiltIns({ shaders }: GraphicsDraft, source: Source): boolean {
-  return shaders.some(({ reflection }) => SOURCES[source].some((name) => reflection.builtIns.has(name)));
+  return shaders.some(({ reflection }) =>
+    reflection.capabilities.flat().some((name) => SOURCES[source].includes(name)),
+  );
 }
 
 export async function translateBuiltIns(draft: GraphicsDraft, source: Source): Promise<void> {

@@ -4,6 +4,7 @@ import type { Extension, ExtensionHost, GraphicsDraft, GraphicsPipeline, Pipelin
 import { PassRates, type RatedPipelines } from './pass.js';
 import type { OpenPath, RateSettings } from './path.js';
 import { translateBuiltIns } from './built-ins.js';
+import { onGeometryRoute } from './rewrite/same-route.js';
 import { checkRateImageShape, checkState } from './rules.js';
 import { checkNoPrimitiveRate } from './unsupported.js';
 
@@ -11,6 +12,17 @@ export function createExtension(host: ExtensionHost, path: OpenPath): Extension 
   const settingsOf = new WeakMap<PipelineDraft, RateSettings>();
   // Until there is one, a change of pipeline costs not even a look-up.
   let rated: RatedPipelines | undefined;
+
+  async function prepare(draft: GraphicsDraft): Promise<void> {
+    const settings = settingsOf.get(draft);
+    if (!settings) return translateBuiltIns(draft, 'full-rate');
+    const { path: taken, beforeDraw } = await path.prepare(draft, settings);
+    draft.properties.shadingRatePath = taken;
+    draft.created.push((pipeline) =>
+      (rated ??= new WeakMap()).set(pipeline as GraphicsPipeline, { settings, beforeDraw }),
+    );
+  }
+
   return {
     options: { graphicsPipeline: ['shadingRate'], render: ['shadingRateImage'] },
     imageUsages: {
@@ -26,15 +38,10 @@ export function createExtension(host: ExtensionHost, path: OpenPath): Extension 
     async shaders(draft): Promise<void> {
       if (!('info' in draft)) return;
       checkNoPrimitiveRate(draft);
-      const settings = settingsOf.get(draft);
-      if (!settings) {
-        await translateBuiltIns(draft as GraphicsDraft, 'full-rate');
-        return;
-      }
-      const beforeDraw = await path.prepare(draft as GraphicsDraft, settings);
-      draft.created.push((pipeline) =>
-        (rated ??= new WeakMap()).set(pipeline as GraphicsPipeline, { settings, beforeDraw }),
-      );
+      const graphics = draft as GraphicsDraft;
+      if (host.quirks.roundsDepthAfterGeometryStage)
+        await onGeometryRoute(host.limits, graphics, () => prepare(graphics));
+      else await prepare(graphics);
     },
     render: (control, options) => new PassRates(host, rated, control, options),
   };

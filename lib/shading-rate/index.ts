@@ -3,6 +3,7 @@
 // The rules are checked once, above the paths. `nv` is the extension itself. `khr` resolves palettes into an attachment
 // of VK_KHR_fragment_shading_rate and permutes mask bits in the shader. `emulated` rasterizes at full rate, and has each
 // pixel compute the result of its coarse fragment; it also takes the pipelines that `khr` cannot do exactly.
+import { isDeepStrictEqual } from 'node:util';
 import { checkOneOf } from '../base/check.js';
 import { UnsupportedError } from '../base/errors.js';
 import type { FeatureName } from '../binding/index.js';
@@ -11,12 +12,12 @@ import { emulated } from './emulated/index.js';
 import { createExtension } from './extension.js';
 import { khr } from './khr/index.js';
 import { nv } from './nv.js';
-import type { Path } from './path.js';
-import { MAX_COARSE_SAMPLES, PALETTE_SIZE, TEXEL_SIZE } from './rates.js';
-import { featureConflict } from './rules.js';
+import type { Palette } from './options.js';
+import type { OpenPath, Path, ShadingRatePath } from './path.js';
+import { MAX_COARSE_SAMPLES, ORDER_SAMPLE_COUNTS, PALETTE_SIZE, TEXEL_SIZE } from './rates.js';
+import { checkPalette, featureConflict } from './rules.js';
 
-/** How a device does shading rates: by NVIDIA's extension, by the portable one, or in rewritten shaders. */
-export type ShadingRatePath = 'nv' | 'khr' | 'emulated';
+export type { ShadingRatePath };
 
 /** What `gpu.shadingRate` says. The limits are the same on every path. */
 export interface ShadingRateInfo {
@@ -27,6 +28,12 @@ export interface ShadingRateInfo {
   readonly paletteSize: number;
   /** The most samples in one fragment, over all its pixels. */
   readonly maxCoarseSamples: number;
+  /**
+   * Each entry as the coarsest one within it that the hardware shades itself, so that a pipeline with `samples`
+   * (default: 1) needs no emulation for it. On `'nv'` and `'emulated'`, the entries stay as they are.
+   * @example gpu.shadingRate.fitPalette(['1x1', '2x2', '4x4']); // ['1x1', '2x2', '2x2'] on AMD's RDNA 2
+   */
+  fitPalette(palette: Palette, samples?: number): Palette;
 }
 
 export interface ChosenShadingRate {
@@ -38,13 +45,32 @@ export interface ChosenShadingRate {
 const PATHS: Readonly<Record<ShadingRatePath, Path>> = { nv, khr, emulated };
 const NAMES = Object.keys(PATHS) as ShadingRatePath[];
 
+/** Those of the extensions and features that the adapter has. */
+function supported(adapter: Adapter, wanted: DeviceRequirements | undefined): DeviceRequirements {
+  return {
+    extensions: wanted?.extensions.filter((name) => adapter.extensions.has(name)) ?? [],
+    features: wanted?.features.filter((name) => adapter.features.has(name as FeatureName)) ?? [],
+  };
+}
+
 function has(adapter: Adapter, path: Path): boolean {
-  const { extensions, features } = path.requirements;
-  return (
-    extensions.every((name) => adapter.extensions.has(name)) &&
-    features.every((name) => adapter.features.has(name as FeatureName)) &&
-    path.suits?.(adapter) !== false
-  );
+  return isDeepStrictEqual(supported(adapter, path.requirements), path.requirements) && path.suits?.(adapter) !== false;
+}
+
+function describe(path: ShadingRatePath, open: OpenPath): ShadingRateInfo {
+  const info: ShadingRateInfo = {
+    path,
+    texelSize: Object.freeze({ width: TEXEL_SIZE, height: TEXEL_SIZE }),
+    paletteSize: PALETTE_SIZE,
+    maxCoarseSamples: MAX_COARSE_SAMPLES,
+    fitPalette(palette, samples = 1) {
+      checkPalette(palette, 'palette');
+      checkOneOf(samples, 'samples', ORDER_SAMPLE_COUNTS);
+      return palette.map((rate) => open.fit?.(rate, samples) ?? rate);
+    },
+  };
+  // The rest stays plain data, to be cloned or compared.
+  return Object.freeze(Object.defineProperty(info, 'fitPalette', { enumerable: false }));
 }
 
 /** `features` are those that the caller asked for, which may rule a path out. */
@@ -60,14 +86,22 @@ export function chooseShadingRate(
   const path = asked === 'auto' ? (available.find((name) => !conflictOf(name)) ?? 'emulated') : asked;
   const conflict = conflictOf(path);
   if (conflict) throw conflict;
-  const { requirements } = PATHS[path];
+  const { requirements, optional } = PATHS[path];
   if (!available.includes(path)) {
     throw new UnsupportedError(
       `${adapter.name} lacks the shading-rate path '${path}', which needs ${requirements.extensions[0]}.`,
       `Leave \`shadingRate\` out, or choose '${available.join("' or '")}'.`,
     );
   }
-  const texelSize = Object.freeze({ width: TEXEL_SIZE, height: TEXEL_SIZE });
-  const info = Object.freeze({ path, texelSize, paletteSize: PALETTE_SIZE, maxCoarseSamples: MAX_COARSE_SAMPLES });
-  return { requirements, attach: (host) => ({ extension: createExtension(host, PATHS[path].open(host)), info }) };
+  const { extensions, features: extras } = supported(adapter, optional);
+  return {
+    requirements: {
+      extensions: [...requirements.extensions, ...extensions],
+      features: [...requirements.features, ...extras],
+    },
+    attach(host) {
+      const open = PATHS[path].open(host);
+      return { extension: createExtension(host, open), info: describe(path, open) };
+    },
+  };
 }

@@ -3,7 +3,7 @@ import type { RecordedCommands, VkShadingRatePaletteNV } from '../binding/index.
 import * as vk from '../binding/vk.js';
 import type { GraphicsDraft } from '../core/index.js';
 import type { Palette, SampleOrder } from './options.js';
-import type { BeforeDraw, Path, RatePass, RateSettings } from './path.js';
+import type { BeforeDraw, Path, PreparedPipeline, RatePass, RateSettings } from './path.js';
 import { MAX_COARSE_SAMPLES, PALETTE_SIZE, RATES, TEXEL_SIZE } from './rates.js';
 import { translateBuiltIns } from './built-ins.js';
 
@@ -59,18 +59,18 @@ function bindImage(pass: RatePass): void {
   control.call('vkCmdBindShadingRateImageNV', { imageView: view?.handle ?? 0, imageLayout: vk.IMAGE_LAYOUT_GENERAL });
 }
 
-async function prepare(draft: GraphicsDraft, settings: RateSettings): Promise<BeforeDraw> {
+async function prepare(draft: GraphicsDraft, settings: RateSettings): Promise<PreparedPipeline> {
   chainState(draft, settings);
   await translateBuiltIns(draft, 'nv');
-  return (pass, palettes, order) => {
+  const beforeDraw: BeforeDraw = (pass, palettes, order) => {
     const { control } = pass;
     bindImage(pass);
     if (!settings.palettes) {
       control.call('vkCmdSetViewportShadingRatePaletteNV', { pShadingRatePalettes: palettes.map(paletteStruct) });
     }
     if (!settings.order) control.call('vkCmdSetCoarseSampleOrderNV', orderFields(order));
-    return undefined;
   };
+  return { path: 'nv', beforeDraw };
 }
 
 export const nv: Path = {

@@ -1,5 +1,6 @@
 // What the extension adds to the core's options and commands.
 import type { Image, ImageView } from '../core/index.js';
+import type { ShadingRatePath } from './path.js';
 import type { CoarseRate, ShadingRate } from './rates.js';
 
 /** The rate for each index of a rate image: 1 to 16 entries. An index past the end is shaded at `'1x1'`. */
@@ -29,6 +30,13 @@ export interface ShadingRateState {
   palette?: Palette | readonly Palette[] | 'dynamic';
   /** `'dynamic'` leaves it to `pass.setSampleOrder`. Default: `'default'`. */
   sampleOrder?: SampleOrder | 'dynamic';
+}
+
+declare module '../core/index.js' {
+  interface GraphicsPipeline {
+    /** The path that this pipeline took, which may be `'emulated'` on a `'khr'` device. Undefined with no `shadingRate`. */
+    readonly shadingRatePath: ShadingRatePath | undefined;
+  }
 }
 
 declare module '../core/index.js' {

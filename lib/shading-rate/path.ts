@@ -7,7 +7,6 @@ import type {
   ImageShape,
   ImageView,
   PassControl,
-  ViewportAndScissor,
 } from '../core/index.js';
 import type { Palette, SampleOrder } from './options.js';
 import { ALL_RATES, finalRate, type ShadingRate } from './rates.js';
@@ -31,29 +30,36 @@ export interface RatePass {
   readonly control: PassControl;
   /** A 2D array with one level. */
   readonly rates: ImageView | undefined;
-  /** Whether some of the depth that is there was drawn through the caller's own viewports. */
-  readonly hasPlainDepth: boolean;
 }
 
-/** Records what the coming draws of one pipeline need, and may replace their viewports and scissors. */
-export type BeforeDraw = (
-  pass: RatePass,
-  palettes: readonly Palette[],
-  order: SampleOrder,
-) => readonly ViewportAndScissor[] | undefined;
+/** Records what the coming draws of one pipeline need. */
+export type BeforeDraw = (pass: RatePass, palettes: readonly Palette[], order: SampleOrder) => void;
+
+/** How rates are done: by NVIDIA's extension, by the portable one, or in rewritten shaders. */
+export type ShadingRatePath = 'nv' | 'khr' | 'emulated';
+
+export interface PreparedPipeline {
+  /** The path that it took, which may be `'emulated'` on a device that has another. */
+  readonly path: ShadingRatePath;
+  readonly beforeDraw: BeforeDraw;
+}
 
 /** A path on an open device. */
 export interface OpenPath {
   /** The `VkImageUsageFlags` of a rate image, beyond being sampled. */
   imageUsage(shape: ImageShape): number;
   /** Completes the state and the shaders of a pipeline that has a shading rate. */
-  prepare(draft: GraphicsDraft, settings: RateSettings): Promise<BeforeDraw>;
+  prepare(draft: GraphicsDraft, settings: RateSettings): Promise<PreparedPipeline>;
+  /** The coarsest rate within this one that the hardware shades itself. Without it, every rate stays as it is. */
+  fit?(rate: ShadingRate, samples: number): ShadingRate;
   /** For every graphics pipeline, with a shading rate or without. */
   prepareAny?(draft: GraphicsDraft): void;
 }
 
 export interface Path {
   readonly requirements: DeviceRequirements;
+  /** Enabled too, where the adapter has them. */
+  readonly optional?: DeviceRequirements;
   /** Beyond having the requirements. */
   suits?(adapter: Adapter): boolean;
   open(host: ExtensionHost): OpenPath;

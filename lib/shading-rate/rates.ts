@@ -52,6 +52,7 @@ export function isRepeated(name: ShadingRate): boolean {
   return RATES[name].invocations > 1;
 }
 
+/** From the smallest to the largest. */
 export const COARSE_RATES = ALL_RATES.filter(isCoarse);
 
 // By sample count. The hardware also shrinks some fragments that would fit: 4x2 at two samples, and 2x1 at eight.

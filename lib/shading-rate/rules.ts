@@ -203,16 +203,23 @@ export function checkRateImage(given: Image | ImageView, path: string): ImageVie
   return image.ownView({ ...range, dimension: '2d-array', mipLevels: 1 });
 }
 
-const KHR_FEATURE_RULES = {
-  pipelineFragmentShadingRate: '04478',
-  primitiveFragmentShadingRate: '04479',
-  attachmentFragmentShadingRate: '04480',
-};
+/** Pairs of features that exclude each other, with the rule's number. Vulkan names each rule after the first. */
+const EXCLUSIONS = [
+  ['shadingRateImage', 'pipelineFragmentShadingRate', '04478'],
+  ['shadingRateImage', 'primitiveFragmentShadingRate', '04479'],
+  ['shadingRateImage', 'attachmentFragmentShadingRate', '04480'],
+  ['fragmentDensityMap', 'pipelineFragmentShadingRate', '04481'],
+  ['fragmentDensityMap', 'primitiveFragmentShadingRate', '04482'],
+  ['fragmentDensityMap', 'attachmentFragmentShadingRate', '04483'],
+];
 
-/** NVIDIA's feature and the portable ones exclude each other. */
 export function featureConflict(features: readonly string[]): ValidationError | undefined {
-  const [feature, rule] = Object.entries(KHR_FEATURE_RULES).find(([name]) => features.includes(name)) ?? [];
-  if (feature === undefined || !features.includes('shadingRateImage')) return undefined;
-  const problem = `shadingRateImage and ${feature} cannot both be enabled; choose another \`shadingRate\` path`;
-  return new ValidationError('features', problem, [`VUID-VkDeviceCreateInfo-shadingRateImage-${rule}`]);
+  const broken = EXCLUSIONS.filter(([first, second]) => features.includes(first) && features.includes(second));
+  if (broken.length === 0) return undefined;
+  const problem = `${broken[0][0]} and ${broken[0][1]} cannot both be enabled; choose another \`shadingRate\` path`;
+  return new ValidationError(
+    'features',
+    problem,
+    broken.map(([first, , rule]) => `VUID-VkDeviceCreateInfo-${first}-${rule}`),
+  );
 }

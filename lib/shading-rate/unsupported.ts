@@ -18,13 +18,3 @@ export function checkNoPrimitiveRate({ shaders }: PipelineDraft): void {
     'Use a rate image, or `setShadingRatePalette` between draws.',
   );
 }
-
-/** For a pipeline that the driver clips, though it may have a shading rate. */
-export function unequalDepths(hasRate: boolean): UnsupportedError {
-  return new UnsupportedError(
-    "This pipeline tests for 'equal' depth, but an emulated shading rate drew that depth, and clips in its own way.",
-    hasRate
-      ? 'Draw the depth with a pipeline that has no `shadingRate`.'
-      : 'Give this pipeline a `shadingRate` too; `{}` keeps it at full rate.',
-  );
-}

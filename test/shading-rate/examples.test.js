@@ -1,36 +1,31 @@
 import assert from 'node:assert/strict';
-import { mock } from 'node:test';
-import { register } from 'tsx/esm/api';
 import { useValidatedDevice } from '../support/device.js';
+import { runExample } from './support/examples.js';
 
 describe('the shading-rate examples', () => {
   const t = useValidatedDevice();
 
-  /** The names that it saved, and the numbers that `figures` finds in what it printed. */
-  async function run(name, figures) {
-    // tsImport would give the example a second copy of scoria, which takes none of this device's images.
-    const unregister = register();
-    const { default: example } = await import(`../../examples/${name}.ts`).finally(unregister);
-    const saved = [];
-    const { mock: log } = mock.method(console, 'log', () => {});
-    await example.run({ gpu: t.gpu, save: async (file) => saved.push(file) }).finally(() => log.restore());
-    return [
-      saved,
-      ...figures
-        .exec(log.calls.map((call) => call.arguments).join('\n'))
-        .slice(1)
-        .map(Number),
-    ];
-  }
-
-  it('foveated differs a little from full rate', async () => {
-    const [saved, speedUp, decibels] = await run('foveated', /speed-up +([\d.]+)x.* ([\d.]+) dB/s);
-    assert.deepEqual(saved, ['foveated', 'foveated-rates']);
-    assert.ok(speedUp > 0 && decibels > 30 && decibels < 40, `${decibels} dB`);
+  it('foveated differs a little from full rate, has no hole, and names its path', async () => {
+    const { saved, log, paths } = await runExample(t.gpu, 'foveated');
+    assert.deepEqual([...saved.keys()], ['foveated', 'foveated-rates']);
+    assert.deepEqual(paths, [t.gpu.shadingRate.path]);
+    assert.match(log, new RegExp(`on the '${paths[0]}' path`));
+    const decibels = Number(/([\d.]+) dB/.exec(log)[1]);
+    assert.ok(decibels > 30 && decibels < 45, `${decibels} dB`);
+    assert.ok(saved.get('foveated').data.every((value, i) => i % 4 < 3 || value === 255));
   });
 
-  it('foliage keeps the outlines of full rate with a mask, and loses them with discard', async () => {
-    const [, withDiscard, withMask] = await run('foliage', /(\d+) with discard, (\d+) with the mask/);
-    assert.ok(withDiscard > 10_000 && withMask < 100, `${withDiscard} and ${withMask}`);
+  it('foliage keeps the outlines of full rate with a mask or a pre-pass, and loses them with discard', async () => {
+    const { saved, log } = await runExample(t.gpu, 'foliage');
+    const [withDiscard, withMask = 0] = /: (.*)/.exec(log)[1].match(/\d+/g).map(Number);
+    assert.ok(withDiscard > 5000 && withMask < 100, `${withDiscard} and ${withMask}`);
+    const { width, height, data } = saved.get('foliage');
+    const pixels = new Uint32Array(data.slice().buffer);
+    const leaves = (panel) =>
+      Array.from(
+        { length: height ** 2 },
+        (_, i) => pixels[Math.floor(i / height) * width + panel * height + (i % height)] !== pixels[0],
+      );
+    assert.ok(leaves(2).join() === leaves(0).join(), "the pre-pass gives full rate's outlines");
   });
 });

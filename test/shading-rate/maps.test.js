@@ -71,12 +71,51 @@ describe('rate maps', () => {
       const draw = drawWith(await createPipeline(gpu, { palette: adaptive.palette }));
       assert.deepEqual(await drawRates(gpu, adaptive.image, draw), Array(4).fill('1x1'));
       await gpu.submit((cmd) => adaptive.update(cmd, frame));
-      assert.deepEqual(await drawRates(gpu, adaptive.image, draw), ['4x4', '2x1', '1x2', '2x4']);
+      assert.deepEqual(
+        await drawRates(gpu, adaptive.image, draw),
+        gpu.shadingRate.fitPalette(['4x4', '2x1', '1x2', '2x4']),
+      );
       const other = gpu.createImage({ width: 32, height: 16, format: 'rgba8unorm' });
       await assertInvalid(() => gpu.submit((cmd) => adaptive.update(cmd, other)), 'frame');
+      const eyes = gpu.createImage({ width: 64, height: 16, layers: 2, format: 'rgba8unorm' });
+      await assertInvalid(() => gpu.submit((cmd) => adaptive.update(cmd, eyes)), 'frame', {
+        message: /2 layers.*createView/,
+      });
+      eyes.write(data, { layer: 1 });
+      for (const [layer, second] of ['4x4', '2x1'].entries()) {
+        await gpu.submit((cmd) => adaptive.update(cmd, eyes.createView({ layer, layers: 1 })));
+        assert.equal((await drawRates(gpu, adaptive.image, draw))[1], gpu.shadingRate.fitPalette([second])[0]);
+      }
       adaptive.dispose();
       assert.ok(adaptive.image.disposed);
     }));
+
+  it("tints each layer of an image or a view by that layer's rates", async () => {
+    const { gpu } = t;
+    const overlay = await createRateOverlay(gpu, { format: 'rgba8unorm' });
+    const data = Uint8Array.of(1, 2);
+    const shadingRateImage = gpu.createImage({
+      width: 1,
+      height: 1,
+      layers: 2,
+      format: 'r8uint',
+      usage: ['shading-rate'],
+      data,
+    });
+    /** Which channel is strongest in each layer; -1 if none was drawn. */
+    const tints = async (targetOf) => {
+      const image = gpu.createImage({ width: 16, height: 16, layers: 3, format: 'rgba8unorm' });
+      await gpu.submit((cmd) =>
+        overlay.draw(cmd, { image: targetOf(image), shadingRateImage, palette: ['1x1', '2x2', '4x4'] }),
+      );
+      const colors = await Promise.all(
+        [0, 1, 2].map(async (layer) => (await image.read({ layer })).data.subarray(136 * 4, 136 * 4 + 3)),
+      );
+      return colors.map((color) => color.indexOf(Math.max(...color, 1)));
+    };
+    assert.deepEqual(await tints((image) => image), [1, 0, 1]);
+    assert.deepEqual(await tints((image) => image.createView({ layer: 1, layers: 2 })), [-1, 1, 0]);
+  });
 
   it('tints each tile by its rate', async () => {
     const { gpu } = t;

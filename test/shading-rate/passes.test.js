@@ -1,6 +1,5 @@
 // Shading-rate state across draws, passes and submits.
 import assert from 'node:assert/strict';
-import { UnsupportedError } from 'scoria';
 import { useValidatedDevice } from '../support/device.js';
 import { CENTRES, createFrame, createPipeline, createRates, drawRates, drawWith, ratesIn } from './support/frames.js';
 
@@ -173,24 +172,44 @@ describe('shading rates in passes', () => {
     }
     const coarse = { palette: ['2x2'] };
 
-    onEachPath('matches depths drawn with a shading rate or without', async (gpu) => {
-      for (const first of [undefined, {}, coarse])
+    onEachPath('matches them at full rate from a shader that writes gl_FragCoord.z as its depth', async (gpu) => {
+      const fragment = CENTRES.replace('color =', 'gl_FragDepth = gl_FragCoord.z; color =');
+      assert.deepEqual(await drawTwice(gpu, undefined, { palette: ['1x1', '2x2'] }, fragment), Array(4).fill('1x1'));
+    });
+
+    onEachPath('matches depths drawn with a shading rate or without, from any pipeline', async (gpu) => {
+      const perSample = CENTRES.replace('gl_FragCoord.xy', 'gl_FragCoord.xy + gl_SampleID');
+      for (const first of [undefined, {}, coarse]) {
         assert.deepEqual(await drawTwice(gpu, first, coarse), Array(4).fill('2x2'));
-      assert.deepEqual(await drawTwice(gpu, coarse, {}), Array(4).fill('1x1'));
+        assert.deepEqual(await drawTwice(gpu, first, {}), Array(4).fill('1x1'));
+        assert.deepEqual(await drawTwice(gpu, first, undefined), Array(4).fill('1x1'));
+        assert.deepEqual(await drawTwice(gpu, first, coarse, perSample), Array(4).fill('1x1'));
+      }
     });
+  });
 
-    onEachPath('matches them from a pipeline with no shading rate, or says that it cannot', async (gpu, path) => {
-      const drawn = drawTwice(gpu, coarse, undefined);
-      if (path === 'emulated') await assert.rejects(drawn, UnsupportedError);
-      else assert.deepEqual(await drawn, Array(4).fill('1x1'));
-    });
+  onEachPath('names the path that a pipeline took', async (gpu, path) => {
+    const [rated, plain] = await Promise.all(
+      [{ palette: gpu.shadingRate.fitPalette(PALETTE) }, undefined].map((state) => createPipeline(gpu, state)),
+    );
+    assert.deepEqual([rated.shadingRatePath, plain.shadingRatePath], [path, undefined]);
+  });
 
-    onEachPath('matches them from a shader that runs for each sample, or says that it cannot', async (gpu, path) => {
-      const fragment = CENTRES.replace('gl_FragCoord.xy', 'gl_FragCoord.xy + gl_SampleID');
-      assert.deepEqual(await drawTwice(gpu, undefined, {}, fragment), Array(4).fill('1x1'));
-      const drawn = drawTwice(gpu, coarse, {}, fragment);
-      if (path === 'emulated') await assert.rejects(drawn, { name: 'UnsupportedError', message: /'equal'/ });
-      else assert.deepEqual(await drawn, Array(4).fill('1x1'));
-    });
+  onEachPath('keeps lines and points inside a viewport, after triangles', async (gpu) => {
+    const vertex = `#version 450
+      void main() { gl_PointSize = 9; gl_Position = vec4(gl_VertexIndex * 1.8 - 0.9, gl_VertexIndex % 2 * 0.5, 0, 1); }`;
+    const pipelines = await Promise.all(
+      ['triangle-list', 'line-strip', 'point-list'].map((topology) =>
+        createPipeline(gpu, undefined, { vertex, primitive: { topology } }),
+      ),
+    );
+    const image = createFrame(gpu);
+    await gpu.submit((cmd) =>
+      cmd.render({ color: [{ image }] }, (pass) => {
+        pass.setViewport(16, 0, 16, 16);
+        for (const pipeline of pipelines) drawWith(pipeline)(pass);
+      }),
+    );
+    assert.deepEqual(await ratesIn(image), ['none', 'mixed', 'none', 'none']);
   });
 });

@@ -178,6 +178,20 @@ describe('the rules of shading rates', () => {
     }
   });
 
+  onEachPath('fits only a valid palette, and changes it only for the sizes that khr lacks', async (gpu, path) => {
+    const { fitPalette } = gpu.shadingRate;
+    await assertInvalid(() => fitPalette(['2x2', '3x3']), 'palette[1]');
+    await assertInvalid(() => fitPalette([]), 'palette');
+    await assertInvalid(() => fitPalette(['2x2'], 3), 'samples');
+    const palette = ['none', '4/px', '1x1', '2x2', ...(path === 'khr' ? [] : ['2x4', '4x4'])];
+    assert.deepEqual(fitPalette(palette), palette);
+  });
+
+  it('refuses khr beside a fragment density map', () =>
+    assertInvalid(() => openDevice({ shadingRate: 'khr', features: ['fragmentDensityMap'] }), 'features', {
+      vuid: '04483',
+    }));
+
   it('rejects a path that the adapter lacks', async function () {
     skipUnless(this, t.gpu.shadingRate.path !== 'nv', 'the adapter has every path');
     await assert.rejects(openDevice({ shadingRate: 'nv' }), (error) => {

@@ -1,10 +1,11 @@
 // Whatever a shader does, a frame shaded at 4x2 is the frame of a quarter the width and half the height at full rate.
 import assert from 'node:assert/strict';
-import { UnsupportedError } from 'scoria';
+import { mock } from 'node:test';
+import { openDevice, UnsupportedError } from 'scoria';
 import { INLINE, loadShader, optimize } from '#shader';
 import { useValidatedDevice } from '../support/device.js';
-import { needFeature } from '../support/skip.js';
-import { createFrame, createPipeline, createRates, drawRates, drawWith } from './support/frames.js';
+import { needFeature, skipUnless } from '../support/skip.js';
+import { CENTRES, createFrame, createPipeline, createRates, drawRates, drawWith } from './support/frames.js';
 
 const [WIDTH, HEIGHT] = [32, 16];
 
@@ -35,6 +36,15 @@ const pattern = (gpu) =>
     data: Float32Array.from({ length: 64 }, (_, i) => (i * 7) % 11),
   });
 
+/** Four interpolated components for each of `vectors`. */
+function manyInputs(vectors, qualifier = '') {
+  return {
+    varyings: `layout(location = 1) ${qualifier} IO vec4 many[${vectors - 1}]; layout(location = ${vectors}) IO vec2 more;`,
+    fill: `for (int i = 0; i < many.length(); i++) many[i] = uv.xyxy * i + vec4(0, 1, 2, 3); more = uv;`,
+    body: 'color = more.xyxy + uv.yxyx; for (int i = 0; i < many.length(); i++) color += many[i] * (i + 1);',
+  };
+}
+
 const CASES = {
   'matrices, arrays, structs and packed components': {
     varyings: `struct Part { vec2 a; float b[2]; };
@@ -47,10 +57,27 @@ const CASES = {
       for (int i = 0; i < 2; i++) parts[i] = Part(uv * (i + 2), float[](uv.x - i, uv.y * i));`,
     body: 'color = vec4(matrix * high, parts[int(uv.x > 0.26)].b[1] + parts[1].a.x + low + block.even + block.ids.x + (block.ids.y >> 30));',
   },
-  'as many inputs as are promised': {
-    varyings: 'layout(location = 1) IO vec4 many[7]; layout(location = 8) IO vec2 more;',
-    fill: 'for (int i = 0; i < 7; i++) many[i] = uv.xyxy * i + vec4(0, 1, 2, 3); more = uv;',
-    body: 'color = more.xyxy; for (int i = 0; i < 7; i++) color += many[i];',
+  'as many inputs as any adapter has room for': manyInputs(12),
+  'as many inputs as most adapters have room for': { ...manyInputs(26), geometryInputs: 128 },
+  'many inputs with no perspective': manyInputs(12, 'noperspective'),
+  '64-bit inputs': {
+    feature: 'shaderFloat64',
+    varyings: 'layout(location = 1) flat IO dvec3 wide; layout(location = 3, component = 2) flat IO double more;',
+    fill: 'wide = dvec3(1, 2, 3) + 1e-12lf * (gl_VertexIndex + 7); more = 5.0lf + 3e-12lf;',
+    body: 'color = vec4(uv, float((wide.z - 3.0lf) * 1e12lf), float((more - 5.0lf) * 1e12lf));',
+  },
+  'barycentric coordinates and per-vertex inputs': {
+    feature: 'fragmentShaderBarycentric',
+    extensions: ['GL_EXT_fragment_shader_barycentric'],
+    varyings:
+      '#ifdef GL_FRAGMENT_SHADER\nlayout(location = 1) pervertexEXT in vec2 each[];\n#else\nlayout(location = 1) out vec2 each;\n#endif',
+    fill: 'each = uv + vec2(3, 5);',
+    body: 'color = vec4(gl_BaryCoordEXT.y, gl_BaryCoordNoPerspEXT.z, each[1].x + 10 * each[2].y, each[0].y);',
+  },
+  'subgroup operations that a constant switches off': {
+    extensions: ['GL_KHR_shader_subgroup_arithmetic'],
+    head: 'layout(constant_id = 0) const int MODE = 0;',
+    body: 'color = uv.xyxy; if (MODE == 2) color.x = subgroupAdd(uv.x);',
   },
   'half-precision inputs': {
     feature: 'storageInputOutput16',
@@ -139,15 +166,14 @@ const CASES = {
 };
 
 const REFUSED = {
-  store: { head: 'layout(binding = 0) buffer Count { uint count; };', body: 'color = vec4(atomicAdd(count, 1));' },
   GroupNonUniformArithmetic: {
     extensions: ['GL_KHR_shader_subgroup_arithmetic'],
     body: 'color = vec4(subgroupAdd(uv.x));',
   },
   'many inputs': {
-    varyings: 'layout(location = 1) IO vec4 many[12];',
+    varyings: 'layout(location = 1) IO vec4 many[29];',
     fill: 'many[3] = vec4(1);',
-    body: 'color = many[int(uv.x * 11)];',
+    body: 'color = many[int(uv.x * 28)];',
   },
   'centroid of a line': {
     body: 'color = vec4(gl_SampleMaskIn[0]);',
@@ -199,6 +225,8 @@ describe('unmodified shaders under a shading rate', () => {
   for (const [title, entry] of Object.entries(CASES)) {
     it(`works with ${title}`, async function () {
       if (entry.feature) needFeature(this, t.gpu, entry.feature);
+      const room = t.gpu.adapter.limits.maxGeometryInputComponents;
+      skipUnless(this, room >= (entry.geometryInputs ?? 0), `a geometry stage takes only ${room} components`);
       const checked = t.eachPath('shadingRate', (gpu) => expectAlike(gpu, entry, stages(entry)));
       await (entry.refusedOn?.test(t.gpu.adapter.driver) ? assert.rejects(checked, UnsupportedError) : checked);
     });
@@ -248,7 +276,10 @@ describe('unmodified shaders under a shading rate', () => {
   });
 
   it("lets a shader store where the rates are only '1x1' and 'none'", async () => {
-    const { fragment } = stages(REFUSED.store);
+    const { fragment } = stages({
+      head: 'layout(binding = 0) buffer Count { uint count; };',
+      body: 'color = vec4(atomicAdd(count, 1));',
+    });
     await t.eachPath('shadingRate', async (gpu) => {
       const pipeline = await createPipeline(gpu, { palette: ['1x1', 'none'] }, { fragment });
       const rates = createRates(gpu, [1, 0, 1, 1]);
@@ -280,51 +311,40 @@ describe('unmodified shaders under a shading rate', () => {
       });
     }
 
-    describe('and the seams of clipped triangles cannot be drawn', () => {
-      const fragment = stages({ body: 'color = vec4(gl_SampleMaskIn[0]);' }).fragment;
-      const [coarse, fine] = [{ palette: ['2x2'] }, {}];
-      const refusal = (message) => ({ name: 'UnsupportedError', message });
+    it("snaps corners to the adapter's own subpixels", async () => {
+      const { freeze } = Object;
+      const patch = mock.method(Object, 'freeze', (object) =>
+        freeze(object?.subPixelPrecisionBits ? { ...object, subPixelPrecisionBits: 6 } : object),
+      );
+      const gpu = emulated.own(await openDevice({ shadingRate: 'emulated' }).finally(() => patch.mock.restore()));
+      assert.equal(gpu.adapter.limits.subPixelPrecisionBits, 6);
+      // The left edge is 1/256 pixel to the right of the first samples, and so runs through them on a grid of 1/64.
+      const vertex = `#version 450
+        void main() { gl_Position = vec4((gl_VertexIndex & 1) * 4 - 1 + (0.5 + 1.0 / 256) / 32, (gl_VertexIndex & 2) * 4 - 3, 0, 1); }`;
+      const fragment = CENTRES.replace(/vec4\(gl_FragCoord.*;/, 'vec4(gl_SampleMaskIn[0]);');
+      const masks = [];
+      for (const device of [gpu, emulated.gpu]) {
+        const [pipeline, image] = [
+          await createPipeline(device, { palette: ['2x1'] }, { vertex, fragment }),
+          createFrame(device),
+        ];
+        await device.submit((cmd) => cmd.render({ color: [{ image }] }, drawWith(pipeline)));
+        masks.push((await image.read()).data[4]);
+      }
+      assert.deepEqual(masks, [0b11, 0b10]);
+    });
 
-      it('refuses a large viewport only to a shader that would see them', async () => {
-        const { gpu } = emulated;
-        const half = gpu.adapter.limits.maxViewportDimensions[0] / 2;
-        const firstValue = async (width, shadingRate, options) => {
-          const [pipeline, image] = [await createPipeline(gpu, shadingRate, options), createFrame(gpu)];
-          await gpu.submit((cmd) =>
-            cmd.render({ color: [{ image }] }, (pass) => {
-              pass.setViewport(0, 0, width, 16);
-              drawWith(pipeline)(pass);
-            }),
-          );
-          return (await image.read()).data[0];
-        };
-        await assert.rejects(firstValue(half + 1, coarse, { fragment }), refusal(/viewport/));
-        assert.equal(await firstValue(half, coarse, { fragment }), 0b1111);
-        assert.equal(await firstValue(half + 1, fine, { fragment }), 0b1);
-        assert.equal(await firstValue(half + 1, coarse), 1, "the fragment's centre");
-      });
-
-      it('refuses a crowded geometry shader only to a shader that would see them', async () => {
-        const { gpu } = emulated;
-        // Each vertex carries a position and `uv` for three corners, and eight components of built-ins.
-        const room = Math.floor(gpu.adapter.limits.maxGeometryTotalOutputComponents / 32);
-        const create = (triangles, shadingRate, body, options) =>
-          createPipeline(gpu, shadingRate, {
-            fragment: stages({ body }).fragment,
-            geometry: `#version 450
-              layout(triangles) in;
-              layout(triangle_strip, max_vertices = ${triangles + 2}) out;
-              layout(location = 0) out vec2 uv;
-              void main() { for (int i = 0; i < 3; i++) { gl_Position = gl_in[i].gl_Position; uv = vec2(i); EmitVertex(); } }`,
-            ...options,
-          });
-        const [fits, sees] = [Math.floor(room / 5), 'color = vec4(gl_SampleMaskIn[0], uv, 1);'];
-        await assert.rejects(create(fits + 1, coarse, sees), refusal(/centroid.*max_vertices/));
-        await create(fits, coarse, sees);
-        await create(fits + 1, fine, sees);
-        await create(fits + 1, coarse, sees, { primitive: { unclippedDepth: true } });
-        await create(fits + 1, coarse, 'color = uv.xyxy;');
-      });
+    it("gives masks in the adapter's largest viewport", async () => {
+      const { gpu } = emulated;
+      const { fragment } = stages({ body: 'color = vec4(gl_SampleMaskIn[0]);' });
+      const [pipeline, image] = [await createPipeline(gpu, { palette: ['2x2'] }, { fragment }), createFrame(gpu)];
+      await gpu.submit((cmd) =>
+        cmd.render({ color: [{ image }] }, (pass) => {
+          pass.setViewport(0, 0, gpu.adapter.limits.maxViewportDimensions[0], 16);
+          drawWith(pipeline)(pass);
+        }),
+      );
+      assert.deepEqual(new Set((await image.read()).data), new Set([0b1111]));
     });
   });
 });

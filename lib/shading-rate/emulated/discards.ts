@@ -2,7 +2,6 @@
 // may belong to a fragment that does not discard.
 import {
   callTree,
-  INLINE,
   type Instruction,
   Op,
   optimize,
@@ -10,6 +9,7 @@ import {
   type SpirvFunction,
   SpirvModule,
 } from '../../shader/index.js';
+import { INLINE_WITH_DISCARDS } from '../rewrite/dead-code.js';
 import { DISCARDS } from '../rewrite/fragment-shader.js';
 import type { Wrapper } from '../rewrite/wrapper.js';
 import { cannotEmulate } from '../unsupported.js';
@@ -24,12 +24,7 @@ function discardsInCallee(module: SpirvModule): boolean {
 export async function withDiscardsInEntry(code: Uint32Array): Promise<SpirvModule> {
   const module = new SpirvModule(code);
   if (!discardsInCallee(module)) return module;
-  const inlined = new SpirvModule(
-    await optimize(
-      code,
-      INLINE.filter((pass) => pass !== '--wrap-opkill'),
-    ),
-  );
+  const inlined = new SpirvModule(await optimize(code, INLINE_WITH_DISCARDS));
   if (discardsInCallee(inlined)) throw cannotEmulate('A discard in a function that cannot be inlined');
   return inlined;
 }

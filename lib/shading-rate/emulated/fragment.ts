@@ -5,6 +5,7 @@ import {
   type Code,
   Decoration,
   ExecutionMode,
+  INLINE,
   type Instruction,
   Op,
   replaceInstructions,
@@ -16,12 +17,13 @@ import {
 import { removeModes } from '../rewrite/adapt.js';
 import { INTERPOLATE_AT, interpolationOf } from '../rewrite/fragment-shader.js';
 import { FRAGMENT_GLSL } from '../rewrite/parameters.js';
-import { loadWord, makePrivate, type Scalar, scalarsOf, storeWord } from '../rewrite/scalars.js';
+import { loadWord, makePrivate, scalarsOf, storeWord } from '../rewrite/scalars.js';
 import { type Defines, RATE_READERS, wrapFragment, type Wrapper } from '../rewrite/wrapper.js';
 import { deferDiscards, withDiscardsInEntry } from './discards.js';
 import fragment from './fragment.glsl';
 import primitive from './primitive.glsl';
-import { isFlat, isLinear, isVarying, type VertexRecord } from './record.js';
+import { interpolationKind, isVarying, type VertexRecord } from './record.js';
+import { guardStores } from './stores.js';
 
 const READERS = {
   ...RATE_READERS,
@@ -29,29 +31,12 @@ const READERS = {
   [BuiltIn.FragCoord]: 'readFragCoord',
   [BuiltIn.PointCoord]: 'readPointCoord',
   [BuiltIn.HelperInvocation]: 'readHelperInvocation',
+  [BuiltIn.BaryCoordKHR]: 'readBaryCoord',
+  [BuiltIn.BaryCoordNoPerspKHR]: 'readLinearBaryCoord',
 };
 
 /** Indices into fragment.glsl's `weights`. */
 const AT = { centre: 0, centroid: 1, point: 2 };
-
-function loadVaryings(
-  wrapper: Wrapper,
-  code: Code,
-  inputs: readonly Scalar[],
-  keys: readonly string[],
-  at?: number,
-): void {
-  for (const input of inputs) {
-    const word = keys.indexOf(input.key);
-    const reader = isLinear(input) ? 'readLinear' : 'readPerspective';
-    const place = at ?? (input.qualifiers.includes(Decoration.Centroid) ? AT.centroid : AT.centre);
-    storeWord(
-      code,
-      input,
-      isFlat(input) ? wrapper.call(code, 'readFlat', [word]) : wrapper.call(code, reader, [word, place]),
-    );
-  }
-}
 
 /** Moves all the inputs to the point, reads the one that is wanted, and moves them back. */
 function interpolateAt(wrapper: Wrapper, code: Code, { operands: [, kind, pointer, argument] }: Instruction): number {
@@ -64,63 +49,80 @@ function interpolateAt(wrapper: Wrapper, code: Code, { operands: [, kind, pointe
   return value;
 }
 
-const FINE_DERIVATIVES: Partial<Record<number, number>> = {
-  [Op.DPdx]: Op.DPdxFine,
-  [Op.DPdy]: Op.DPdyFine,
-  [Op.Fwidth]: Op.FwidthFine,
-};
-const COARSE_DERIVATIVES: Partial<Record<number, number>> = {
-  [Op.DPdxCoarse]: Op.DPdxFine,
-  [Op.DPdyCoarse]: Op.DPdyFine,
-  [Op.FwidthCoarse]: Op.FwidthFine,
-};
+/** The plain, fine and coarse instructions, and the bit of `mirror` that turns their sign. */
+const DERIVATIVES: readonly { ops: readonly number[]; axis: number }[] = [
+  { ops: [Op.DPdx, Op.DPdxFine, Op.DPdxCoarse], axis: 1 },
+  { ops: [Op.DPdy, Op.DPdyFine, Op.DPdyCoarse], axis: 2 },
+  { ops: [Op.Fwidth, Op.FwidthFine, Op.FwidthCoarse], axis: 0 },
+];
 const SUBGROUP_SCOPE = 3;
 
 /** Vulkan leaves these to the driver. NVIDIA's plain derivatives are fine, and its coarse ones are the first lane's. */
-function derivative(code: Code, { op, type, operands }: Instruction): number | undefined {
+function quadOperation(wrapper: Wrapper, code: Code, { op, type, operands }: Instruction): number | undefined {
   const { module } = code;
-  const fineOp = FINE_DERIVATIVES[op] ?? COARSE_DERIVATIVES[op];
-  if (fineOp === undefined) return undefined;
+  const broadcast = (value: number, lane: number): number =>
+    code.value(
+      Op.GroupNonUniformQuadBroadcast,
+      type,
+      module.constant('uint', SUBGROUP_SCOPE),
+      value,
+      wrapper.call(code, 'mirrorLane', [], lane),
+    );
+  if (op === Op.GroupNonUniformQuadBroadcast) return broadcast(operands[1], operands[2]);
+  const derivative = DERIVATIVES.find(({ ops }) => ops.includes(op));
+  if (!derivative) return undefined;
   module.capabilities.add(Capability.DerivativeControl);
-  const fine = code.value(fineOp, type, ...operands);
-  if (op in FINE_DERIVATIVES) return fine;
-  return code.value(
-    Op.GroupNonUniformQuadBroadcast,
-    type,
-    module.constant('uint', SUBGROUP_SCOPE),
-    fine,
-    module.constant('uint', 0),
-  );
+  const [, fineOp, coarseOp] = derivative.ops;
+  const seen = code.value(fineOp, type, ...operands);
+  const isMirrored = wrapper.call(code, 'isMirrored', [derivative.axis]);
+  const fine = code.value(Op.Select, type, isMirrored, code.value(Op.FNegate, type, seen), seen);
+  return op === coarseOp ? broadcast(fine, module.constant('uint', 0)) : fine;
 }
 
-export async function emulateFragment(shader: Shader, { keys }: VertexRecord, defines: Defines): Promise<Shader> {
+export async function emulateFragment(
+  shader: Shader,
+  { keys, macro }: VertexRecord,
+  defines: Defines,
+): Promise<Shader> {
   const module = defines.USES_QUADS ? await withDiscardsInEntry(shader.code) : new SpirvModule(shader.code);
   // A promise about the depth at the coarse centre does not hold at each pixel.
   removeModes(module, ExecutionMode.DepthGreater, ExecutionMode.DepthLess, ExecutionMode.DepthUnchanged);
   if (defines.TESTS_LATE) removeModes(module, ExecutionMode.EarlyFragmentTests);
   const own = callTree(module);
+  const initialized = module.variables().filter(({ operands }) => operands.length > 1);
   const inputs = scalarsOf(module, StorageClass.Input);
   const varyings = inputs.used.filter(isVarying);
   const outputs = scalarsOf(module, StorageClass.Output).used.filter(({ builtIn }) => builtIn !== BuiltIn.SampleMask);
   makePrivate(module, inputs.declared.filter(isVarying));
-  const stubs = ['loadVaryings', 'loadVaryingsAtPoint', 'shareOutputs'];
-  const wrapper = await wrapFragment(module, FRAGMENT_GLSL + primitive + fragment, defines, READERS, stubs);
-  wrapper.fill('loadVaryings', (code) => {
-    loadVaryings(wrapper, code, varyings, keys);
-  });
-  wrapper.fill('loadVaryingsAtPoint', (code) => {
-    loadVaryings(wrapper, code, varyings, keys, AT.point);
-  });
+  const stubs = ['loadVaryings', 'loadVaryingsAtPoint', 'shareOutputs', 'resetGlobals'];
+  const wrapper = await wrapFragment(module, FRAGMENT_GLSL + macro + primitive + fragment, defines, READERS, stubs);
+  const loadVaryings =
+    (at?: number) =>
+    (code: Code): void => {
+      for (const input of varyings) {
+        const [word, kind] = [keys.indexOf(input.key), interpolationKind(input)];
+        const overflows = kind !== 'Flat' && word >= 4 * Number(defines.CORNER_VECTORS);
+        const place = at ?? (input.qualifiers.includes(Decoration.Centroid) ? AT.centroid : AT.centre);
+        const args = [word, kind === 'Corner' ? input.path[0] : place];
+        storeWord(code, input, wrapper.call(code, overflows ? 'readOverflow' : `read${kind}`, args));
+      }
+    };
+  wrapper.fill('loadVaryings', loadVaryings());
+  wrapper.fill('loadVaryingsAtPoint', loadVaryings(AT.point));
   wrapper.fill('shareOutputs', (code) => {
     if (!defines.USES_QUADS) return;
     for (const output of outputs) storeWord(code, output, wrapper.call(code, 'share', [], loadWord(code, output)));
   });
+  wrapper.fill('resetGlobals', (code) => {
+    for (const { id, operands } of initialized) code.store(id, operands[1]);
+  });
   replaceInstructions(
     module,
     (instruction, code) =>
-      interpolationOf(module, instruction) ? interpolateAt(wrapper, code, instruction) : derivative(code, instruction),
+      (interpolationOf(module, instruction) ? interpolateAt : quadOperation)(wrapper, code, instruction),
     own,
   );
   if (defines.USES_QUADS) deferDiscards(wrapper, own);
-  return wrapper.finish(shader);
+  if (defines.STORES) guardStores(wrapper, own);
+  return wrapper.finish(shader, defines.STORES ? INLINE : []);
 }

@@ -1,55 +1,40 @@
-// Emits each primitive with the records of all its corners on every vertex. With INPUT_VERTICES it is a geometry stage
-// of its own; without, it wraps the caller's.
-#if CORNERS == 1
-layout(points, max_vertices = MAX_VERTICES) out;
-#elif CORNERS == 2
-layout(line_strip, max_vertices = MAX_VERTICES) out;
-#else
-layout(triangle_strip, max_vertices = MAX_VERTICES) out;
+// Emits each line or triangle as it came, with the records of all its corners on every vertex. With WRAPS_GEOMETRY it
+// wraps the caller's geometry stage; without, it is a stage of its own.
+layout(location = 0) flat out uvec4 primitive[PRIMITIVE_VECTORS];
+#if OVERFLOW_VECTORS > 0
+layout(location = PRIMITIVE_VECTORS) out vec4 overflow[OVERFLOW_VECTORS];
 #endif
-
-#if INPUT_VERTICES == 6
-layout(triangles_adjacency) in;
-#elif INPUT_VERTICES == 4
-layout(lines_adjacency) in;
-#elif INPUT_VERTICES == 3
-layout(triangles) in;
-#elif INPUT_VERTICES == 2
-layout(lines) in;
-#else
-layout(points) in;
-#endif
-
-layout(location = 0) flat out uvec4 primitive[CORNERS * CORNER_VECTORS + FLAT_VECTORS];
 #if CLIP_DISTANCES > 0
 out float gl_ClipDistance[CLIP_DISTANCES];
 #endif
-
-// What the fragments are told of: the primitive in hand, or a piece of it.
-uvec4 piece[3][CORNER_VECTORS];
-int spareVertices = SPARE_VERTICES;
-int stripLength = 0;
-
-int viewportIndex() {
-#if VIEWPORT_WORD >= 0
-  return clamp(int(WORD(0, VIEWPORT_WORD)), 0, VIEWPORTS - 1);
-#else
-  return 0;
+#if CULL_DISTANCES > 0
+out float gl_CullDistance[CULL_DISTANCES];
 #endif
-}
 
-void emitCorner(const uvec4 corner[CORNER_VECTORS]) {
-  for (int i = 0; i < CORNER_VECTORS; i++) {
-    for (int each = 0; each < CORNERS; each++) primitive[each * CORNER_VECTORS + i] = piece[each][i];
+// The records of the current primitive, with the provoking vertex first.
+uvec4 corners[3][VECTORS];
+// Apart from the records, so that `invariant` spreads no farther than in the caller's own shader.
+vec4 positions[3];
+
+#define CULL_WORD (4 + CLIP_DISTANCES)
+#define WORD(corner, word) corners[corner][(word) >> 2][(word) & 3]
+#define VALUE(corner, word) uintBitsToFloat(WORD(corner, word))
+
+void emitCorner(const int corner) {
+  for (int i = 0; i < CORNERS * CORNER_VECTORS; i++) primitive[i] = corners[i / CORNER_VECTORS][i % CORNER_VECTORS];
+  for (int i = CORNERS * CORNER_VECTORS; i < PRIMITIVE_VECTORS; i++) primitive[i] = corners[0][i - FLAT_SHIFT];
+#if OVERFLOW_VECTORS > 0
+  for (int i = 0; i < OVERFLOW_VECTORS; i++) {
+    // Times w, a `noperspective` value can be interpolated in perspective like the rest.
+    bvec4 isLinear = greaterThanEqual(4 * (CORNER_VECTORS + i) + ivec4(0, 1, 2, 3), ivec4(FIRST_LINEAR_WORD));
+    overflow[i] = uintBitsToFloat(corners[corner][CORNER_VECTORS + i]) * mix(vec4(1.0), VALUE(corner, 3).xxxx, isLinear);
   }
-#if FLAT_VECTORS > 0
-  for (int i = 0; i < FLAT_VECTORS; i++) primitive[CORNERS * CORNER_VECTORS + i] = corners[0][CORNER_VECTORS + i];
 #endif
 #if CLIP_DISTANCES > 0
-  for (int i = 0; i < CLIP_DISTANCES; i++) gl_ClipDistance[i] = uintBitsToFloat(corner[1 + i / 4][i % 4]);
+  for (int i = 0; i < CLIP_DISTANCES; i++) gl_ClipDistance[i] = VALUE(corner, 4 + i);
 #endif
-#if POINT_SIZE_WORD >= 0
-  gl_PointSize = uintBitsToFloat(WORD(0, POINT_SIZE_WORD));
+#if CULL_DISTANCES > 0
+  for (int i = 0; i < CULL_DISTANCES; i++) gl_CullDistance[i] = VALUE(corner, CULL_WORD + i);
 #endif
 #if LAYER_WORD >= 0
   gl_Layer = int(WORD(0, LAYER_WORD));
@@ -60,100 +45,55 @@ void emitCorner(const uvec4 corner[CORNER_VECTORS]) {
   gl_PrimitiveID = gl_PrimitiveIDIn;
 #endif
 #if VIEWPORT_WORD >= 0
-  gl_ViewportIndex = viewportIndex();
+  gl_ViewportIndex = int(WORD(0, VIEWPORT_WORD));
 #endif
-  vec4 position = uintBitsToFloat(corner[0]);
-  gl_Position = vec4(position.xy * windows[viewportIndex()].shrink, position.zw);
+  gl_Position = positions[corner];
   EmitVertex();
 }
 
-bool isCulled() {
-  bool culled = false;
-  for (int i = 0; i < CULL_DISTANCES; i++) {
-    bool outside = true;
-    for (int each = 0; each < CORNERS; each++) outside = outside && cornerValues(4 + CLIP_DISTANCES + i)[each] < 0.0;
-    culled = culled || outside;
-  }
-  return culled;
-}
-
-// A point of the polygon, counted from the apex.
-uvec4[CORNER_VECTORS] fanCorner(const int index) {
-  uvec4 corner[CORNER_VECTORS];
-  for (int i = 0; i < CORNER_VECTORS; i++) corner[i] = vectorAt(polygon[(apex + index) % polygonSize], i);
-  return corner;
-}
-
-// Up to three triangles of a fan make a strip, with the apex as its third vertex. That saves room for vertices.
-// A triangle takes its flat outputs from its first vertex.
-void emitFan(const int triangles) {
-  piece[0] = fanCorner(0);
-  for (int first = 0; first < triangles; first += 3) {
-    for (int i = 0; i < min(triangles - first, 3) + 2; i++) {
-      for (int each = 1; each < 3; each++) piece[each] = fanCorner(first + i + each);
-      emitCorner(fanCorner(i == 2 ? 0 : first + i + int(i < 2)));
-    }
-    EndPrimitive();
-  }
-}
-
 void emitPrimitive() {
-  if (isCulled()) return;
-  int viewport = viewportIndex();
-  if (CORNERS == 3 && windows[viewport].shrink < 1.0 && clipTriangle(windows[viewport].transform.xy)) {
-    int triangles = polygonSize - 2;
-    int moreVertices = triangles < 1 ? -3 : triangles + (triangles + 2) / 3 * 2 - 3;
-    // With no room for the pieces, the driver clips.
-    if (moreVertices <= spareVertices) {
-      spareVertices -= moreVertices;
-      if (triangles > 0) emitFan(triangles);
-      return;
-    }
-  }
-  for (int each = 0; each < CORNERS; each++) {
-    for (int i = 0; i < CORNER_VECTORS; i++) piece[each][i] = corners[each][i];
-  }
-  emitCorner(piece[0]);
-  if (CORNERS > 1) emitCorner(piece[1]);
-  if (CORNERS > 2) emitCorner(piece[2]);
+  emitCorner(0);
+  emitCorner(1);
+  if (CORNERS > 2) emitCorner(2);
   EndPrimitive();
 }
 
-#if INPUT_VERTICES > 0
-layout(location = 0) in Vertex { uvec4 record[VECTORS]; } vertices[];
+#if WRAPS_GEOMETRY
+int stripLength = 0;
 
-void main() {
-  // The vertices of adjacent primitives are left out.
-  const int first = INPUT_VERTICES == 4 ? 1 : 0;
-  const int step = INPUT_VERTICES == 6 ? 2 : 1;
-  for (int corner = 0; corner < CORNERS; corner++) corners[corner] = vertices[first + corner * step].record;
-  emitPrimitive();
-}
-#else
-uvec4 previous[2][VECTORS];
+void moveCorner(const int to, const int from) { corners[to] = corners[from], positions[to] = positions[from]; }
 
 void emitVertex() {
   gather();
-  if (++stripLength >= CORNERS) {
-    if (CORNERS == 1) {
-      corners[0] = vertex;
-    } else if (CORNERS == 2) {
-      corners[0] = previous[1];
-      corners[1] = vertex;
-    } else {
-      // Every other triangle of a strip is turned over.
-      bool odd = stripLength % 2 == 0;
-      corners[0] = previous[0];
-      corners[1] = odd ? vertex : previous[1];
-      corners[2] = odd ? previous[1] : vertex;
-    }
-    emitPrimitive();
-  }
-  previous[0] = previous[1];
-  previous[1] = vertex;
+  // A strip's triangles are (0, 1, 2), (1, 3, 2), (2, 3, 4) and so on: vertices 1 and 2 take turns to be the newest.
+  bool isOdd = CORNERS == 2 || stripLength % 2 == 1;
+  if (isOdd) moveCorner(0, 1);
+  else moveCorner(0, 2);
+  if (isOdd) corners[1] = vertex, positions[1] = position;
+  else corners[2] = vertex, positions[2] = position;
+  if (++stripLength >= CORNERS) emitPrimitive();
 }
 
 void endPrimitive() { stripLength = 0; }
 
 void main() { run(); }
+#else
+#define DECLARE(place, i) layout(location = place) in uvec4 record##i[];
+#define RECEIVE(place, i) corners[corner][i] = record##i[VERTEX(corner)];
+EACH_SENT(DECLARE)
+
+void main() {
+  for (int corner = 0; corner < CORNERS; corner++) {
+    EACH_SENT(RECEIVE)
+    positions[corner] = gl_in[VERTEX(corner)].gl_Position;
+    corners[corner][0] = floatBitsToUint(positions[corner]);
+#if CLIP_DISTANCES > 0
+    for (int i = 0; i < CLIP_DISTANCES; i++) WORD(corner, 4 + i) = floatBitsToUint(gl_in[VERTEX(corner)].gl_ClipDistance[i]);
+#endif
+#if CULL_DISTANCES > 0
+    for (int i = 0; i < CULL_DISTANCES; i++) WORD(corner, CULL_WORD + i) = floatBitsToUint(gl_in[VERTEX(corner)].gl_CullDistance[i]);
+#endif
+  }
+  emitPrimitive();
+}
 #endif

@@ -1,19 +1,42 @@
 // The primitive that a fragment belongs to: what it covers, and the weight of each corner at any point.
-// A point is an ivec2 in 256ths of a pixel, the grid that GPUs snap corners to.
-layout(location = 0) flat in uvec4 primitive[CORNERS * CORNER_VECTORS + FLAT_VECTORS];
+// A point is an ivec2 in subpixels, the grid that the adapter snaps corners to.
+#if VIA_GEOMETRY
+layout(location = 0) flat in uvec4 primitive[PRIMITIVE_VECTORS];
 
-const float SUBPIXELS = 256.0;
-// In pixels. The way from one farther corner to another might overflow an int.
-const float EXACT_REACH = 2097152.0;
+uvec4 vectorOf(const int corner, const int index) {
+  return primitive[index + (index < CORNER_VECTORS ? corner * CORNER_VECTORS : FLAT_SHIFT)];
+}
+#else
+#if CORNERS == 1
+#define DECLARE(place, i) layout(location = place) flat in uvec4 record##i;
+#define PICK(place, i) if (index == i) vector = record##i;
+#else
+#extension GL_EXT_fragment_shader_barycentric : require
+#define DECLARE(place, i) layout(location = place) pervertexEXT in uvec4 record##i[3];
+#define PICK(place, i) if (index == i) vector = record##i[corner];
+#endif
+EACH_SENT(DECLARE)
+
+uvec4 vectorOf(const int corner, const int index) {
+  uvec4 vector = uvec4(0);
+  EACH_SENT(PICK)
+  return vector;
+}
+#endif
+
+const int SUBPIXELS = 1 << SUBPIXEL_BITS;
+// In pixels. The distance between two corners that lie farther out might overflow an int.
+const float EXACT_REACH = float(1 << (29 - SUBPIXEL_BITS));
 
 // A point or a line repeats its last corner.
-float cornerValue(const int corner, const int word) {
-  return uintBitsToFloat(primitive[min(corner, CORNERS - 1) * CORNER_VECTORS + (word >> 2)][word & 3]);
+uint readCorner(const int word, const int corner) { return vectorOf(min(corner, CORNERS - 1), word >> 2)[word & 3]; }
+uint readFlat(const int word, const int at) { return vectorOf(0, word >> 2)[word & 3]; }
+vec3 cornerValues(const int word) {
+  return uintBitsToFloat(uvec3(readCorner(word, 0), readCorner(word, 1), readCorner(word, 2)));
 }
-vec3 cornerValues(const int word) { return vec3(cornerValue(0, word), cornerValue(1, word), cornerValue(2, word)); }
-uint flatWord(const int word) { return primitive[(CORNERS - 1) * CORNER_VECTORS + (word >> 2)][word & 3]; }
+float pointSize() { return uintBitsToFloat(readFlat(max(POINT_SIZE_WORD, 0), 0)); }
 
-// Each component is a corner's. Positions are in 256ths of a pixel, times w.
+// Each component is a corner's. Positions are in subpixels, times w.
 vec3 cornerX, cornerY, cornerZ, cornerW;
 ivec3 snappedX, snappedY;
 // Whether those hold the corners. They do not for one that is behind the eye, or very far out.
@@ -25,7 +48,7 @@ vec3 project(const vec3 clip, const float scale, const float offset) {
 }
 
 void setUpPrimitive() {
-  vec4 transform = windows[viewportIndex()].transform;
+  vec4 transform = viewports[viewportIndex()].transform;
   cornerZ = cornerValues(2);
   cornerW = cornerValues(3);
   vec3 x = project(cornerValues(0), transform.x, transform.z);
@@ -71,6 +94,7 @@ vec3 edges(const ivec2 point) {
 struct Weights {
   vec3 perspective;
   vec3 linear;
+  ivec2 point;
 };
 
 // A centre outside the triangle can fall exactly on the horizon, where a GPU's rounding gives a large value, not NaN.
@@ -81,7 +105,7 @@ vec3 shares(const vec3 parts) {
 
 Weights weightsAt(const ivec2 point) {
   vec3 edge = edges(point);
-  return Weights(shares(edge), shares(edge * cornerW));
+  return Weights(shares(edge), shares(edge * cornerW), point);
 }
 
 // From the first corner, so that a value that all corners share comes out exactly.
@@ -99,7 +123,7 @@ vec2 depthAt(const ivec2 point) {
 bool isInside(const ivec2 point) {
 #if CORNERS == 1
   vec2 offset = vec2(point - ivec2(snappedX[0], snappedY[0]));
-  float reach = uintBitsToFloat(flatWord(POINT_SIZE_WORD)) * SUBPIXELS / 2.0;
+  float reach = pointSize() * SUBPIXELS / 2.0;
   return all(greaterThanEqual(offset, vec2(-reach))) && all(lessThan(offset, vec2(reach)));
 #else
   // Turned so that the inside is positive, whichever way the triangle winds.

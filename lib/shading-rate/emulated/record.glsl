@@ -1,7 +1,9 @@
-// The record of the vertex in hand; record.ts lays it out.
+// The record of the current vertex; record.ts lays it out.
 uvec4 vertex[VECTORS];
+vec4 position;
 
 void putWord(const int word, const uint value) { vertex[word >> 2][word & 3] = value; }
+void putPosition(const int word, const uint value) { position[word] = uintBitsToFloat(value); }
 
 // Written for each shader.
 void run() {}

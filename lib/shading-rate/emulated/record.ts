@@ -1,18 +1,20 @@
-// The words that a vertex hands to the geometry stage, and through it to every fragment of its primitives. First come
-// the vectors that are passed on from each corner, then those passed on from the first corner, then the rest.
+// A vertex's record: the words that reach every fragment of its primitives. First come the position and the distances,
+// then the inputs that are interpolated, then the flat ones, with the built-ins that a geometry stage has to pass on.
 import { alignUp } from '../../base/bytes.js';
 import { BuiltIn, Decoration, type Shader, SpirvModule, StorageClass } from '../../shader/index.js';
 import { factsOf } from '../rewrite/fragment-shader.js';
-import { bitWidth, builtInKey, type Scalar, scalarsOf } from '../rewrite/scalars.js';
-import type { Defines } from '../rewrite/wrapper.js';
-import { cannotEmulate } from '../unsupported.js';
+import type { PrimitiveShape } from '../rewrite/primitives.js';
+import { builtInKey, type Scalar, scalarsOf } from '../rewrite/scalars.js';
 
 export interface VertexRecord {
   /** Each word's scalar by its key; empty for padding. */
   readonly keys: readonly string[];
-  readonly cornerVectors: number;
+  readonly shape: PrimitiveShape;
+  readonly smoothVectors: number;
   readonly flatVectors: number;
-  readonly defines: Defines;
+  /** Defines EACH_SENT, which calls a GLSL macro with the location and the index of each vector that is sent. */
+  readonly macro: string;
+  readonly defines: Readonly<Record<string, number>>;
 }
 
 /** Whether the fragment shader has it from the stage before, and not from the rasterizer. */
@@ -20,47 +22,41 @@ export function isVarying({ builtIn }: Scalar): boolean {
   return builtIn === undefined || builtIn === BuiltIn.ClipDistance || builtIn === BuiltIn.CullDistance;
 }
 
-export function isFlat({ qualifiers }: Scalar): boolean {
-  return qualifiers.includes(Decoration.Flat);
+export function interpolationKind({ qualifiers }: Scalar): 'Corner' | 'Flat' | 'Linear' | 'Perspective' {
+  if (qualifiers.includes(Decoration.PerVertexKHR)) return 'Corner';
+  if (qualifiers.includes(Decoration.Flat)) return 'Flat';
+  return qualifiers.includes(Decoration.NoPerspective) ? 'Linear' : 'Perspective';
 }
 
-export function isLinear({ qualifiers }: Scalar): boolean {
-  return qualifiers.includes(Decoration.NoPerspective);
-}
-
-function wholeVectors(keys: readonly string[]): string[] {
-  const unique = [...new Set(keys)];
+function wholeVectors(...lists: (readonly string[])[]): string[] {
+  const unique = [...new Set(lists.flat())];
   return Array.from({ length: alignUp(unique.length, 4) }, (_, i) => unique.at(i) ?? '');
 }
 
-/** `last` is the stage before the rasterizer, whose primitives have `corners` vertices. */
-export function planRecord(last: Shader, fragment: Shader, corners: number): VertexRecord {
+/** `last` is the stage before the rasterizer. */
+export function planRecord(last: Shader, fragment: Shader, shape: PrimitiveShape, viaGeometry: boolean): VertexRecord {
   const inputs = factsOf(fragment).inputs.filter(isVarying);
-  if (inputs.some(({ type }) => bitWidth(type) === 64)) throw cannotEmulate('A 64-bit input of the fragment shader');
   const outputs = scalarsOf(new SpirvModule(last.code), StorageClass.Output).declared;
   const keysOf = (scalars: readonly Scalar[]): string[] => scalars.map(({ key }) => key);
+  const read = (kind: string): string[] => keysOf(inputs.filter((each) => interpolationKind(each) === kind));
   const written = (name: keyof typeof BuiltIn): string[] =>
     last.reflection.builtIns.has(name) ? keysOf(outputs.filter(({ builtIn }) => builtIn === BuiltIn[name])) : [];
 
-  const [clips, culls] = [written('ClipDistance'), written('CullDistance')];
+  const [clips, culls, linear] = [written('ClipDistance'), written('CullDistance'), read('Linear')];
   const position = [0, 1, 2, 3].map((element) => builtInKey(BuiltIn.Position, element));
-  const linear = keysOf(inputs.filter((input) => !isFlat(input) && isLinear(input)));
-  const inPerspective = keysOf(inputs.filter((input) => !isFlat(input) && !isLinear(input)));
-  const ofCorners = wholeVectors([...position, ...clips, ...culls, ...inPerspective, ...linear]);
-  const flat = wholeVectors([...(corners === 1 ? written('PointSize') : []), ...keysOf(inputs.filter(isFlat))]);
-  const keys = [
-    ...ofCorners,
-    ...flat,
-    ...wholeVectors([...written('Layer'), ...written('ViewportIndex'), ...written('PrimitiveId')]),
-  ];
-  const [cornerVectors, flatVectors] = [ofCorners.length / 4, flat.length / 4];
+  const builtIns = wholeVectors(position, clips, culls);
+  const varyings = [...read('Corner'), ...read('Perspective'), ...linear].filter((key) => !builtIns.includes(key));
+  const smooth = [...builtIns, ...wholeVectors(varyings)];
+  const routing = viaGeometry ? (['Layer', 'ViewportIndex', 'PrimitiveId'] as const).flatMap(written) : [];
+  const flat = wholeVectors(shape.corners === 1 ? written('PointSize') : [], read('Flat'), routing);
+  const keys = [...smooth, ...flat];
   const wordOf = (builtIn: number): number => keys.indexOf(builtInKey(builtIn));
   const defines = {
-    CORNERS: corners,
+    CORNERS: shape.corners,
+    VIA_GEOMETRY: Number(viaGeometry),
     VECTORS: keys.length / 4,
-    CORNER_VECTORS: cornerVectors,
-    FLAT_VECTORS: flatVectors,
-    FIRST_LINEAR_WORD: linear.length > 0 ? keys.indexOf(linear[0]) : ofCorners.length,
+    BUILT_IN_VECTORS: builtIns.length / 4,
+    FIRST_LINEAR_WORD: linear.length > 0 ? keys.indexOf(linear[0]) : smooth.length,
     CLIP_DISTANCES: clips.length,
     CULL_DISTANCES: culls.length,
     POINT_SIZE_WORD: wordOf(BuiltIn.PointSize),
@@ -68,5 +64,10 @@ export function planRecord(last: Shader, fragment: Shader, corners: number): Ver
     VIEWPORT_WORD: wordOf(BuiltIn.ViewportIndex),
     PRIMITIVE_WORD: wordOf(BuiltIn.PrimitiveId),
   };
-  return { keys, cornerVectors, flatVectors, defines };
+  // A geometry stage reads the built-ins themselves, since a copy can change how lavapipe compiles their arithmetic.
+  const first = viaGeometry ? defines.BUILT_IN_VECTORS : 0;
+  // Each vector is a variable of its own, since NVIDIA's driver misreads per-vertex inputs that are arrays.
+  const calls = [...Array(defines.VECTORS).keys()].slice(first).map((i) => `call(${i - first}, ${i})`);
+  const macro = `#define EACH_SENT(call) ${calls.join(' ')}\n`;
+  return { keys, shape, macro, smoothVectors: smooth.length / 4, flatVectors: flat.length / 4, defines };
 }

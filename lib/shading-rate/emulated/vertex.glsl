@@ -1,9 +1,14 @@
-// Wraps the stage before the added geometry stage, so that all its outputs leave as one record.
-layout(location = 0) out Vertex { uvec4 record[VECTORS]; };
+// Wraps the caller's last stage before the rasterizer, so that each vertex leaves with its record.
+#define DECLARE(place, i) layout(location = place) out uvec4 record##i;
+#define SEND(place, i) record##i = vertex[i];
+EACH_SENT(DECLARE)
+
+void emitVertex() {
+  gather();
+  EACH_SENT(SEND)
+}
 
 void main() {
   run();
-  gather();
-  record = vertex;
-  gl_Position = uintBitsToFloat(vertex[0]);
+  if (WRAPS_GEOMETRY == 0) emitVertex();
 }

@@ -25,19 +25,14 @@ export function attachmentTexelSize({ properties }: Adapter): number | undefined
 
 export type Attach = (pass: RatePass, rates: ImageView, sizeCodes: readonly number[]) => void;
 
-const attachmentsOf = memoize<ExtensionHost, Partial<Record<number, Image>>>(() => ({}));
+const attachmentsOf = memoize<ExtensionHost, Partial<Record<string, Image>>>(() => ({}));
 
 /** Passes share attachments, and sizes go in powers of two, so that a device never holds more than a few. */
-function attachmentFor(host: ExtensionHost, texels: number): ImageView {
-  const side = Math.max(GROUP_SIZE, 2 ** Math.ceil(Math.log2(texels)));
-  const usage = ['shading-rate', 'storage'] as const;
-  const image = (attachmentsOf(host)[side] ??= host.createImage({
-    width: side,
-    height: side,
-    format: 'r8uint',
-    usage,
-  }));
-  return image.ownView(checkViewRange(image, {}));
+function attachmentFor(host: ExtensionHost, texels: number, layerCount: number): ImageView {
+  const [side, layers] = [Math.max(GROUP_SIZE, texels), layerCount].map((count) => 2 ** Math.ceil(Math.log2(count)));
+  const options = { width: side, height: side, layers, format: 'r8uint', usage: ['shading-rate', 'storage'] } as const;
+  const image = (attachmentsOf(host)[`${side} ${layers}`] ??= host.createImage(options));
+  return image.ownView(checkViewRange(image, { dimension: '2d-array' }));
 }
 
 function attacher(host: ExtensionHost, resolve: ComputePipeline, texelSize: number): Attach {
@@ -48,8 +43,10 @@ function attacher(host: ExtensionHost, resolve: ComputePipeline, texelSize: numb
     if (attached.get(pass) === contents) return;
     const { control } = pass;
     const texels = [control.targets.width, control.targets.height].map((pixels) => Math.ceil(pixels / texelSize));
-    const attachment = attachmentFor(host, Math.max(...texels));
-    const groups = texels.map((count) => Math.ceil(count / GROUP_SIZE));
+    const isLayered = rates.range.layers > 1 && host.adapter.properties.layeredShadingRateAttachments;
+    const layers = isLayered ? control.targets.layers : 1;
+    const attachment = attachmentFor(host, Math.max(...texels), layers);
+    const groups = [...texels.map((count) => Math.ceil(count / GROUP_SIZE)), layers];
     // An attachment is fixed for the length of one of Vulkan's passes.
     control.restart(
       (cmd) => {

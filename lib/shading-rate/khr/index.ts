@@ -1,20 +1,27 @@
 // The path on VK_KHR_fragment_shading_rate.
 import * as vk from '../../binding/vk.js';
 import { formatHas } from '../../core/index.js';
+import { emulated } from '../emulated/index.js';
 import type { Path } from '../path.js';
 import { attachmentTexelSize } from './attachment.js';
+import { fitRate } from './sizes.js';
 
 export const khr: Path = {
   requirements: {
     extensions: ['VK_KHR_fragment_shading_rate'],
     features: ['pipelineFragmentShadingRate', 'attachmentFragmentShadingRate'],
   },
+  optional: emulated.optional,
   suits: (adapter) =>
     attachmentTexelSize(adapter) !== undefined && formatHas(adapter, 'r8uint', vk.FORMAT_FEATURE_2_STORAGE_IMAGE_BIT),
   open: (host) => ({
     // Only the path's own attachments need the bit, and with it an adapter may refuse a view of several layers.
-    imageUsage: ({ layers }) => (layers === 1 ? vk.IMAGE_USAGE_FRAGMENT_SHADING_RATE_ATTACHMENT_BIT_KHR : 0),
+    imageUsage: ({ layers }) =>
+      layers === 1 || host.adapter.properties.layeredShadingRateAttachments
+        ? vk.IMAGE_USAGE_FRAGMENT_SHADING_RATE_ATTACHMENT_BIT_KHR
+        : 0,
     prepare: async (draft, settings) => (await import('./pipeline.js')).prepare(host, draft, settings),
+    fit: (rate, samples) => fitRate(host, rate, samples),
     // Any pipeline may find itself in a pass that has the attachment, and by default ignores it.
     prepareAny({ info }): void {
       info.flags = Number(info.flags ?? 0) | vk.PIPELINE_CREATE_RENDERING_FRAGMENT_SHADING_RATE_ATTACHMENT_BIT_KHR;

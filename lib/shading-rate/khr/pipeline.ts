@@ -3,74 +3,106 @@ import { memoize } from '../../base/memoize.js';
 import * as vk from '../../binding/vk.js';
 import type { ExtensionHost, GraphicsDraft } from '../../core/index.js';
 import { emulate } from '../emulated/pipeline.js';
-import { noticesRepeats } from '../emulated/refusals.js';
-import { type BeforeDraw, possibleRates, type RateSettings } from '../path.js';
-import { finalRate, RATES, type ShadingRate, sizeCode } from '../rates.js';
+import type { Palette } from '../options.js';
+import { type BeforeDraw, possibleRates, type PreparedPipeline, type RateSettings } from '../path.js';
+import { isCoarse, RATES, sizeCode } from '../rates.js';
 import { adaptFragment } from '../rewrite/adapt.js';
-import { factsOf } from '../rewrite/fragment-shader.js';
+import { dropDeadCode } from '../rewrite/dead-code.js';
+import { factsOf, type FragmentFacts, noticesRepeats } from '../rewrite/fragment-shader.js';
 import { parameterBinder, parameterDefines } from '../rewrite/parameters.js';
 import { loadAttacher } from './attachment.js';
+import { hasRate, largestWithin } from './sizes.js';
 
 const KEEP = vk.FRAGMENT_SHADING_RATE_COMBINER_OP_KEEP_KHR;
 const REPLACE = vk.FRAGMENT_SHADING_RATE_COMBINER_OP_REPLACE_KHR;
 
-const fragmentSizesOf = memoize((host: ExtensionHost) =>
-  host.queryAdapter('vkGetPhysicalDeviceFragmentShadingRatesKHR'),
-);
-
-function hasRate(host: ExtensionHost, rate: ShadingRate, samples: number): boolean {
-  const { pFragmentShadingRates } = fragmentSizesOf(host);
-  const { width, height } = RATES[rate];
-  return pFragmentShadingRates.some(
-    ({ fragmentSize, sampleCounts }) =>
-      fragmentSize.width === width && fragmentSize.height === height && (sampleCounts & samples) !== 0,
-  );
+/** Whether the pipeline picks layers, which the adapter's attachments cannot have. */
+function lacksLayers({ adapter }: ExtensionHost, draft: GraphicsDraft, settings: RateSettings): boolean {
+  return parameterDefines(draft, settings).LAYERED === true && !adapter.properties.layeredShadingRateAttachments;
 }
 
-/** Where a property is lacking, the driver would drop to 1x1 in silence. */
-function isExact(host: ExtensionHost, draft: GraphicsDraft, settings: RateSettings): boolean {
+/** Whether the hardware's fragments are NVIDIA's. Where a property is lacking, the driver drops to 1x1 in silence. */
+function isExact(host: ExtensionHost, draft: GraphicsDraft, settings: RateSettings, facts: FragmentFacts): boolean {
   const { properties } = host.adapter;
   const { palettes, samples } = settings;
-  const { VIEWPORTS, LAYERED } = parameterDefines(draft, settings);
-  const fragment = draft.shaders.find(({ stage }) => stage === 'fragment');
-  const facts = fragment && factsOf(fragment);
-  const interlocks = fragment?.reflection.capabilities.some(([name]) => name.includes('Interlock'));
-  return [
-    possibleRates(settings).every((rate) => hasRate(host, rate, samples)),
-    VIEWPORTS === 1 || new Set(palettes?.map(String)).size === 1,
-    !LAYERED,
-    !facts?.shadesSamples,
-    !facts || !noticesRepeats(facts, possibleRates(settings)),
+  const rates = possibleRates(settings);
+  const interlocks = draft.shaders.at(-1)?.reflection.capabilities.some(([name]) => name.includes('Interlock'));
+  const atAnySize = !facts.shadesSamples && !noticesRepeats(facts, rates);
+  const whenCoarse = [
+    rates.every((rate) => hasRate(host, rate, samples)),
+    parameterDefines(draft, settings).VIEWPORTS === 1 || new Set(palettes?.map(String)).size === 1,
+    !lacksLayers(host, draft, settings),
     // Where these fall in a coarse fragment differs between the two extensions.
-    !facts || (!facts.usesCentroid && facts.interpolatesAt.size === 0),
-    draft.info.pMultisampleState?.pSampleMask === undefined,
-    !(facts?.readsMask || facts?.writesMask) || properties.fragmentShadingRateWithShaderSampleMask,
-    !facts?.writesDepthOrStencil || properties.fragmentShadingRateWithShaderDepthStencilWrites,
+    !facts.usesCentroid && facts.interpolatesAt.size === 0,
+    draft.info.pMultisampleState?.pSampleMask === undefined || properties.fragmentShadingRateWithSampleMask,
+    !(facts.readsMask || facts.writesMask) || properties.fragmentShadingRateWithShaderSampleMask,
+    !facts.writesDepthOrStencil || properties.fragmentShadingRateWithShaderDepthStencilWrites,
     !interlocks || properties.fragmentShadingRateWithFragmentShaderInterlock,
-  ].every(Boolean);
+  ];
+  return atAnySize && (!rates.some(isCoarse) || whenCoarse.every(Boolean));
 }
 
-export async function prepare(host: ExtensionHost, draft: GraphicsDraft, settings: RateSettings): Promise<BeforeDraw> {
-  if (!isExact(host, draft, settings)) return emulate(host, draft, settings);
+/** Has the hardware shade the largest fragments that it can within each palette entry. */
+async function useHardware(host: ExtensionHost, draft: GraphicsDraft, settings: RateSettings): Promise<BeforeDraw> {
   const { info } = draft;
-  const { samples } = settings;
   info.pDynamicState = {
     pDynamicStates: [...(info.pDynamicState?.pDynamicStates ?? []), vk.DYNAMIC_STATE_FRAGMENT_SHADING_RATE_KHR],
   };
-  const [attach, hasParameters] = await Promise.all([
-    loadAttacher(host),
-    adaptFragment(draft, 'khr', possibleRates(settings)),
-  ]);
-  // The shader throws away the fragments of 'none', so the fewer the better.
-  const skippedAs = hasRate(host, finalRate('4x4', samples), samples) ? '4x4' : '1x1';
-  const bind = hasParameters ? parameterBinder(host, samples) : undefined;
-  return (pass, palettes, order) => {
-    const sizes = palettes[0].map((rate) => finalRate(rate === 'none' ? skippedAs : rate, samples));
-    if (pass.rates) attach(pass, pass.rates, sizes.map(sizeCode));
-    const { width, height } = RATES[sizes[0]];
-    const combinerOps = [KEEP, pass.rates ? REPLACE : KEEP];
-    pass.control.call('vkCmdSetFragmentShadingRateKHR', { pFragmentSize: { width, height }, combinerOps });
-    bind?.(pass, palettes, order);
-    return undefined;
+  const viewports = Number(parameterDefines(draft, settings).VIEWPORTS);
+  const seesOneLayer = lacksLayers(host, draft, settings);
+  const sizesOf = memoize((palettes: readonly Palette[]) =>
+    palettes[0].map((_, index) => {
+      // The shader throws away the fragments of 'none', so the fewer the better.
+      const rates = palettes.slice(0, viewports).map((palette) => palette[index]);
+      return largestWithin(
+        host,
+        rates.filter((rate) => rate !== 'none'),
+        settings.samples,
+      );
+    }),
+  );
+  const attach = await loadAttacher(host);
+  return (pass, palettes) => {
+    const { rates, control } = pass;
+    const sizes = sizesOf(palettes);
+    const attaches = rates !== undefined && !(seesOneLayer && rates.range.layers > 1);
+    if (attaches) attach(pass, rates, sizes.map(sizeCode));
+    const { width, height } = RATES[rates ? '1x1' : sizes[0]];
+    const combinerOps = [KEEP, attaches ? REPLACE : KEEP];
+    control.call('vkCmdSetFragmentShadingRateKHR', { pFragmentSize: { width, height }, combinerOps });
   };
+}
+
+function inTurn(...steps: (BeforeDraw | undefined)[]): BeforeDraw {
+  return (pass, palettes, order) => {
+    for (const step of steps) step?.(pass, palettes, order);
+  };
+}
+
+export async function prepare(
+  host: ExtensionHost,
+  draft: GraphicsDraft,
+  settings: RateSettings,
+): Promise<PreparedPipeline> {
+  await dropDeadCode(draft);
+  const rates = possibleRates(settings);
+  const fragment = draft.shaders.find(({ stage }) => stage === 'fragment');
+  const facts = fragment && factsOf(fragment);
+  // With no fragment shader, nothing can tell one size from another.
+  if (!facts || isExact(host, draft, settings, facts)) {
+    const [setRates, hasParameters] = await Promise.all([
+      useHardware(host, draft, settings),
+      adaptFragment(draft, 'khr', rates),
+    ]);
+    return {
+      path: 'khr',
+      beforeDraw: inTurn(setRates, hasParameters ? parameterBinder(host, settings.samples) : undefined),
+    };
+  }
+  // Emulation can build its fragments from the hardware's smaller ones, unless it has to know the samples of each pixel.
+  const needsPixels = facts.readsMask || facts.writesMask || facts.readsHelper || facts.stores || facts.shadesSamples;
+  const usesCells = !needsPixels && rates.some(isCoarse);
+  const setRates = usesCells ? await useHardware(host, draft, settings) : undefined;
+  const { path, beforeDraw } = await emulate(host, draft, { ...settings, usesCells });
+  return { path, beforeDraw: inTurn(setRates, beforeDraw) };
 }

@@ -1,5 +1,14 @@
 import { checkNumber, checkOptions, expected } from '../../base/check.js';
-import { type CommandEncoder, Image, type Labelled, labelOf } from '../../core/index.js';
+import { ValidationError } from '../../base/errors.js';
+import {
+  checkImageOrView,
+  checkViewRange,
+  type CommandEncoder,
+  type Image,
+  ImageView,
+  type Labelled,
+  labelOf,
+} from '../../core/index.js';
 import type { Palette } from '../options.js';
 import shader from './adaptive.glsl';
 import { type FrameSize, isLinearLight, type RateMapDevice, texelsFor } from './rate-map.js';
@@ -8,6 +17,8 @@ import { type FrameSize, isLinearLight, type RateMapDevice, texelsFor } from './
 export interface AdaptiveRatesOptions extends FrameSize, Labelled {
   /** The mean error to accept in a tile along each axis, as a share of full brightness. Default: 0.01. */
   threshold?: number;
+  /** Of the pipelines that will use the palette, which is fitted to what the hardware shades. Default: 1. */
+  samples?: number;
 }
 
 /** A rate image that follows what frames show. */
@@ -17,18 +28,19 @@ export interface AdaptiveRates extends Disposable {
   /** What its indices mean, for the pipelines' `shadingRate`. */
   readonly palette: Palette;
   /** Chooses the rates from a finished frame, on the GPU. Formats that are sRGB or floats are taken as linear light. */
-  update(cmd: CommandEncoder, frame: Image): void;
+  update(cmd: CommandEncoder, frame: Image | ImageView): void;
   dispose(): void;
 }
 
-const ADAPTIVE_PALETTE: Palette = Object.freeze(['1x1', '2x1', '1x2', '2x2', '4x2', '2x4', '4x4']);
+const ADAPTIVE_PALETTE: Palette = ['1x1', '2x1', '1x2', '2x2', '4x2', '2x4', '4x4'];
 
 /**
  * Makes a rate image that is coarse, along each axis, where the last frame was smooth.
  * @example const adaptive = await createAdaptiveRates(gpu, { width: 1920, height: 1080 });
  */
 export async function createAdaptiveRates(gpu: RateMapDevice, options: AdaptiveRatesOptions): Promise<AdaptiveRates> {
-  const { width, height } = checkOptions(options, '', ['label', 'width', 'height', 'threshold']);
+  const { width, height } = checkOptions(options, '', ['label', 'width', 'height', 'threshold', 'samples']);
+  const palette = Object.freeze(gpu.shadingRate.fitPalette(ADAPTIVE_PALETTE, options.samples));
   const threshold = checkNumber(options.threshold ?? 0.01, 'threshold', 0, 1);
   const [label, texels] = [labelOf(options), texelsFor(options)];
   const kernel = await gpu.createComputePipeline({ label, shader });
@@ -38,11 +50,17 @@ export async function createAdaptiveRates(gpu: RateMapDevice, options: AdaptiveR
   };
   return {
     image,
-    palette: ADAPTIVE_PALETTE,
+    palette,
     update(cmd, frame): void {
-      image.checkSibling(frame, 'frame').checkSingleSampled('frame');
-      if (frame.width !== width || frame.height !== height) {
-        throw expected('frame', `an image of ${width}x${height}`, `${frame.width}x${frame.height}`);
+      const given = checkImageOrView(frame, image, 'frame');
+      const [source, { mipLevel, layers }] =
+        given instanceof ImageView ? [given.image, given.range] : [given, checkViewRange(given, {})];
+      source.checkSingleSampled('frame');
+      const size = [source.width, source.height].map((side) => Math.max(1, side >> mipLevel)).join('x');
+      if (size !== `${width}x${height}`) throw expected('frame', `an image of ${width}x${height}`, size);
+      if (layers > 1) {
+        const problem = `it has ${layers} layers, but adaptive rates follow one; pass a view, from createView({ layer })`;
+        throw new ValidationError('frame', problem);
       }
       const push = { threshold, isLinear: Number(isLinearLight(frame.format)) };
       cmd.dispatch(kernel, { groups: [texels.width, texels.height], bind: { frame, rates: image }, push });

@@ -9,13 +9,14 @@ layout(push_constant) uniform Push {
   uint colors[16];
   float opacity;
   bool isLinear;
+  int layer;
 };
 layout(location = 0) out vec4 color;
 
 uint colorAt(const ivec2 pixel) {
   ivec2 texel = max(pixel, 0) / 16;
   bool inside = all(lessThan(texel, textureSize(rates, 0).xy));
-  return colors[inside ? texelFetch(rates, ivec3(texel, 0), 0).r & 15u : 0u];
+  return colors[inside ? texelFetch(rates, ivec3(texel, layer), 0).r & 15u : 0u];
 }
 
 void main() {

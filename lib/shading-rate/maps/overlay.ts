@@ -4,7 +4,7 @@ import {
   type CommandEncoder,
   type Format,
   type Image,
-  type ImageView,
+  ImageView,
   type Labelled,
   labelOf,
 } from '../../core/index.js';
@@ -23,7 +23,7 @@ export interface RateOverlayOptions extends Labelled {
 
 /** The options of `overlay.draw`. */
 export interface RateOverlayDrawOptions {
-  /** The picture to draw over. */
+  /** The picture to draw over. Each of its layers shows the rates that `gl_Layer` would pick. */
   image: Image | ImageView;
   shadingRateImage: Image | ImageView;
   palette: Palette;
@@ -51,6 +51,17 @@ const COLORS: Readonly<Record<ShadingRate, number>> = {
   '4x4': 0xff3020,
   none: 0x000000,
 };
+
+/** Each layer as a colour attachment. */
+function layersOf(target: Image | ImageView): { image: Image | ImageView; layer?: number }[] {
+  if (!(target instanceof ImageView))
+    return Array.from({ length: target.layers }, (_, layer) => ({ image: target, layer }));
+  const { image, range } = target;
+  if (range.layers === 1) return [{ image: target }];
+  return Array.from({ length: range.layers }, (_, i) => ({
+    image: image.ownView({ ...range, dimension: '2d', layer: range.layer + i, layers: 1 }),
+  }));
+}
 
 /**
  * Makes an overlay that shows a rate map.
@@ -83,11 +94,19 @@ export async function createRateOverlay(gpu: RateMapDevice, options: RateOverlay
       );
       const colors = checkPalette(palette, 'palette').map((rate) => COLORS[rate]);
       checkNumber(opacity, 'opacity', 0, 1);
-      cmd.render({ color: [{ image }] }, (pass) => {
-        pass.setPipeline(pipeline);
-        pass.bind({ rates });
-        pass.push({ colors, opacity, isLinear: Number(isLinearLight(format)) });
-        pass.draw(3);
+      const target = checkImageOrView(image, pipeline, 'image');
+      layersOf(target).forEach((attachment, layer) => {
+        cmd.render({ color: [attachment] }, (pass) => {
+          pass.setPipeline(pipeline);
+          pass.bind({ rates });
+          pass.push({
+            colors,
+            opacity,
+            isLinear: Number(isLinearLight(format)),
+            layer: layer < rates.range.layers ? layer : 0,
+          });
+          pass.draw(3);
+        });
       });
     },
     dispose,

@@ -9,6 +9,7 @@ import type {
   Image,
   ImageOptions,
 } from '../../core/index.js';
+import type { ShadingRateInfo } from '../index.js';
 import { TEXEL_SIZE } from '../rates.js';
 
 /** Twice the largest side that any adapter renders to. */
@@ -16,6 +17,7 @@ const MAX_SIDE = 65536;
 
 /** A device from `openDevice`. */
 export interface RateMapDevice {
+  readonly shadingRate: Pick<ShadingRateInfo, 'fitPalette'>;
   createImage(options: ImageOptions): Image;
   createComputePipeline(options: ComputePipelineOptions): Promise<ComputePipeline>;
   createGraphicsPipeline(options: GraphicsPipelineOptions): Promise<GraphicsPipeline>;

@@ -1,4 +1,5 @@
 // What a fragment shader does, as far as shading rates care.
+import { memoize } from '../../base/memoize.js';
 import type { PipelineDraft } from '../../core/index.js';
 import {
   BuiltIn,
@@ -12,6 +13,7 @@ import {
   SpirvModule,
   StorageClass,
 } from '../../shader/index.js';
+import { isRepeated, type ShadingRate } from '../rates.js';
 import { type Scalar, scalarsOf } from './scalars.js';
 
 export interface FragmentFacts {
@@ -23,6 +25,8 @@ export interface FragmentFacts {
   readonly discards: boolean;
   /** Whether it takes derivatives, or looks at the rest of its quad in another way. */
   readonly usesQuads: boolean;
+  /** Whether it uses subgroups beyond quads, a clock or an interlock, which tell one lane from another. */
+  readonly seesLanes: boolean;
   readonly usesCentroid: boolean;
   readonly interpolatesAt: ReadonlySet<number>;
   readonly stores: boolean;
@@ -34,16 +38,29 @@ export interface FragmentFacts {
 /** GLSL.std.450's instructions. */
 export const INTERPOLATE_AT = { centroid: 76, sample: 77, offset: 78 };
 export const DISCARDS: readonly number[] = [Op.Kill, Op.TerminateInvocation];
-const QUAD_OPERATIONS = /DPd|Fwidth|ImplicitLod|QueryLod|GroupNonUniformQuad/;
+const LANE_OPERATIONS = /^GroupNonUniform(?!Quad)|^Subgroup|Interlock|ReadClock/;
 
 export function interpolationOf(module: SpirvModule, { op, operands }: Instruction): number | undefined {
   if (op !== Op.ExtInst || !Object.values(INTERPOLATE_AT).includes(operands[1])) return undefined;
   return operands[0] === module.instructionSet('GLSL.std.450') ? operands[1] : undefined;
 }
 
-function storesThroughAddress(module: SpirvModule, { op, operands }: Instruction): boolean {
+const SHARED_MEMORY: readonly number[] = [
+  StorageClass.StorageBuffer,
+  StorageClass.Uniform,
+  StorageClass.PhysicalStorageBuffer,
+  StorageClass.Image,
+];
+
+/** Whether an instruction writes to a buffer or an image. Its first operand is then the target. */
+export function isStore(module: SpirvModule, { op, operands }: Instruction): boolean {
+  if (op === Op.ImageWrite) return true;
   const writes = /^(Store|CopyMemory|Atomic(?!Load))/.test(namesOf(Op, op)[0]);
-  return writes && module.typeOf(operands[0]).operands[0] === StorageClass.PhysicalStorageBuffer;
+  return writes && SHARED_MEMORY.includes(module.typeOf(operands[0]).operands[0]);
+}
+
+export function isQuadOperation(op: number): boolean {
+  return /DPd|Fwidth|ImplicitLod|QueryLod|GroupNonUniformQuad/.test(namesOf(Op, op)[0]);
 }
 
 function examine({ code, reflection }: Shader): FragmentFacts {
@@ -63,22 +80,25 @@ function examine({ code, reflection }: Shader): FragmentFacts {
     writesMask: has(outputs, BuiltIn.SampleMask),
     writesDepthOrStencil: has(outputs, BuiltIn.FragDepth, BuiltIn.FragStencilRefEXT),
     discards: ops.some((op) => DISCARDS.includes(op) || op === Op.DemoteToHelperInvocation),
-    usesQuads: ops.some((op) => QUAD_OPERATIONS.test(namesOf(Op, op)[0])),
+    usesQuads: ops.some(isQuadOperation),
+    seesLanes:
+      ops.some((op) => LANE_OPERATIONS.test(namesOf(Op, op)[0])) ||
+      [...reflection.builtIns].some((name) => /^Subgroup|FullyCovered/.test(name)),
     usesCentroid: interpolatesAt.has(INTERPOLATE_AT.centroid) || isQualified(Decoration.Centroid),
     interpolatesAt,
-    stores:
-      reflection.bindings.some(({ used, written }) => used && written) ||
-      instructions.some((each) => storesThroughAddress(module, each)),
+    stores: instructions.some((each) => isStore(module, each)),
     shadesSamples: has(inputs, BuiltIn.SampleId, BuiltIn.SamplePosition) || isQualified(Decoration.Sample),
   };
 }
 
-const known = new WeakMap<Shader, FragmentFacts>();
+export const factsOf = memoize(examine);
 
-export function factsOf(shader: Shader): FragmentFacts {
-  let facts = known.get(shader);
-  if (!facts) known.set(shader, (facts = examine(shader)));
-  return facts;
+/** Several invocations for a pixel all see the same inputs, so most shaders cannot tell them from one. */
+export function noticesRepeats(
+  { stores, readsHelper, usesQuads }: FragmentFacts,
+  rates: readonly ShadingRate[],
+): boolean {
+  return (stores || (readsHelper && usesQuads)) && rates.some(isRepeated);
 }
 
 /** The last of a draft's shaders. A pipeline that only writes depth is given an empty one. */

@@ -1,13 +1,11 @@
 // The state of a draw, as parameters.ts packs it.
-struct Window {
+struct Viewport {
   // From normalized coordinates to pixels: the scale, then the offset.
   vec4 transform;
   // The pixels that may be drawn: left, top, right and bottom.
   ivec4 bounds;
   float minDepth;
   float depthRange;
-  // The viewport that the driver sees is larger than the caller's by the inverse of this.
-  float shrink;
   // A byte for each entry: the size's code below, and above it the length in bits of the number of invocations.
   uvec4 palette;
 };
@@ -15,9 +13,9 @@ struct Window {
 layout(set = 0, binding = PARAMETERS_BINDING) uniform scoria_Rates {
   // By a size's code: the bit of each sample, four bits apiece.
   uvec4 orders[11];
-  Window windows[VIEWPORTS];
+  Viewport viewports[VIEWPORTS];
 };
 
 uint paletteEntry(const int viewport, const uint index) {
-  return (windows[viewport].palette[(index >> 2) & 3u] >> (8u * (index & 3u))) & 255u;
+  return (viewports[viewport].palette[(index >> 2) & 3u] >> (8u * (index & 3u))) & 255u;
 }

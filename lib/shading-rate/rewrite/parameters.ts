@@ -1,40 +1,37 @@
 // The hidden bindings through which a rewritten shader learns the state of a draw.
 import { memoize } from '../../base/memoize.js';
-import type { ExtensionHost, PipelineDraft, Rectangle, ViewportAndScissor } from '../../core/index.js';
+import type { ExtensionHost, PipelineDraft } from '../../core/index.js';
+import { unusedBinding } from '../../shader/index.js';
 import type { Palette, SampleOrder } from '../options.js';
-import type { RatePass, RateSettings } from '../path.js';
+import type { BeforeDraw, RateSettings } from '../path.js';
 import { COARSE_RATES, finalRate, RATES, sizeCode } from '../rates.js';
 import { bitsOf } from '../sample-order.js';
 import fragment from './fragment.glsl';
 import parameters from './parameters.glsl';
 import type { Defines } from './wrapper.js';
 
-/** What the routines of every stage start with. */
-export const PARAMETERS_GLSL = `#version 450\n${parameters}`;
-export const FRAGMENT_GLSL = PARAMETERS_GLSL + fragment;
+/** What the routines of every fragment wrapper start with. */
+export const FRAGMENT_GLSL = `#version 450\n${parameters}${fragment}`;
 
 const ORDER_WORDS = 11 * 4;
-const WINDOW_WORDS = 16;
+const VIEWPORT_WORDS = 16;
 
 export function parameterDefines(
   { shaders }: PipelineDraft,
   { viewports, samples }: Pick<RateSettings, 'viewports' | 'samples'>,
 ): Defines {
-  const taken = shaders.flatMap(({ reflection }) => reflection.bindings.filter(({ set }) => set === 0));
-  const free = Array.from({ length: taken.length + 2 }, (_, i) => i).filter(
-    (i) => !taken.some(({ binding }) => binding === i),
-  );
+  const free = unusedBinding(shaders);
   const wrote = shaders.findLast(({ stage }) => stage !== 'fragment')?.reflection.builtIns;
   return {
-    PARAMETERS_BINDING: free[0],
-    IMAGE_BINDING: free[1],
+    PARAMETERS_BINDING: free,
+    IMAGE_BINDING: free + 1,
     SAMPLES: samples,
     VIEWPORTS: wrote?.has('ViewportIndex') ? viewports : 1,
     LAYERED: wrote?.has('Layer') ?? false,
   };
 }
 
-/** A palette's entries at a sample count, as `Window.palette` holds them. */
+/** A palette's entries at a sample count, as `Viewport.palette` holds them. */
 function packPalette(palette: Palette, samples: number): Uint8Array {
   return Uint8Array.from(palette, (entry) => {
     const rate = finalRate(entry, samples);
@@ -51,39 +48,33 @@ function packOrders(order: SampleOrder, samples: number): Uint32Array {
   return words;
 }
 
-/** A window as the shaders see it. */
-export interface ShaderWindow {
-  readonly viewport: ViewportAndScissor['viewport'];
-  readonly bounds: Required<Rectangle>;
-  readonly enlargement: number;
+/** The first and the last edge of the pixels that a viewport touches along one axis, within the scissor and the target. */
+function drawnRange(start: number, size: number, scissorStart: number, scissorSize: number, limit: number): number[] {
+  const edges = [Math.floor(Math.min(start, start + size)), Math.ceil(Math.max(start, start + size))];
+  return edges.map((edge) => Math.min(Math.max(edge, scissorStart), scissorStart + scissorSize, limit));
 }
-
-export type BindParameters = (
-  pass: RatePass,
-  palettes: readonly Palette[],
-  order: SampleOrder,
-  windows?: readonly ShaderWindow[],
-) => void;
 
 const noRatesOf = memoize((host: ExtensionHost) =>
   host.createImage({ width: 1, height: 1, format: 'r8uint', usage: ['sampled'] }),
 );
 
 /** Makes the function that binds one pipeline's parameters. */
-export function parameterBinder(host: ExtensionHost, samples: number): BindParameters {
+export function parameterBinder(host: ExtensionHost, samples: number): BeforeDraw {
   const noRates = noRatesOf(host);
   let packed: { order: SampleOrder; words: Uint32Array } | undefined;
-  return ({ control, rates }, palettes, order, windows = []) => {
+  return ({ control, rates }, palettes, order) => {
     if (packed?.order !== order) packed = { order, words: packOrders(order, samples) };
-    const words = new Uint32Array(ORDER_WORDS + WINDOW_WORDS * palettes.length);
+    const words = new Uint32Array(ORDER_WORDS + VIEWPORT_WORDS * palettes.length);
     const [floats, bytes] = [new Float32Array(words.buffer), new Uint8Array(words.buffer)];
-    const at = (viewport: number): number => ORDER_WORDS + WINDOW_WORDS * viewport;
+    const at = (viewport: number): number => ORDER_WORDS + VIEWPORT_WORDS * viewport;
     words.set(packed.words);
     for (const [i, palette] of palettes.entries()) bytes.set(packPalette(palette, samples), (at(i) + 12) * 4);
-    windows.forEach(({ viewport: { x, y, width, height, minDepth, maxDepth }, bounds, enlargement }, i) => {
+    control.windows.forEach(({ viewport: { x, y, width, height, minDepth, maxDepth }, scissor }, i) => {
+      const [left, right] = drawnRange(x, width, scissor.x, scissor.width, control.targets.width);
+      const [top, bottom] = drawnRange(y, height, scissor.y, scissor.height, control.targets.height);
       floats.set([width / 2, height / 2, x + width / 2, y + height / 2], at(i));
-      words.set([bounds.x, bounds.y, bounds.x + bounds.width, bounds.y + bounds.height], at(i) + 4);
-      floats.set([minDepth, maxDepth - minDepth, 1 / enlargement], at(i) + 8);
+      words.set([left, top, right, bottom], at(i) + 4);
+      floats.set([minDepth, maxDepth - minDepth], at(i) + 8);
     });
     control.bind({ scoria_Rates: bytes, scoria_rateImage: rates ?? noRates });
   };

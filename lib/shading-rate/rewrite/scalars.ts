@@ -23,6 +23,8 @@ export interface Scalar {
   readonly element: number;
   /** Those of `QUALIFIERS` that apply. */
   readonly qualifiers: readonly number[];
+  /** Which word of a 64-bit number this stands for. */
+  readonly half: number | undefined;
 }
 
 const QUALIFIERS = [
@@ -31,13 +33,14 @@ const QUALIFIERS = [
   Decoration.Centroid,
   Decoration.Sample,
   Decoration.Invariant,
+  Decoration.PerVertexKHR,
 ];
 
 export function builtInKey(builtIn: number, element = 0): string {
   return `built-in ${builtIn}.${element}`;
 }
 
-export function bitWidth({ op, operands }: Instruction): number {
+function bitWidth({ op, operands }: Instruction): number {
   return op === Op.TypeBool ? 32 : operands[0];
 }
 
@@ -69,16 +72,25 @@ function scalarsOfVariable(module: SpirvModule, variable: number): Scalar[] {
       for (const [member, inner] of operands.entries()) walk(module.get(inner), decorated(place, id, member));
     } else if (op === Op.TypeArray || op === Op.TypeMatrix) {
       const length = op === Op.TypeArray ? arrayLength(module, type) : operands[1];
-      for (let i = 0; i < length; i++) walk(module.get(operands[0]), { ...place, path: [...place.path, i] }, i);
+      // The outer array of a per-vertex input runs over the corners, which share their locations.
+      const shared =
+        place.path.length === 0 && place.qualifiers.includes(Decoration.PerVertexKHR) ? location : undefined;
+      for (let i = 0; i < length; i++) {
+        location = shared ?? location;
+        walk(module.get(operands[0]), { ...place, path: [...place.path, i] }, i);
+      }
     } else {
       const { builtIn, component, qualifiers } = place;
       const isVector = op === Op.TypeVector;
       const [scalar, count] = isVector ? [module.get(operands[0]), operands[1]] : [type, 1];
       for (let i = 0; i < count; i++) {
         const element = isVector ? i : outerElement;
-        const key = builtIn === undefined ? `${location}.${component + i}` : builtInKey(builtIn, element);
         const path = isVector ? [...place.path, i] : place.path;
-        scalars.push({ variable, path, type: scalar, key, builtIn, element, qualifiers });
+        for (const half of bitWidth(scalar) === 64 ? [0, 1] : [undefined]) {
+          const slot = component + (half === undefined ? i : 2 * i + half);
+          const key = builtIn === undefined ? `${location}.${slot}` : builtInKey(builtIn, element);
+          scalars.push({ variable, path, type: scalar, key, builtIn, element, qualifiers, half });
+        }
       }
       location += bitWidth(scalar) * count > 128 ? 2 : 1;
     }
@@ -122,9 +134,14 @@ function widening(module: SpirvModule, { op, operands }: Instruction): [number, 
   return operands[1] === 1 ? [Op.SConvert, module.numericType('int')] : [Op.UConvert, module.numericType('uint')];
 }
 
+function loadHalves(code: Code, scalar: Scalar): number {
+  return code.value(Op.Bitcast, code.module.numericType('uint', 2), code.load(pointerTo(code, scalar)));
+}
+
 export function loadWord(code: Code, scalar: Scalar): number {
   const [convert, wide] = widening(code.module, scalar.type);
   const uint = code.module.numericType('uint');
+  if (scalar.half !== undefined) return code.value(Op.CompositeExtract, uint, loadHalves(code, scalar), scalar.half);
   const loaded = code.load(pointerTo(code, scalar));
   const value = bitWidth(scalar.type) === 32 ? loaded : code.value(convert, wide, loaded);
   return wide === uint ? value : code.value(Op.Bitcast, uint, value);
@@ -132,10 +149,13 @@ export function loadWord(code: Code, scalar: Scalar): number {
 
 export function storeWord(code: Code, scalar: Scalar, word: number): void {
   const { module } = code;
-  const { type } = scalar;
+  const { type, half } = scalar;
   let value = word;
   if (type.op === Op.TypeBool) {
     value = code.value(Op.INotEqual, type.id, word, module.constant('uint', 0));
+  } else if (half !== undefined) {
+    const halves = code.value(Op.CompositeInsert, module.numericType('uint', 2), word, loadHalves(code, scalar), half);
+    value = code.value(Op.Bitcast, type.id, halves);
   } else {
     const [convert, wide] = widening(module, type);
     if (wide !== module.numericType('uint')) value = code.value(Op.Bitcast, wide, value);

@@ -53,9 +53,10 @@ export class Wrapper {
     return code.call(this.linker.get(name), ...ids, ...values);
   }
 
-  finish(shader: Shader): Promise<Shader> {
+  /** `passes` are spirv-opt's. */
+  finish(shader: Shader, passes?: readonly string[]): Promise<Shader> {
     setEntryFunction(this.module, this.linker.get('main'));
-    return finishShader(shader, this.module);
+    return finishShader(shader, this.module, passes);
   }
 }
 

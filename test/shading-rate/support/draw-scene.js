@@ -36,10 +36,12 @@ function createPipeline(gpu, scene) {
     sampleMask: scene.sampleMask,
     alphaToCoverage: has('ALPHA_TO_COVERAGE'),
     viewports: scene.palettes.length,
-    shadingRate: {
-      palette: scene.dynamicPalette ? 'dynamic' : scene.palettes,
-      sampleOrder: scene.dynamicOrder ? 'dynamic' : scene.order,
-    },
+    shadingRate: scene.hasNoRate
+      ? undefined
+      : {
+          palette: scene.dynamicPalette ? 'dynamic' : scene.palettes,
+          sampleOrder: scene.dynamicOrder ? 'dynamic' : scene.order,
+        },
   });
 }
 

@@ -1,0 +1,84 @@
+// Every pixel of a coarse fragment runs the shader, but only one elected lane makes its stores and atomics.
+import {
+  addFunction,
+  type Code,
+  type Instruction,
+  isAccessChain,
+  Op,
+  optimize,
+  replaceInstructions,
+  type Shader,
+  type SpirvFunction,
+  SpirvModule,
+  statement,
+} from '../../shader/index.js';
+import { REMOVE_DEAD_CODE } from '../rewrite/dead-code.js';
+import { isQuadOperation, isStore } from '../rewrite/fragment-shader.js';
+import type { Wrapper } from '../rewrite/wrapper.js';
+
+/** Moves each store into a guarded function. Those take pointers, so the module is valid only once they are inlined. */
+export function guardStores(wrapper: Wrapper, functions: readonly SpirvFunction[]): void {
+  const { module } = wrapper;
+  const replace = (store: Instruction, code: Code): number | null | undefined => {
+    if (!isStore(module, store)) return undefined;
+    const positions = module.idPositions(store);
+    const args = positions.map((at) => store.operands[at]);
+    const types = args.map((id) => module.get(id).type);
+    // if (mayStore()) return store(…); return 0;
+    const guarded = addFunction(module, types, (body, ...parameters) => {
+      const [then, end] = [0, 1].map(() => module.define({ ...statement(Op.Label), id: module.newId() }));
+      const mayStore = wrapper.call(body, 'mayStore');
+      const operands = store.operands.map((word, at) => parameters[positions.indexOf(at)] ?? word);
+      const copy = module.define({ ...store, id: store.id && module.newId(), operands });
+      body.do(Op.SelectionMerge, end.id, 0);
+      body.do(Op.BranchConditional, mayStore, then.id, end.id);
+      body.instructions.push(then, copy, copy.id ? statement(Op.ReturnValue, copy.id) : statement(Op.Return), end);
+      return copy.id && module.share(Op.ConstantNull, store.type, []);
+    });
+    const result = code.call(guarded, ...args);
+    return store.id ? result : null;
+  };
+  replaceInstructions(module, replace, functions);
+}
+
+/** A variable, with the member if it is a block. Memory that is reached through an address has neither. */
+type Place = readonly [variable?: number, member?: number];
+
+function placeOf(module: SpirvModule, id: number): Place {
+  const { op, operands } = module.get(id);
+  if (op === Op.Variable) return [id];
+  const loadsImage = op === Op.Load && module.typeOf(id).op === Op.TypeImage;
+  if (loadsImage || op === Op.CopyObject || op === Op.ImageTexelPointer) return placeOf(module, operands[0]);
+  const place: Place = isAccessChain(module.get(id)) ? placeOf(module, operands[0]) : [];
+  const choosesMember = place.length === 1 && module.pointeeOf(operands[0]).op === Op.TypeStruct;
+  return choosesMember ? [place[0], module.integerValue(operands[1])] : place;
+}
+
+/**
+ * Whether a shader's picture depends on what the shader stores to, which only the elected lane could know, and whether
+ * on other parts of those buffers. This takes the stores out, and sees which reads the optimiser then has to keep.
+ */
+export async function traceStores({ code }: Shader): Promise<{ areShown: boolean; shareBuffer: boolean }> {
+  const module = new SpirvModule(await optimize(code, REMOVE_DEAD_CODE));
+  const targets: Place[] = [];
+  replaceInstructions(module, (instruction, probe) => {
+    const { op, type, operands } = instruction;
+    // Every lane must leave a loop, and reach a derivative, whatever it read. The optimiser keeps this marker.
+    if (op === Op.LoopMerge || isQuadOperation(op)) probe.do(Op.EmitVertex);
+    if (!isStore(module, instruction)) return undefined;
+    targets.push(placeOf(module, operands[0]));
+    return type === 0 ? null : probe.value(Op.Load, type, operands[0]);
+  });
+  // The optimiser leaves a module alone if it has an extension that it does not know.
+  module.extensions.clear();
+  const rest = new SpirvModule(await optimize(module.write(), ['--eliminate-dead-code-aggressive']));
+  const isRead = ({ op, type }: Instruction): boolean =>
+    op === Op.ImageRead || op === Op.AtomicLoad || (op === Op.Load && rest.get(type).op !== Op.TypeImage);
+  const overlaps = rest.functions
+    .flatMap(({ body }) => body.filter(isRead))
+    .flatMap(({ operands }) => {
+      const [variable, member] = placeOf(rest, operands[0]);
+      return targets.filter(([target]) => target === variable).map(([, part = member]) => part === (member ?? part));
+    });
+  return { areShown: overlaps.includes(true), shareBuffer: overlaps.length > 0 };
+}

@@ -1,0 +1,29 @@
+// The fragment sizes that the hardware has.
+import { memoize } from '../../base/memoize.js';
+import type { ExtensionHost } from '../../core/index.js';
+import { COARSE_RATES, finalRate, RATES, type ShadingRate } from '../rates.js';
+
+const fragmentSizesOf = memoize(
+  (host: ExtensionHost) => host.queryAdapter('vkGetPhysicalDeviceFragmentShadingRatesKHR').pFragmentShadingRates,
+);
+
+export function hasRate(host: ExtensionHost, rate: ShadingRate, samples: number): boolean {
+  const { width, height } = RATES[rate];
+  return fragmentSizesOf(host).some(
+    ({ fragmentSize, sampleCounts }) =>
+      fragmentSize.width === width && fragmentSize.height === height && (sampleCounts & samples) !== 0,
+  );
+}
+
+/** The largest size of the hardware's that fits inside the fragments of all these rates. */
+export function largestWithin(host: ExtensionHost, rates: readonly ShadingRate[], samples: number): ShadingRate {
+  const bounds = rates.map((rate) => RATES[finalRate(rate, samples)]);
+  const fits = (size: ShadingRate): boolean =>
+    bounds.every(({ width, height }) => RATES[size].width <= width && RATES[size].height <= height);
+  const isUsable = (size: ShadingRate): boolean => finalRate(size, samples) === size && hasRate(host, size, samples);
+  return COARSE_RATES.findLast((size) => fits(size) && isUsable(size)) ?? '1x1';
+}
+
+export function fitRate(host: ExtensionHost, rate: ShadingRate, samples: number): ShadingRate {
+  return hasRate(host, finalRate(rate, samples), samples) ? rate : largestWithin(host, [rate], samples);
+}
