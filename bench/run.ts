@@ -10,6 +10,7 @@ const SUITES = [
   'wide',
   'filters-wide',
   'textures',
+  'terrain',
   'own',
   'scaling',
   'tool-scaling',
