@@ -172,6 +172,7 @@ class Replay {
     const VkRenderingFlags flags = word();
     const auto extent = read<VkExtent2D>();
     const uint32_t layers = word();
+    const uint32_t viewMask = word();
     const uint32_t colorCount = word();
     const bool chained = word() != 0;
     // The colour attachments, then depth, then stencil; an absent one has no view.
@@ -188,7 +189,7 @@ class Replay {
                                flags,
                                {{0, 0}, extent},
                                layers,
-                               0,
+                               viewMask,
                                colorCount,
                                attachments_.data(),
                                &attachments_[colorCount],

@@ -69,7 +69,7 @@ struct GlslJob {
 
 GlslJob readGlslJob(const Napi::Object& request) {
   GlslJob job{
-      .stage = static_cast<EShLanguage>(std::min<uint32_t>(numberOf(request.Get("stage")), EShLangCompute)),
+      .stage = static_cast<EShLanguage>(std::min<uint32_t>(numberOf(request.Get("stage")), EShLangMesh)),
       .spirvVersion = static_cast<glslang::EShTargetLanguageVersion>(numberOf(request.Get("spirvVersion"))),
       .keepUncalled = request.Get("keepUncalled").ToBoolean(),
       .preamble = textOf(request.Get("preamble")),

@@ -2,7 +2,7 @@
 import { addon } from './addon.js';
 
 export interface GlslRequest {
-  /** The stage's SPIR-V execution model. */
+  /** The stage, as glslang's `EShLanguage`. */
   readonly stage: number;
   /** As a module's header has it. */
   readonly spirvVersion: number;

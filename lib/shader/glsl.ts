@@ -79,7 +79,7 @@ export async function compileGlsl(
     root.text += `\n#undef main\n#line 1 "${ENTRY_LABEL}"\nvoid main() { ${entryPoint}(); }\n`;
   }
   const { code, log } = await shaderTools().compileGlsl({
-    stage: EXECUTION_MODELS[request.stage],
+    stage: Object.keys(EXECUTION_MODELS).indexOf(request.stage),
     ...target,
     preamble: `${preamble.join('\n')}\n`,
     files: { ...tree.files, [ROOT]: root },

@@ -1,6 +1,7 @@
 import { ExecutionModel } from '../binding/generated/spirv.js';
 import type { ShaderStage } from './types.js';
 
+/** In the order of glslang's `EShLanguage`. */
 export const EXECUTION_MODELS: Readonly<Record<ShaderStage, number>> = {
   vertex: ExecutionModel.Vertex,
   tessellationControl: ExecutionModel.TessellationControl,
@@ -8,4 +9,12 @@ export const EXECUTION_MODELS: Readonly<Record<ShaderStage, number>> = {
   geometry: ExecutionModel.Geometry,
   fragment: ExecutionModel.Fragment,
   compute: ExecutionModel.GLCompute,
+  rayGeneration: ExecutionModel.RayGenerationKHR,
+  intersection: ExecutionModel.IntersectionKHR,
+  anyHit: ExecutionModel.AnyHitKHR,
+  closestHit: ExecutionModel.ClosestHitKHR,
+  miss: ExecutionModel.MissKHR,
+  callable: ExecutionModel.CallableKHR,
+  task: ExecutionModel.TaskEXT,
+  mesh: ExecutionModel.MeshEXT,
 };

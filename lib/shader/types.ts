@@ -1,5 +1,15 @@
 export type ShaderStage =
-  'vertex' | 'tessellationControl' | 'tessellationEvaluation' | 'geometry' | 'fragment' | 'compute';
+  | 'vertex'
+  | 'tessellationControl'
+  | 'tessellationEvaluation'
+  | 'geometry'
+  | 'fragment'
+  | 'compute'
+  | 'task'
+  | 'mesh'
+  | RayStage;
+
+export type RayStage = 'rayGeneration' | 'intersection' | 'anyHit' | 'closestHit' | 'miss' | 'callable';
 
 /** GLSL source, SPIR-V, or a `file:` URL of either. */
 export type ShaderSource = string | Uint32Array | Uint8Array | URL;

@@ -45,10 +45,11 @@ function resources(gpu) {
   };
 }
 
-async function createPipeline(gpu, stage, shader) {
+async function createPipeline(gpu, stage, shader, views) {
   if (stage === 'compute') return gpu.createComputePipeline({ shader });
   const patches = { tessellationControl: CONTROL, primitive: { topology: 'patch-list', patchControlPoints: 3 } };
   return gpu.createGraphicsPipeline({
+    views,
     vertex: FULL_SCREEN,
     fragment: glsl('void main() {}'),
     ...(stage === 'tessellationEvaluation' && patches),
@@ -60,7 +61,8 @@ async function createPipeline(gpu, stage, shader) {
 
 /** Gives `result`, or undefined if the device refuses the shader. */
 async function run(gpu, stage, shader) {
-  const pipeline = await createPipeline(gpu, stage, shader).catch((error) => {
+  const views = String(shader).includes('gl_ViewIndex') ? 1 : undefined;
+  const pipeline = await createPipeline(gpu, stage, shader, views).catch((error) => {
     if (!(error instanceof UnsupportedError)) throw error;
   });
   if (pipeline === undefined) return undefined;
@@ -72,7 +74,7 @@ async function run(gpu, stage, shader) {
   await gpu.submit((cmd) => {
     if (stage === 'compute') return cmd.dispatch(pipeline, { groups: 1, bind, push });
     const image = gpu.createImage({ width: 4, height: 4, format: 'rgba8unorm', samples: 4 });
-    cmd.render({ color: [{ image }] }, (pass) => {
+    cmd.render({ views, color: [{ image }] }, (pass) => {
       pass.setPipeline(pipeline);
       pass.bind(bind);
       pass.draw(3);

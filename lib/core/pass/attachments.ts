@@ -7,7 +7,7 @@ import { checkColor, checkDepth, checkStencil, type Color } from '../format/clea
 import type { VulkanDevice } from '../adapter/vulkan-device.js';
 import type { Recording } from '../command/recording.js';
 import { FORMATS, isColor } from '../format/formats.js';
-import { targetSignature } from '../pipeline/graphics-state.js';
+import { checkViews, targetSignature, viewMaskOf } from '../pipeline/graphics-state.js';
 import { checkImageOrView, checkImageUsage, type Image, ImageView } from '../resource/image.js';
 import { rangesOverlap } from '../resource/view-range.js';
 import { mipSize } from '../format/region.js';
@@ -18,7 +18,7 @@ interface Attachment {
   image: Image | ImageView;
   /** Of an image. Default: 0. */
   mipLevel?: number;
-  /** Of an image; a slice, if it is 3D. Default: 0. */
+  /** Of an image; a slice, if it is 3D. With `views`, the first of their layers. Default: 0. */
   layer?: number;
   /** Receives the mean of a multisampled image's samples; for integers and depth, sample 0. */
   resolve?: Image | ImageView;
@@ -43,13 +43,23 @@ export interface DepthAttachment extends Attachment {
 export interface RenderOptions extends Labelled {
   color?: readonly ColorAttachment[];
   depth?: DepthAttachment;
+  /** Draws everything once for each of so many views, with pipelines that have the same. View n goes to layer n. */
+  views?: number;
   /** For a pass with no attachments. */
   size?: { width: number; height: number; samples?: number };
 }
 
-export const RENDER_OPTIONS = ['label', 'color', 'depth', 'size'];
+export const RENDER_OPTIONS = ['label', 'color', 'depth', 'size', 'views'];
 const COLOR_OPTIONS = ['image', 'mipLevel', 'layer', 'resolve', 'clear'];
 const DEPTH_OPTIONS = [...COLOR_OPTIONS, 'clearStencil', 'readOnly'];
+
+/** What the attachments of one pass are checked with. */
+interface TargetContext {
+  readonly recording: Recording;
+  readonly viewCount: number;
+  /** The views that the pass writes, so far. */
+  readonly written: ImageView[];
+}
 
 interface Target {
   readonly view: ImageView;
@@ -62,12 +72,14 @@ export interface RenderTargets {
   readonly width: number;
   readonly height: number;
   readonly layers: number;
+  /** 0 without multiview. */
+  readonly viewCount: number;
   readonly samples: number;
   readonly signature: string;
   /** The colour targets, then depth, then stencil. */
   readonly slots: readonly (Target | undefined)[];
   /** Every view that the pass writes. */
-  readonly views: readonly ImageView[];
+  readonly written: readonly ImageView[];
   /** A depth attachment that it only tests against. */
   readonly readOnly: ImageView | undefined;
   /** The path of an attachment that is an image of several layers, of which the pass takes only the first. */
@@ -75,7 +87,7 @@ export interface RenderTargets {
 }
 
 function targetView(
-  recording: Recording,
+  { recording, viewCount }: TargetContext,
   value: unknown,
   path: string,
   { mipLevel, layer }: Partial<Attachment>,
@@ -88,19 +100,29 @@ function targetView(
   const is3d = image.dimension === '3d';
   const base = image.dimension === '1d' ? '1d' : '2d';
   const aspectMask = FORMATS[format].aspects;
+  const viewOf = (level: number, first: number, available: number, usual: number): ImageView => {
+    if (available < viewCount) {
+      throw new ValidationError(
+        path,
+        `\`views: ${viewCount}\` needs a layer for each view, but ${given.description} offers ${available}`,
+      );
+    }
+    const layers = viewCount || usual;
+    const dimension = layers > 1 ? (`${base}-array` as const) : base;
+    return image.ownView({ dimension, format, aspectMask, mipLevel: level, mipLevels: 1, layer: first, layers });
+  };
   if (isView) {
     if ((mipLevel ?? layer) !== undefined) throw new ValidationError(path, 'a view has its own mipLevel and layer');
     if (is3d) throw new ValidationError(path, 'to render into a 3D image, give the image and a layer');
     recording.keep(given);
     const { range } = given;
-    const dimension = range.layers > 1 ? (`${base}-array` as const) : base;
-    return image.ownView({ ...range, dimension, aspectMask, mipLevels: 1 });
+    return viewOf(range.mipLevel, range.layer, range.layers, range.layers);
   }
   const beside = (option: string): string => path.replace(/\w+$/, option);
   const level = mipLevel === undefined ? 0 : checkInteger(mipLevel, beside('mipLevel'), 0, image.mipLevels - 1);
   const layers = is3d ? mipSize(image.depth, level) : image.layers;
   const first = layer === undefined ? 0 : checkInteger(layer, beside('layer'), 0, layers - 1);
-  return image.ownView({ dimension: base, format, aspectMask, mipLevel: level, mipLevels: 1, layer: first, layers: 1 });
+  return viewOf(level, first, layers - first, 1);
 }
 
 function extentOf({ image, range }: ImageView): { width: number; height: number; layers: number } {
@@ -118,19 +140,19 @@ function checkSameExtent(view: ImageView, first: ImageView, path: string): void 
 }
 
 function checkAttachment(
-  recording: Recording,
+  context: TargetContext,
   attachment: Attachment,
   color: boolean,
   path: string,
-  views: ImageView[],
 ): Omit<Target, 'clear'> {
+  const { written } = context;
   checkOptions(attachment, path, color ? COLOR_OPTIONS : DEPTH_OPTIONS);
   const add = (value: unknown, at: string, place: Partial<Attachment>): ImageView => {
-    const view = targetView(recording, value, at, place);
-    if (views.some((other) => other.image === view.image && rangesOverlap(other.range, view.range)))
+    const view = targetView(context, value, at, place);
+    if (written.some((other) => other.image === view.image && rangesOverlap(other.range, view.range)))
       throw new ValidationError(at, 'the pass already renders into it');
-    views.push(view);
-    checkSameExtent(view, views[0], at);
+    written.push(view);
+    checkSameExtent(view, written[0], at);
     return view;
   };
   const view = add(attachment.image, `${path}.image`, attachment);
@@ -141,8 +163,8 @@ function checkAttachment(
       `${image.description} is ${format}, not a ${color ? 'colour' : 'depth'} format`,
     );
   }
-  if (image.samples !== views[0].image.samples) {
-    throw expected(`${path}.image`, `${views[0].image.samples} samples, as the first attachment has`, image.samples);
+  if (image.samples !== written[0].image.samples) {
+    throw expected(`${path}.image`, `${written[0].image.samples} samples, as the first attachment has`, image.samples);
   }
   const resolve = attachment.resolve === undefined ? undefined : add(attachment.resolve, `${path}.resolve`, {});
   if (resolve && (image.samples === 1 || resolve.image.samples > 1 || resolve.format !== format)) {
@@ -154,13 +176,9 @@ function checkAttachment(
   return { view, resolve, clearsAsFloat: FORMATS[format].kind === 'float' };
 }
 
-function depthSlots(
-  recording: Recording,
-  depth: DepthAttachment | undefined,
-  views: ImageView[],
-): (Target | undefined)[] {
+function depthSlots(context: TargetContext, depth: DepthAttachment | undefined): (Target | undefined)[] {
   if (depth === undefined) return [undefined, undefined];
-  const target = checkAttachment(recording, depth, false, 'depth', views);
+  const target = checkAttachment(context, depth, false, 'depth');
   const info = FORMATS[target.view.format];
   const clear = depth.clear === undefined ? undefined : [checkDepth(depth.clear, info, 'depth.clear')];
   const { clearStencil } = depth;
@@ -198,19 +216,22 @@ function findLayeredImage({ color = [], depth }: RenderOptions): string | undefi
 
 export function checkTargets(recording: Recording, options: RenderOptions): RenderTargets {
   const { limits } = recording.device;
-  const views: ImageView[] = [];
+  const written: ImageView[] = [];
+  const viewCount = checkViews(recording.device, options.views);
+  const context = { recording, viewCount, written };
   const colors = checkArray(options.color ?? [], 'color', 0, limits.maxColorAttachments).map(
     (attachment, i): Target => {
-      const { view, resolve, clearsAsFloat } = checkAttachment(recording, attachment, true, `color[${i}]`, views);
+      const { view, resolve, clearsAsFloat } = checkAttachment(context, attachment, true, `color[${i}]`);
       const given = attachment.clear;
       const clear = given === undefined ? undefined : checkColor(given, FORMATS[view.format], `color[${i}].clear`);
       return { view, resolve, clearsAsFloat, clear };
     },
   );
-  const [depth, stencil] = depthSlots(recording, options.depth, views);
-  if (views.length > 0 && options.size !== undefined)
+  const [depth, stencil] = depthSlots(context, options.depth);
+  if (written.length > 0 && options.size !== undefined)
     throw new ValidationError('size', 'the attachments give the size');
-  const { width, height, layers } = views.length > 0 ? extentOf(views[0]) : bareExtent(recording.device, options.size);
+  const { width, height, layers } =
+    written.length > 0 ? extentOf(written[0]) : bareExtent(recording.device, options.size);
   if (
     width > limits.maxFramebufferWidth ||
     height > limits.maxFramebufferHeight ||
@@ -218,13 +239,14 @@ export function checkTargets(recording: Recording, options: RenderOptions): Rend
   ) {
     throw new ValidationError('color', `${width}x${height}x${layers} is more than the adapter can render to`);
   }
-  const samples = views.at(0)?.image.samples ?? options.size?.samples ?? 1;
+  const samples = written.at(0)?.image.samples ?? options.size?.samples ?? 1;
   const signature = targetSignature(
     colors.map(({ view }) => view.format),
     (depth ?? stencil)?.view.format,
     samples,
+    viewCount,
   );
-  const readOnly = isReadOnly(options.depth) ? views.pop() : undefined;
+  const readOnly = isReadOnly(options.depth) ? written.pop() : undefined;
   return {
     width,
     height,
@@ -232,7 +254,8 @@ export function checkTargets(recording: Recording, options: RenderOptions): Rend
     samples,
     signature,
     slots: [...colors, depth, stencil],
-    views,
+    written,
+    viewCount,
     readOnly,
     layeredImage: findLayeredImage(options),
   };
@@ -244,15 +267,16 @@ const ATTACHMENT_WORDS = 9;
 export function recordBeginRendering(
   stream: Stream,
   flags: number,
-  { width, height, layers, slots, readOnly }: RenderTargets,
+  { width, height, layers, viewCount, slots, readOnly }: RenderTargets,
   restarted: boolean,
   pNext: readonly ChainedStruct[],
 ): number {
-  const start = stream.op(Op.BeginRendering, 6 + slots.length * ATTACHMENT_WORDS);
+  const start = stream.op(Op.BeginRendering, 7 + slots.length * ATTACHMENT_WORDS);
   const { words, floats } = stream;
   const colorCount = slots.length - 2;
   let at = start;
-  for (const word of [flags, width, height, layers, colorCount, pNext.length]) words[at++] = word;
+  for (const word of [flags, width, height, layers, viewMaskOf(viewCount), colorCount, pNext.length])
+    words[at++] = word;
   if (pNext.length > 0) stream.calls.push('vkCmdBeginRendering', { pRenderingInfo: { pNext } });
   slots.forEach((target, i) => {
     const averages = i < colorCount && target?.clearsAsFloat;

@@ -69,7 +69,7 @@ export class PassState implements PassControl {
   ) {
     this.targets = checkTargets(recording, options);
     this.dynamic = new DynamicState(recording.device.limits, this.targets);
-    this.vertices = new VertexState(recording);
+    this.vertices = new VertexState(recording, this.targets.viewCount > 0);
     this.#binder = recording.graphics.binder;
     this.bindings = new PassBindings(recording, this.#binder, plans);
     this.push = recording.graphics.push;
@@ -165,7 +165,7 @@ export class PassState implements PassControl {
     const { uses } = recording;
     this.#restarted = this.#hasBegun;
     recording.beginScope(Work.Draw, this.#restarted);
-    for (const view of targets.views) uses.use(view.image[CLAIM], true);
+    for (const view of targets.written) uses.use(view.image[CLAIM], true);
     if (targets.readOnly) uses.use(targets.readOnly.image[CLAIM], false);
     for (const claim of this.#extraReads) uses.use(claim, false);
     this.#shadersWrote = this.#usedTable = false;
@@ -227,7 +227,7 @@ export class PassState implements PassControl {
   }
 
   #checkNoFeedback(image: Tracked, range: ViewRange, path: string): void {
-    const target = this.targets.views.find((view) => view.image[CLAIM] === image && rangesOverlap(view.range, range));
+    const target = this.targets.written.find((view) => view.image[CLAIM] === image && rangesOverlap(view.range, range));
     if (!target) return;
     const problem = `${target.image.description} is also being rendered to; use a copy, or a view of another level or layer`;
     throw new ValidationError(path, problem);

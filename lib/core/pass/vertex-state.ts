@@ -49,7 +49,15 @@ export class VertexState {
   /** The index buffer's range, and those of the slots that have been filled. */
   readonly #ranges = [this.#indices];
 
-  constructor(private readonly recording: Recording) {}
+  readonly #maxInstances: number;
+
+  constructor(
+    private readonly recording: Recording,
+    hasViews: boolean,
+  ) {
+    const { maxMultiviewInstanceIndex } = recording.device.adapter.properties;
+    this.#maxInstances = hasViews ? Math.min(maxMultiviewInstanceIndex + 1, MAX_UINT32) : MAX_UINT32;
+  }
 
   get hasIndices(): boolean {
     return this.#indices.buffer !== undefined;
@@ -102,7 +110,7 @@ export class VertexState {
   /** Checks the buffers against a pipeline's slots. */
   fit(slots: readonly VertexSlot[]): void {
     let vertices = MAX_UINT32;
-    let instances = MAX_UINT32;
+    let instances = this.#maxInstances;
     for (let i = 0; i < slots.length; i++) {
       const { index, stride, extent, alignment, perInstance } = slots[i];
       const bound = this.#bySlot[index];

@@ -86,6 +86,8 @@ export interface GraphicsPipelineOptions extends Labelled, Extensible {
   alphaToCoverage?: boolean;
   /** How many viewports `gl_ViewportIndex` chooses among. Default: 1. */
   viewports?: number;
+  /** Draws each primitive once for each of so many views, which `gl_ViewIndex` tells apart. The pass needs the same. */
+  views?: number;
 }
 
 export const GRAPHICS_STAGES = [
@@ -99,7 +101,7 @@ export const GRAPHICS_STAGES = [
 export const GRAPHICS_OPTIONS = [
   ...GRAPHICS_STAGES,
   ...['label', 'vertexBuffers', 'primitive', 'targets', 'depthStencil', 'samples', 'sampleMask', 'alphaToCoverage'],
-  ...['viewports', 'uncheckedNext'],
+  ...['viewports', 'views', 'uncheckedNext'],
 ];
 const PRIMITIVE_OPTIONS = [
   ...['topology', 'stripIndexFormat', 'cullMode', 'frontFace', 'unclippedDepth', 'polygonMode', 'lineWidth'],
@@ -117,13 +119,30 @@ export interface GraphicsState {
   readonly depthFormat: Format | undefined;
   readonly samples: number;
   readonly viewports: number;
+  /** 0 without multiview. */
+  readonly views: number;
   /** Equal to that of any pass that it can draw in. */
   readonly signature: string;
 }
 
-export function targetSignature(colors: readonly Format[], depth: Format | undefined, samples: number): string {
+export function targetSignature(
+  colors: readonly Format[],
+  depth: Format | undefined,
+  samples: number,
+  views: number,
+): string {
   const sameDepth = depth?.replace('24plus', '32float') ?? 'no depth';
-  return `[${colors.join(', ')}], ${sameDepth}, ${samples} sample${samples > 1 ? 's' : ''}`;
+  return `[${colors.join(', ')}], ${sameDepth}, ${samples} sample${samples > 1 ? 's' : ''}${views > 0 ? `, views: ${views}` : ''}`;
+}
+
+/** The `views` of a pipeline or a pass; 0 where it has none. */
+export function checkViews({ adapter }: VulkanDevice, views: number | undefined): number {
+  const limit = Math.min(adapter.properties.maxMultiviewViewCount, 32);
+  return views === undefined ? 0 : checkInteger(views, 'views', 1, limit, 'VUID-VkRenderingInfo-viewMask-06128');
+}
+
+export function viewMaskOf(views: number): number {
+  return 2 ** views - 1;
 }
 
 function primitiveState(
@@ -173,6 +192,11 @@ export function checkGraphicsState(device: VulkanDevice, options: GraphicsPipeli
   const { depthStencil } = options;
   const samples = checkOneOf(options.samples ?? 1, 'samples', SAMPLE_COUNTS);
   const viewports = checkInteger(options.viewports ?? 1, 'viewports', 1, limits.maxViewports);
+  const views = checkViews(device, options.views);
+  if (views > 0 && options.geometry !== undefined)
+    device.requireFeature('multiviewGeometryShader', 'A geometry shader with `views`');
+  if (views > 0 && options.tessellationControl !== undefined)
+    device.requireFeature('multiviewTessellationShader', 'Tessellation with `views`');
   const targets = checkArray(options.targets ?? [], 'targets', 0, limits.maxColorAttachments);
   const pAttachments = targets.map((target, i) => blendState(device, target, samples, `targets[${i}]`));
   if (pAttachments.some(usesSecondSource)) {
@@ -199,6 +223,7 @@ export function checkGraphicsState(device: VulkanDevice, options: GraphicsPipeli
     pNext: [
       {
         sType: 'VkPipelineRenderingCreateInfo',
+        viewMask: viewMaskOf(views),
         pColorAttachmentFormats: colorFormats.map((format) => FORMATS[format].vkFormat),
         depthAttachmentFormat: formatWith(vk.IMAGE_ASPECT_DEPTH_BIT),
         stencilAttachmentFormat: formatWith(vk.IMAGE_ASPECT_STENCIL_BIT),
@@ -212,6 +237,6 @@ export function checkGraphicsState(device: VulkanDevice, options: GraphicsPipeli
     pColorBlendState: { pAttachments },
     pDynamicState: { pDynamicStates: [vk.DYNAMIC_STATE_VIEWPORT, vk.DYNAMIC_STATE_SCISSOR, ...dynamic] },
   };
-  const signature = targetSignature(colorFormats, depthFormat, samples);
-  return { info, vertexLayout, topology, colorFormats, depthFormat, samples, viewports, signature };
+  const signature = targetSignature(colorFormats, depthFormat, samples, views);
+  return { info, vertexLayout, topology, colorFormats, depthFormat, samples, viewports, views, signature };
 }

@@ -132,14 +132,6 @@ function checkBranchDepth({ quirks, adapter }: VulkanDevice, shader: Shader): vo
   );
 }
 
-function checkViewIndex(shader: Shader): void {
-  if (!shader.reflection.builtIns.has('ViewIndex')) return;
-  throw new UnsupportedError(
-    `${describe(shader)} reads gl_ViewIndex, but the pipeline has no \`views\`: scoria does not offer multiview yet.`,
-    'Draw each layer in a pass of its own, or write gl_Layer.',
-  );
-}
-
 function checkWorkgroup({ limits }: VulkanDevice, { reflection: { workgroupSize, sharedMemoryBytes } }: Shader): void {
   const within = (what: string, amount: number, limit: number, vuid: string): void => {
     checkLimit('shader', what, amount, limit, `VUID-RuntimeSpirv-${vuid}`);
@@ -187,7 +179,6 @@ export function checkShaderSupport(device: VulkanDevice, shader: Shader): void {
   checkFloatControls(device, shader);
   checkSubgroupStage(device, shader);
   checkPrinting(device, shader);
-  checkViewIndex(shader);
   checkBranchDepth(device, shader);
   checkOffsets(device, shader);
   if (stage === 'compute') checkWorkgroup(device, shader);

@@ -117,8 +117,28 @@ function fitTargets(fragment: Shader | undefined, { colorFormats, info }: Graphi
   }
 }
 
+function checkViewBuiltIns({ stage, reflection: { builtIns } }: Shader, { views }: GraphicsState): void {
+  if (views === 0 && builtIns.has('ViewIndex')) {
+    throw new ValidationError(
+      'views',
+      `the ${stage} shader reads gl_ViewIndex, so the pipeline and its pass need \`views\``,
+    );
+  }
+  if (views > 0 && builtIns.has('Layer')) {
+    const vuids = ['VUID-VkGraphicsPipelineCreateInfo-renderPass-06059'];
+    throw new ValidationError(
+      'views',
+      `each view has its own layer, so the ${stage} shader cannot use gl_Layer; read gl_ViewIndex`,
+      vuids,
+    );
+  }
+}
+
 export function checkStages(limits: Limits, shaders: readonly Shader[], state: GraphicsState): void {
-  for (const shader of shaders) checkLocations(limits, shader);
+  for (const shader of shaders) {
+    checkLocations(limits, shader);
+    checkViewBuiltIns(shader, state);
+  }
   checkVertexInputs(shaders[0], state);
   for (let i = 1; i < shaders.length; i++) checkLink(shaders[i - 1], shaders[i]);
   checkPrimitives(shaders, state);
