@@ -1,4 +1,4 @@
-// Shaders may use NVIDIA's built-ins or the portable ones. Most use neither, and never load the code that translates.
+// Shaders may use NVIDIA's built-ins or the portable ones.
 import type { GraphicsDraft } from '../core/index.js';
 
 /** Where a fragment's size comes from, with the capabilities that the driver then lacks. In the order of adapt.glsl. */
@@ -14,8 +14,4 @@ export function lacksBuiltIns({ shaders }: GraphicsDraft, source: Source): boole
   return shaders.some(({ reflection }) =>
     reflection.capabilities.flat().some((name) => SOURCES[source].includes(name)),
   );
-}
-
-export async function translateBuiltIns(draft: GraphicsDraft, source: Source): Promise<void> {
-  if (lacksBuiltIns(draft, source)) await (await import('./rewrite/adapt.js')).adaptFragment(draft, source);
 }

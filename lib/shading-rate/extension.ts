@@ -3,8 +3,7 @@ import * as vk from '../binding/vk.js';
 import type { Extension, ExtensionHost, GraphicsDraft, GraphicsPipeline, PipelineDraft } from '../core/index.js';
 import { PassRates, type RatedPipelines } from './pass.js';
 import type { OpenPath, RateSettings } from './path.js';
-import { translateBuiltIns } from './built-ins.js';
-import { onGeometryRoute } from './rewrite/same-route.js';
+import { translateBuiltIns } from './translate.js';
 import { checkRateImageShape, checkState } from './rules.js';
 import { checkNoPrimitiveRate } from './unsupported.js';
 
@@ -39,9 +38,9 @@ export function createExtension(host: ExtensionHost, path: OpenPath): Extension 
       if (!('info' in draft)) return;
       checkNoPrimitiveRate(draft);
       const graphics = draft as GraphicsDraft;
-      if (host.quirks.roundsDepthAfterGeometryStage)
-        await onGeometryRoute(host.limits, graphics, () => prepare(graphics));
-      else await prepare(graphics);
+      if (!host.quirks.roundsDepthAfterGeometryStage) return prepare(graphics);
+      const { onGeometryRoute } = await import('./rewrite/same-route.js');
+      await onGeometryRoute(host.limits, graphics, () => prepare(graphics));
     },
     render: (control, options) => new PassRates(host, rated, control, options),
   };

@@ -12,8 +12,8 @@ import { emulated } from './emulated/index.js';
 import { createExtension } from './extension.js';
 import { khr } from './khr/index.js';
 import { nv } from './nv.js';
-import type { Palette } from './options.js';
-import type { OpenPath, Path, ShadingRatePath } from './path.js';
+import type { Palette, ShadingRatePath } from './options.js';
+import type { OpenPath, Path } from './path.js';
 import { MAX_COARSE_SAMPLES, ORDER_SAMPLE_COUNTS, PALETTE_SIZE, TEXEL_SIZE } from './rates.js';
 import { checkPalette, featureConflict } from './rules.js';
 

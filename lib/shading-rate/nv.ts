@@ -5,7 +5,7 @@ import type { GraphicsDraft } from '../core/index.js';
 import type { Palette, SampleOrder } from './options.js';
 import type { BeforeDraw, Path, PreparedPipeline, RatePass, RateSettings } from './path.js';
 import { MAX_COARSE_SAMPLES, PALETTE_SIZE, RATES, TEXEL_SIZE } from './rates.js';
-import { translateBuiltIns } from './built-ins.js';
+import { translateBuiltIns } from './translate.js';
 
 const ORDER_TYPES = {
   default: vk.COARSE_SAMPLE_ORDER_TYPE_DEFAULT_NV,
@@ -48,13 +48,13 @@ function chainState({ info }: GraphicsDraft, { palettes, order, viewports }: Rat
   info.pDynamicState = { pDynamicStates };
 }
 
-const boundInPart = new WeakMap<RatePass, number>();
+const boundInSegment = new WeakMap<RatePass, number>();
 
 /** Also where there is none, since an earlier pass's image would stay bound. */
 function bindImage(pass: RatePass): void {
   const { rates, control } = pass;
-  if (boundInPart.get(pass) === control.part) return;
-  boundInPart.set(pass, control.part);
+  if (boundInSegment.get(pass) === control.segment) return;
+  boundInSegment.set(pass, control.segment);
   const view = rates?.range.layers === 1 ? rates.image.ownView({ ...rates.range, dimension: '2d' }) : rates;
   control.call('vkCmdBindShadingRateImageNV', { imageView: view?.handle ?? 0, imageLayout: vk.IMAGE_LAYOUT_GENERAL });
 }

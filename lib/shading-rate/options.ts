@@ -1,7 +1,9 @@
 // What the extension adds to the core's options and commands.
 import type { Image, ImageView } from '../core/index.js';
-import type { ShadingRatePath } from './path.js';
 import type { CoarseRate, ShadingRate } from './rates.js';
+
+/** How rates are done: by NVIDIA's extension, by the portable one, or in rewritten shaders. */
+export type ShadingRatePath = 'nv' | 'khr' | 'emulated';
 
 /** The rate for each index of a rate image: 1 to 16 entries. An index past the end is shaded at `'1x1'`. */
 export type Palette = readonly ShadingRate[];

@@ -8,7 +8,7 @@ import type {
   ImageView,
   PassControl,
 } from '../core/index.js';
-import type { Palette, SampleOrder } from './options.js';
+import type { Palette, SampleOrder, ShadingRatePath } from './options.js';
 import { ALL_RATES, finalRate, type ShadingRate } from './rates.js';
 
 /** A pipeline's `shadingRate`. What is undefined is dynamic. */
@@ -34,9 +34,6 @@ export interface RatePass {
 
 /** Records what the coming draws of one pipeline need. */
 export type BeforeDraw = (pass: RatePass, palettes: readonly Palette[], order: SampleOrder) => void;
-
-/** How rates are done: by NVIDIA's extension, by the portable one, or in rewritten shaders. */
-export type ShadingRatePath = 'nv' | 'khr' | 'emulated';
 
 export interface PreparedPipeline {
   /** The path that it took, which may be `'emulated'` on a device that has another. */

@@ -17,9 +17,9 @@ export interface Interlude {
 export interface PassControl {
   readonly targets: RenderTargets;
   /** As the caller set them, one for each of the current pipeline's viewports. */
-  readonly windows: readonly ViewportAndScissor[];
+  readonly viewports: readonly ViewportAndScissor[];
   /** The recording's segment. When it changes, the state that `call` has set is lost. */
-  readonly part: number;
+  readonly segment: number;
   /** Records any `vkCmd…` call. Before the first draw, that is outside Vulkan's pass. */
   call<Name extends keyof RecordedCommands>(name: Name, args: RecordedCommands[Name]): void;
   /** Checks that the caller's value is a live image or view of this device, and notes that the recording needs it. */

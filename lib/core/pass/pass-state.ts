@@ -59,7 +59,6 @@ export class PassState implements PassControl {
   #usedTable = false;
   /** The index of its latest `VkRenderingFlags` in the stream. */
   #flags = 0;
-  #replaced: readonly ViewportAndScissor[] | undefined;
 
   constructor(
     readonly recording: Recording,
@@ -126,10 +125,7 @@ export class PassState implements PassControl {
     const { layout } = pipeline;
     if (recording.needsSplit) this.#split();
     if (this.changed & (Changed.Viewports | Changed.Hooks)) {
-      let replaced: readonly ViewportAndScissor[] | undefined;
-      for (const hooks of this.hooks) replaced = (hooks.beforeDraw(pipeline) as never) ?? replaced;
-      if (replaced || this.#replaced) this.changed |= Changed.Viewports;
-      this.#replaced = replaced;
+      for (const hooks of this.hooks) hooks.beforeDraw(pipeline);
     }
     if (this.changed & Changed.Bindings) this.#resolveSets(layout);
     if (this.#isOpen && (this.#shadersWrote || layout.writes) && this.#dependsOnEarlierDraw(layout, indirect))
@@ -137,7 +133,7 @@ export class PassState implements PassControl {
     if (!this.#isOpen) this.#open();
     const { changed } = this;
     if (changed & Changed.Pipeline) recording.bindPipeline(pipeline, vk.PIPELINE_BIND_POINT_GRAPHICS);
-    if (changed & Changed.Viewports) recordViewports(recording.stream, this.#replaced ?? this.windows);
+    if (changed & Changed.Viewports) recordViewports(recording.stream, this.viewports);
     if (changed & Changed.Constants) this.dynamic.recordConstants(recording.stream);
   }
 
@@ -250,11 +246,11 @@ export class PassState implements PassControl {
     );
   }
 
-  get part(): number {
+  get segment(): number {
     return this.recording.segment;
   }
 
-  get windows(): ViewportAndScissor[] {
+  get viewports(): ViewportAndScissor[] {
     return this.dynamic.viewports(this.#pipeline?.state.viewports ?? 1);
   }
 

@@ -21,16 +21,7 @@ import {
   type ImageShape,
   type ImageUsage,
 } from './image-shape.js';
-import {
-  type AddsOptions,
-  checkResource,
-  CLAIM,
-  type Draft,
-  labelOf,
-  optionChecker,
-  Resource,
-  uncheckedChain,
-} from './resource.js';
+import { type AddsOptions, CLAIM, type Draft, labelOf, optionChecker, Resource, uncheckedChain } from './resource.js';
 import type { StorageContext } from './storage.js';
 import {
   checkViewRange,
@@ -220,11 +211,6 @@ export class Image<F extends Format = Format> extends Resource {
     this.checkSingleSampled('image');
     this.checkAlive('image');
     return this.#contents.read(region, given);
-  }
-
-  /** @internal Checks that the caller's value is a live image of the same device. */
-  checkSibling(value: unknown, path: string): Image {
-    return checkResource(value, Image, this.#context.lifetimes, path);
   }
 
   /** @internal A view that the library keeps for as long as the image. */

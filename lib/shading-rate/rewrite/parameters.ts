@@ -69,7 +69,7 @@ export function parameterBinder(host: ExtensionHost, samples: number): BeforeDra
     const at = (viewport: number): number => ORDER_WORDS + VIEWPORT_WORDS * viewport;
     words.set(packed.words);
     for (const [i, palette] of palettes.entries()) bytes.set(packPalette(palette, samples), (at(i) + 12) * 4);
-    control.windows.forEach(({ viewport: { x, y, width, height, minDepth, maxDepth }, scissor }, i) => {
+    control.viewports.forEach(({ viewport: { x, y, width, height, minDepth, maxDepth }, scissor }, i) => {
       const [left, right] = drawnRange(x, width, scissor.x, scissor.width, control.targets.width);
       const [top, bottom] = drawnRange(y, height, scissor.y, scissor.height, control.targets.height);
       floats.set([width / 2, height / 2, x + width / 2, y + height / 2], at(i));

@@ -88,7 +88,7 @@ async function withPassThrough(last: Shader, shape: PrimitiveShape, fragment: Sh
 async function writeViewportIndex(draft: GraphicsDraft): Promise<void> {
   const { shaders } = draft;
   const isLast = shaders.every(({ stage }) => stage === 'vertex' || stage === 'fragment');
-  // lavapipe decides on the guard band again only when the fragment shader changes.
+  // lavapipe restores the guard band only when the fragment shader changes, so points and lines get one of their own.
   if (shapeOf(draft).corners < 3) await fragmentOf(draft);
   else if (isLast && !shaders[0].reflection.builtIns.has('ViewportIndex'))
     shaders[0] = await withViewportIndex(shaders[0]);
@@ -102,7 +102,8 @@ async function addGeometryStage(limits: Limits, draft: GraphicsDraft, picksViewp
   const { shaders } = draft;
   const at = shaders.findLastIndex(({ stage }) => stage !== 'fragment');
   const shape = shapeOf(draft);
-  if (shaders[at].stage === 'geometry' || !(shape.corners === 2 || (shape.corners === 3 && picksViewport))) return;
+  const canBeFollowed = ['vertex', 'tessellationEvaluation'].includes(shaders[at].stage);
+  if (!canBeFollowed || !(shape.corners === 2 || (shape.corners === 3 && picksViewport))) return;
   // lavapipe 22.3 takes only half as many components into a geometry stage as out of a vertex shader.
   const room = (limits.maxGeometryInputComponents >> 2) - BUILT_IN_LOCATIONS;
   if (shaders[at].reflection.outputs.some(({ location }) => location >= room)) return;
