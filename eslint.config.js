@@ -13,7 +13,7 @@ const LAYERS = [
   ['binding'],
   ['shader'],
   ['core'],
-  ['shading-rate', 'image-processing', 'loop-limit'],
+  ['shading-rate', 'image-processing', 'loop-limit', 'masked-loads', 'ray-tracing', 'cooperative-matrix'],
   ['index.ts', 'open.ts', 'assembly.ts', 'device.ts', 'device-options.ts'],
   ['filters', 'textures', 'testing'],
   ['cli'],

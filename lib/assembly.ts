@@ -6,6 +6,7 @@ import { createLogicalDevice, type DeviceRequirements } from './core/adapter/dev
 import { Device } from './device.js';
 import { chooseImageProcessing } from './image-processing/index.js';
 import { loopLimit } from './loop-limit/index.js';
+import { maskedLoads } from './masked-loads/index.js';
 import type { DeviceOptions } from './device-options.js';
 import { chooseShadingRate } from './shading-rate/index.js';
 
@@ -30,8 +31,18 @@ export async function assembleDevice(
   const imageProcessing = processing.attach(host);
   const shadingRate = rates.attach(host);
   // Shading rates wrap the finished fragment shader, and the loop limit covers the loops that both others add.
-  core.extensions.push(imageProcessing.extension, shadingRate.extension, loopLimit(host));
-  const device = Device.create(core, options.label, imageProcessing, shadingRate.info);
+  core.extensions.push(imageProcessing.extension, shadingRate.extension, loopLimit(host), maskedLoads(host));
+  const [rayTracing, matrices] = await Promise.all([
+    host.features.has('accelerationStructure')
+      ? import('./ray-tracing/index.js').then(({ attachRayTracing }) => attachRayTracing(host))
+      : undefined,
+    host.features.has('cooperativeMatrix')
+      ? import('./cooperative-matrix/index.js').then(({ attachCooperativeMatrices }) => attachCooperativeMatrices(host))
+      : undefined,
+  ]);
+  for (const each of [rayTracing, matrices]) if (each) core.extensions.push(each.extension);
+  const parts = { imageProcessing, shadingRate: shadingRate.info, rayTracing, matrixShapes: matrices?.shapes ?? [] };
+  const device = Device.create(core, options.label, parts);
   await imageProcessing.start(device);
   return device;
 }

@@ -2,6 +2,7 @@ import { bytesOf, type Bytes } from './base/bytes.js';
 import { checkInteger, checkOptions } from './base/check.js';
 import { withCallerStack } from './base/errors.js';
 import type { FeatureName } from './binding/index.js';
+import type { MatrixShape } from './cooperative-matrix/shapes.js';
 import type { Adapter } from './core/adapter/adapter.js';
 import { Buffer, type BufferOptions } from './core/resource/buffer.js';
 import { Table, type TableOptions } from './core/bind/table.js';
@@ -18,7 +19,22 @@ import { Sampler, type SamplerOptions } from './core/resource/sampler.js';
 import type { Recorder, SubmitResult } from './core/submitter.js';
 import type { AttachedImageProcessing } from './image-processing/index.js';
 import type { ImageProcessing, WeightViewOptions } from './image-processing/types.js';
+import type { RayTracing } from './ray-tracing/index.js';
+import type {
+  AccelerationStructure,
+  AccelerationStructureOptions,
+  RayTracingPipeline,
+  RayTracingPipelineOptions,
+} from './ray-tracing/public.js';
 import type { ShadingRateInfo } from './shading-rate/index.js';
+
+/** @internal What the extensions give a device. */
+interface DeviceParts {
+  readonly imageProcessing: AttachedImageProcessing;
+  readonly shadingRate: ShadingRateInfo;
+  readonly rayTracing: RayTracing | undefined;
+  readonly matrixShapes: readonly MatrixShape[];
+}
 
 /** An open adapter. It makes every other object, and disposes them with itself. */
 export class Device {
@@ -27,28 +43,18 @@ export class Device {
   /** How it does shading rates: the path and the limits. */
   readonly shadingRate: ShadingRateInfo;
   readonly #core: Core;
-  readonly #imageProcessing: AttachedImageProcessing;
+  readonly #parts: DeviceParts;
 
-  private constructor(
-    core: Core,
-    label: string | undefined,
-    imageProcessing: AttachedImageProcessing,
-    shadingRate: ShadingRateInfo,
-  ) {
-    this.shadingRate = shadingRate;
-    this.#imageProcessing = imageProcessing;
+  private constructor(core: Core, label: string | undefined, parts: DeviceParts) {
+    this.shadingRate = parts.shadingRate;
+    this.#parts = parts;
     this.#core = core;
     this.label = label;
   }
 
   /** @internal */
-  static create(
-    core: Core,
-    label: string | undefined,
-    imageProcessing: AttachedImageProcessing,
-    shadingRate: ShadingRateInfo,
-  ): Device {
-    return new Device(core, label, imageProcessing, shadingRate);
+  static create(core: Core, label: string | undefined, parts: DeviceParts): Device {
+    return new Device(core, label, parts);
   }
 
   /** The GPU or software driver that it runs on. */
@@ -58,7 +64,12 @@ export class Device {
 
   /** How it runs Qualcomm's image-processing instructions: the path, the limits and the kernel builders. */
   get imageProcessing(): ImageProcessing {
-    return this.#imageProcessing.info;
+    return this.#parts.imageProcessing.info;
+  }
+
+  /** The products of cooperative matrices that it can do; none without the feature `cooperativeMatrix`. */
+  get matrixShapes(): readonly MatrixShape[] {
+    return this.#parts.matrixShapes;
   }
 
   /** The features that are enabled. */
@@ -126,7 +137,7 @@ export class Device {
    * @example gpu.createWeightView(gpu.imageProcessing.kernels.lanczos({ numPhases: 256 }))
    */
   createWeightView(options: WeightViewOptions): ImageView {
-    return this.#imageProcessing.createWeightView(options);
+    return this.#parts.imageProcessing.createWeightView(options);
   }
 
   /** Compiles a pipeline for drawing, off the JavaScript thread. */
@@ -137,6 +148,29 @@ export class Device {
   /** Compiles a compute shader, off the JavaScript thread. */
   createComputePipeline(options: ComputePipelineOptions): Promise<ComputePipeline> {
     return withCallerStack(() => this.#core.createComputePipeline(options));
+  }
+
+  /**
+   * Builds a structure to trace rays against, in call order like a write. Open the device with the feature
+   * `rayTracingPipeline` or `rayQuery`.
+   * @example
+   * const shape = gpu.createAccelerationStructure({ triangles: [{ vertices, indices }] });
+   * const scene = gpu.createAccelerationStructure({ instances: [{ structure: shape, transform }] });
+   */
+  createAccelerationStructure(options: AccelerationStructureOptions): AccelerationStructure {
+    return this.#rayTracing('accelerationStructure', 'An acceleration structure').createStructure(options);
+  }
+
+  /** Compiles a pipeline for `cmd.traceRays`, off the JavaScript thread. It needs the feature `rayTracingPipeline`. */
+  createRayTracingPipeline(options: RayTracingPipelineOptions): Promise<RayTracingPipeline> {
+    return withCallerStack(async () =>
+      this.#rayTracing('rayTracingPipeline', 'A ray-tracing pipeline').createPipeline(options),
+    );
+  }
+
+  #rayTracing(feature: FeatureName, what: string): RayTracing {
+    this.#core.resources.device.requireFeature(feature, what);
+    return this.#parts.rayTracing as RayTracing;
   }
 
   /** Records commands once, to be submitted many times. They see their resources as they are at each submit. */

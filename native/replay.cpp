@@ -1,6 +1,7 @@
 #include "replay.h"
 
 #include <cstring>
+#include <forward_list>
 
 namespace scoria {
 namespace {
@@ -211,12 +212,21 @@ class Replay {
     writes_.resize(word());
     images_.clear();
     buffers_.clear();
+    std::forward_list<std::pair<VkAccelerationStructureKHR, VkWriteDescriptorSetAccelerationStructureKHR>> structures;
     for (auto& write : writes_) {
       const auto [binding, element, count, type] = read<std::array<uint32_t, 4>>();
       write = {VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, nullptr, target, binding, element, count,
                static_cast<VkDescriptorType>(type)};
       images_.insert(images_.end(), count,
                      {context_.handles.get<VkSampler>(word(), VK_OBJECT_TYPE_SAMPLER), view(), imageLayout_});
+      if (type == VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR) {
+        auto& [structure, link] = structures.emplace_front();
+        structure = context_.handles.get<VkAccelerationStructureKHR>(word(), VK_OBJECT_TYPE_ACCELERATION_STRUCTURE_KHR);
+        link = {VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET_ACCELERATION_STRUCTURE_KHR, nullptr, 1, &structure};
+        write.pNext = &link;
+        buffers_.push_back({VK_NULL_HANDLE, read<VkDeviceSize>(), read<VkDeviceSize>()});
+        continue;
+      }
       buffers_.insert(buffers_.end(), count, {buffer(), read<VkDeviceSize>(), read<VkDeviceSize>()});
     }
     for (size_t first = 0; auto& write : writes_) {

@@ -10,6 +10,7 @@ import { HostMemory } from './memory/host-memory.js';
 import { ResourcePool } from './memory/resource-pool.js';
 import { Transfers } from './memory/transfers.js';
 import {
+  compilePipeline,
   type ComputePipelineOptions,
   createComputePipeline,
   createGraphicsPipeline,
@@ -89,12 +90,14 @@ export class Core {
     const { device } = resources;
     const { adapter, limits, quirks, features } = device;
     return {
-      ...{ adapter, limits, quirks, features },
+      ...{ adapter, limits, quirks, features, resources },
       requireFeature: (feature, what) => device.requireFeature(feature, what),
       queryAdapter: (name) => device.queryAdapter(name),
       createBuffer: (options) => Buffer.create(resources, options).hide(),
       createImage: (options) => Image.create(resources, options).hide(),
       createComputePipeline: async (options) => (await this.createComputePipeline(options)).hide(),
+      compilePipeline: (label, shaders, create) => this.track(compilePipeline(this.#pipelines, label, shaders, create)),
+      beforeSubmit: (job) => void this.submitter.beforeSubmit.push(job),
       createAlarm: (makeError) => {
         const alarm = Buffer.create(resources, { size: 4 }).hide();
         this.submitter.alarms.set(alarm[CLAIM], makeError);

@@ -47,10 +47,15 @@ export function runCallback<T>(callback: (recorder: T) => unknown, recorder: T):
   throw new ValidationError('callback', 'it must record its commands before it returns, so it cannot be async');
 }
 
-/** What the passes of a device share. */
-export interface PassContext {
+export interface CommandHooks {
+  /** These become methods of the `CommandEncoder`, outside passes. */
+  readonly commands?: Readonly<Record<string, (recording: Recording, ...args: never[]) => void>>;
+}
+
+/** What the encoders of a device share. */
+export interface EncoderContext {
   readonly plans: BlockPlans;
-  readonly extensions: readonly RenderHooks[];
+  readonly extensions: readonly (RenderHooks & CommandHooks)[];
 }
 
 const checkRenderOptions = optionChecker('render', RENDER_OPTIONS);
@@ -62,12 +67,17 @@ export class CommandEncoder {
   #open: Recording | undefined;
   /** Why it takes no command just now. */
   #busy: string | undefined;
-  readonly #passes: PassContext;
+  readonly #context: EncoderContext;
 
   /** @internal */
-  constructor(recording: Recording, passes: PassContext) {
+  constructor(recording: Recording, context: EncoderContext) {
     this.#open = recording;
-    this.#passes = passes;
+    this.#context = context;
+    for (const { commands } of context.extensions) {
+      for (const name in commands) {
+        (this as Record<string, unknown>)[name] = (...args: never[]): void => this.#launch(commands[name], ...args);
+      }
+    }
   }
 
   get #recording(): Recording {
@@ -84,7 +94,7 @@ export class CommandEncoder {
   /** Runs a render pass. With no callback, it only clears and resolves. */
   render(options: RenderOptions, record: (pass: RenderPass) => void = () => undefined): void {
     const recording = this.#recording;
-    const { plans, extensions } = this.#passes;
+    const { plans, extensions } = this.#context;
     checkRenderOptions(extensions, options);
     this.#group(labelOf(options), () => {
       const state = new PassState(recording, options, plans, extensions);
@@ -102,14 +112,7 @@ export class CommandEncoder {
 
   /** Runs a compute pipeline. Nothing carries over from one dispatch to the next. */
   dispatch(pipeline: ComputePipeline, options: DispatchOptions): void {
-    const recording = this.#recording;
-    if (recording.needsSplit) recording.split();
-    this.#busy = IN_DISPATCH;
-    try {
-      recordDispatch(recording, pipeline, options);
-    } finally {
-      this.#busy = undefined;
-    }
+    this.#launch(recordDispatch, pipeline, options);
   }
 
   /** Measures the commands that `record` adds. The submit's result has the time under `timings[label]`. */
@@ -165,6 +168,18 @@ export class CommandEncoder {
   /** Fills each mip level after the first by halving the one before. */
   generateMipmaps(image: Image): void {
     generateMipmaps(this.#recording, image);
+  }
+
+  /** Records a command that binds all its own state. */
+  #launch<Args extends unknown[]>(record: (recording: Recording, ...args: Args) => void, ...args: Args): void {
+    const recording = this.#recording;
+    if (recording.needsSplit) recording.split();
+    this.#busy = IN_DISPATCH;
+    try {
+      record(recording, ...args);
+    } finally {
+      this.#busy = undefined;
+    }
   }
 
   #group(label: string | undefined, record: () => void): void {

@@ -3,22 +3,35 @@ export { type Adapter, formatHas, type Limits } from './adapter/adapter.js';
 export type { DeviceRequirements } from './adapter/device-features.js';
 export type { Quirks } from './adapter/quirks.js';
 export type { Bindings } from './bind/table.js';
+export { bindArguments, readArguments, type ShaderArguments } from './command/dispatch.js';
+export type { Recording } from './command/recording.js';
 export type { CommandEncoder } from './encoder.js';
 export type { Extension, ExtensionHost } from './extension.js';
+export { BlockMemory, BlockPlan, type BlockValues, snapshot } from './format/block-plan.js';
 export { type Format, FORMATS } from './format/formats.js';
 export type { RenderOptions } from './pass/attachments.js';
 export type { Rectangle, Viewport, ViewportAndScissor } from './pass/dynamic-state.js';
 export type { PassControl, PassHooks } from './pass/pass-hooks.js';
 export type { RenderPass } from './pass/render-pass.js';
-export type { BindingElements as BindingValue, BoundDescriptors, Descriptor } from './pipeline/binding-rules.js';
+export type {
+  BindingElements as BindingValue,
+  BoundDescriptors,
+  BufferRange,
+  Descriptor,
+} from './pipeline/binding-rules.js';
 export type { ComputePipelineOptions, GraphicsDraft, PipelineDraft } from './pipeline/create-pipeline.js';
 export type { GraphicsPipelineOptions } from './pipeline/graphics-state.js';
-export type { ComputePipeline, GraphicsPipeline } from './pipeline/pipeline.js';
+export { type Compiled, type ComputePipeline, type GraphicsPipeline, Pipeline } from './pipeline/pipeline.js';
 export { slotKey } from './pipeline/slots.js';
-export type { Buffer, BufferOptions } from './resource/buffer.js';
+export { STAGES } from './pipeline/stages.js';
+export { Work } from './queue/barriers.js';
+export { Claim } from './queue/lifetimes.js';
+export { addressOf, Buffer, type BufferOptions, checkAligned } from './resource/buffer.js';
 export type { ImageOptions, ImageShape, ImageUsage, ImageUsages } from './resource/image-shape.js';
 export { checkImageOrViewBeside as checkImageOrView, Image, ImageView, type ViewDraft } from './resource/image.js';
-export { type Labelled, labelOf, type Resource } from './resource/resource.js';
+export { OpaqueResource } from './resource/opaque-resource.js';
+export { checkResource, CLAIM, type Labelled, labelOf, type Resource } from './resource/resource.js';
 export type { Sampler, SamplerDraft, SamplerOptions } from './resource/sampler.js';
+export { checkNotRecorded } from './resource/storage.js';
 export { checkViewRange, type ViewDimension, type ViewOptions } from './resource/view-range.js';
 export type { Recorder } from './submitter.js';

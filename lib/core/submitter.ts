@@ -6,7 +6,7 @@ import { CommandList } from './command/command-list.js';
 import { type Recorded, Recording } from './command/recording.js';
 import { Replica } from './command/replica.js';
 import { readTimings, type Timings } from './command/timings.js';
-import { CommandEncoder, type PassContext, runCallback } from './encoder.js';
+import { CommandEncoder, type EncoderContext, runCallback } from './encoder.js';
 import { BlockArena } from './memory/block-arena.js';
 import type { Claim } from './queue/lifetimes.js';
 import { batchesOf } from './queue/segments.js';
@@ -29,6 +29,8 @@ const FIRST_LIST_CHUNK_BYTES = 256;
 export class Submitter {
   /** Buffers of one word, each with the error for a submit whose shaders have set it. */
   readonly alarms = new Map<Claim, () => Error>();
+  /** These may put work on the queue, ahead of each submit. */
+  readonly beforeSubmit: (() => void)[] = [];
   readonly #recording: Recording;
   readonly #blocks: BlockArena;
   #isRecording = false;
@@ -38,11 +40,11 @@ export class Submitter {
   constructor(
     private readonly context: StorageContext,
     private readonly store: SetStore,
-    private readonly passes: PassContext,
+    private readonly encoders: EncoderContext,
   ) {
     const { device, lifetimes, queue, uses, transfers } = context;
-    this.#blocks = new BlockArena(device, queue);
-    this.#recording = new Recording(device, lifetimes, store, uses, transfers.host, this.#blocks);
+    this.#recording = new Recording(device, lifetimes, store, uses, transfers.host);
+    this.#blocks = new BlockArena(device, queue, this.#recording.addressOf);
   }
 
   submit(work: Recorder | CommandList): Promise<SubmitResult> {
@@ -60,8 +62,8 @@ export class Submitter {
   createList(record: Recorder, label: string | undefined): CommandList {
     const { context } = this;
     const { device, queue, uses } = context;
-    const blocks = new BlockArena(device, queue, FIRST_LIST_CHUNK_BYTES);
-    const needs: ListNeeds = { objects: new Set(), tableChecks: new Map() };
+    const blocks = new BlockArena(device, queue, this.#recording.addressOf, FIRST_LIST_CHUNK_BYTES);
+    const needs: ListNeeds = { objects: new Set(), checks: new Map() };
     try {
       return this.#record(record, blocks, needs, (recorded) => {
         const { directWrites, splits, setLists } = recorded;
@@ -106,7 +108,7 @@ export class Submitter {
     this.#checkIdle();
     const { queue, lifetimes } = this.context;
     const recording = this.#recording;
-    const cmd = new CommandEncoder(recording, this.passes);
+    const cmd = new CommandEncoder(recording, this.encoders);
     this.#isRecording = true;
     queue.hold();
     recording.begin(blocks, needs);
@@ -127,6 +129,7 @@ export class Submitter {
   /** All that may refuse or wait, before anything of the submit joins the queue. */
   #makeReady({ setLists, directWrites }: Recorded): void {
     const { queue } = this.context;
+    for (const job of this.beforeSubmit) job();
     if (setLists[0].sources.length > 0) this.store.checkRoom();
     for (const { slot } of directWrites) if (slot.copySerial > queue.completedSerial) queue.waitFor(slot.copySerial);
   }

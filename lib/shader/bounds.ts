@@ -15,11 +15,7 @@ import type { SpirvModule } from './spirv/module.js';
 const GLSL_UMIN = 38;
 const GLSL_INTERPOLATE_AT_SAMPLE = 77;
 const MAX_SAMPLES = 16;
-const BUFFERS: readonly number[] = [
-  StorageClass.Uniform,
-  StorageClass.StorageBuffer,
-  StorageClass.PhysicalStorageBuffer,
-];
+const BUFFERS: readonly number[] = [StorageClass.Uniform, StorageClass.StorageBuffer];
 
 /**
  * Gives arrays of descriptors the lengths that the caller has named. One that is left open is clamped when its pipeline
@@ -69,7 +65,7 @@ function isInvocationId(module: SpirvModule, index: number): boolean {
 }
 
 /** Read as unsigned, a negative index is too large as well. */
-function clamp(code: Code, index: number, length: number): number {
+export function clampIndex(code: Code, index: number, length: number): number {
   const { module } = code;
   const known = module.integerValue(index);
   if (known !== undefined) return known < length ? index : module.constant('uint', length - 1);
@@ -100,7 +96,7 @@ function clampChain(code: Code, { operands }: Instruction): boolean {
     const length = counted ? type.operands[1] : arrayLength(module, type);
     const ownVertex = storageClass === StorageClass.Output && at === 1 && isInvocationId(module, index);
     if (length > 0 && !(ownVertex && isPerVertex(module, module.get(operands[0])))) {
-      operands[at] = clamp(code, index, length);
+      operands[at] = clampIndex(code, index, length);
     }
     changed ||= operands[at] !== index;
     type = module.get(type.operands[0]);
@@ -113,7 +109,7 @@ function clampSample(code: Code, { op, operands }: Instruction): boolean {
   if (op !== Op.ExtInst || operands[1] !== GLSL_INTERPOLATE_AT_SAMPLE) return false;
   if (decodeString(code.module.get(operands[0]).operands, 0) !== 'GLSL.std.450') return false;
   const sample = operands[3];
-  operands[3] = clamp(code, sample, MAX_SAMPLES);
+  operands[3] = clampIndex(code, sample, MAX_SAMPLES);
   return operands[3] !== sample;
 }
 

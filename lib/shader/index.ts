@@ -4,11 +4,12 @@
 // to the shader with a few instructions of its own, and hands the module to finishShader.
 export type * from './types.js';
 export * from '../binding/generated/spirv.js';
+export { clampIndex } from './bounds.js';
 export { blaming, finishShader, INLINE, optimize } from './finish.js';
 export { SHADER_LIMITS } from './limits.js';
 export { loadRoutines, loadShader } from './load.js';
 export * from './qcom/operations.js';
-export { arrayLength, numericType } from './reflect/data-types.js';
+export { arrayLength, DataTypes, numericType, sizeOf } from './reflect/data-types.js';
 export { slotOf, unusedBinding } from './reflect/resources.js';
 export { callTree, usedVariables } from './spirv/calls.js';
 export { Code } from './spirv/code.js';

@@ -92,7 +92,13 @@ export interface ImageType {
 }
 
 export type BindingKind =
-  'uniform-buffer' | 'storage-buffer' | 'sampler' | 'sampled-image' | 'combined-image-sampler' | 'storage-image';
+  | 'uniform-buffer'
+  | 'storage-buffer'
+  | 'sampler'
+  | 'sampled-image'
+  | 'combined-image-sampler'
+  | 'storage-image'
+  | 'acceleration-structure';
 
 /** One descriptor variable. Several may share a set and binding. */
 export interface ShaderBinding {
@@ -160,6 +166,8 @@ export interface Reflection {
   /** By their SPIR-V names, with every alias of each. */
   readonly capabilities: readonly (readonly string[])[];
   readonly extensions: readonly string[];
+  /** What it does to the memory behind buffer addresses. */
+  readonly addressAccess: 'none' | 'read' | 'write';
   /** Whether it calls `debugPrintfEXT`. */
   readonly prints: boolean;
   /** The components of the constant offsets of sampling and fetching, and of gathering. */

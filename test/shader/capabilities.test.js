@@ -11,9 +11,9 @@ import { compute, glsl } from './support.js';
 
 const DATA = 'layout(binding = 0) buffer Data { int wild, one; float result; };';
 const WILD = 0x7654_3210;
-/** These are implied, removed or refused before reflection could list them, or are tested in test/image-processing. */
+/** These are implied, removed or refused before reflection could list them, or have tests of their own. */
 const NEVER_DECLARED =
-  /^(Matrix|SparseResidency|RuntimeDescriptorArray|VariablePointersStorageBuffer)$|DynamicIndexing|InputAttachment|(Sampled|Image|Texel)Buffer|QCOM/;
+  /^(Matrix|SparseResidency|RuntimeDescriptorArray|VariablePointersStorageBuffer)$|DynamicIndexing|InputAttachment|(Sampled|Image|Texel)Buffer|QCOM|Physical/;
 const CONTROL = glsl(`layout(vertices = 3) out;
   void main() { gl_TessLevelInner[0] = gl_TessLevelOuter[0] = gl_TessLevelOuter[1] = gl_TessLevelOuter[2] = 1; }`);
 
@@ -152,11 +152,6 @@ describe('the capabilities of SPIR-V', () => {
       head: `#extension GL_EXT_descriptor_heap : require\n#extension GL_EXT_nonuniform_qualifier : require
         layout(descriptor_heap) buffer Heap { float value; } heap[];`,
       body: 'result = heap[1].value;',
-    },
-    bufferDeviceAddress: {
-      head: `#extension GL_EXT_buffer_reference_uvec2 : require\n#extension GL_EXT_buffer_reference : require
-        layout(buffer_reference) buffer Far { float value; };`,
-      body: 'result = Far(uvec2(wild)).value;',
     },
   };
   for (const [feature, use] of Object.entries(UNDRIVABLE)) {

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { ValidationError } from 'scoria';
+import { openDevice, ValidationError } from 'scoria';
 import { useDevice } from 'scoria/testing';
 
 export const tier = process.env.SCORIA_TEST_TIER;
@@ -25,4 +25,15 @@ export async function assertInvalid(action, path, { message = /./, vuid } = {}) 
       return true;
     },
   );
+}
+
+/** `useValidatedDevice` with those of the features that the adapter has, and with the leak check. */
+export function useDeviceWith(...wanted) {
+  const features = [];
+  before(async () => {
+    const gpu = await openDevice();
+    features.push(...wanted.filter((name) => gpu.adapter.features.has(name)));
+    await gpu.dispose();
+  });
+  return useValidatedDevice({ features, allowLeaks: false });
 }

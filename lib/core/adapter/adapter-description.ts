@@ -64,7 +64,7 @@ export function describeAdapter(vulkan: Vulkan, { handle, apiVersion, ...identit
 
   const { properties: head, ...properties } = queryProperties(vulkan, handle, [
     ...CORE_PROPERTY_STRUCTS,
-    // Asking about ray tracing, which scoria does not offer, makes a driver load a compiler for it.
+    // Asking about ray tracing makes a driver load a compiler for it, so that waits until it is used.
     ...structs('properties').filter((name) => !name.includes('RayTracing')),
   ]);
   const pNext = chainOf([...CORE_FEATURE_STRUCTS.slice(1), ...structs('features')]);

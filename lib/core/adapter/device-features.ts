@@ -61,6 +61,8 @@ export const DEFAULT_FEATURES: ReadonlySet<FeatureName> = new Set<FeatureName>([
   'shaderUniformTexelBufferArrayDynamicIndexing', 'shaderUniformTexelBufferArrayNonUniformIndexing',
   'shaderStorageTexelBufferArrayDynamicIndexing', 'shaderStorageTexelBufferArrayNonUniformIndexing',
   'shaderInputAttachmentArrayNonUniformIndexing',
+  // Addresses cannot be checked, but no shader may follow one until the caller has taken a buffer's.
+  'bufferDeviceAddress',
   // Types.
   'shaderFloat16', 'shaderFloat64', 'shaderInt8', 'shaderInt16', 'shaderInt64', 'storageBuffer8BitAccess',
   'uniformAndStorageBuffer8BitAccess', 'storagePushConstant8', 'storageBuffer16BitAccess',
@@ -75,6 +77,21 @@ export const DEFAULT_FEATURES: ReadonlySet<FeatureName> = new Set<FeatureName>([
   'shaderOutputViewportIndex', 'shaderTessellationAndGeometryPointSize',
 ]);
 const DEFAULT_EXTENSIONS = ['VK_EXT_memory_budget', 'VK_EXT_external_memory_host', 'VK_EXT_robustness2'];
+// prettier-ignore
+const MATRIX_2_FEATURES: readonly FeatureName[] = [
+  'cooperativeMatrixWorkgroupScope', 'cooperativeMatrixFlexibleDimensions', 'cooperativeMatrixReductions',
+  'cooperativeMatrixConversions', 'cooperativeMatrixPerElementOperations', 'cooperativeMatrixTensorAddressing',
+  'cooperativeMatrixBlockLoads',
+];
+/** What each feature brings with it, wherever the adapter has that: what it depends on, and what belongs with it. */
+const COMPANIONS: Partial<Record<FeatureName, readonly FeatureName[]>> = {
+  rayTracingPipeline: ['accelerationStructure', 'rayTraversalPrimitiveCulling'],
+  rayQuery: ['accelerationStructure'],
+  rayTracingPositionFetch: ['accelerationStructure'],
+  rayTracingMaintenance1: ['accelerationStructure'],
+  cooperativeMatrix: ['cooperativeMatrixRobustBufferAccess'],
+  ...Object.fromEntries(MATRIX_2_FEATURES.map((name) => [name, ['cooperativeMatrix', ...MATRIX_2_FEATURES]])),
+};
 const BUFFER_UPDATE_AFTER_BIND = /^descriptorBinding\w+BufferUpdateAfterBind$/;
 
 function lacking(adapter: Adapter, what: string, list: string): UnsupportedError {
@@ -99,8 +116,11 @@ function resolveRequirements(adapter: Adapter, requirements: readonly DeviceRequ
       `${adapter.name} cannot have ${feature} beside robust access, which scoria keeps on`,
       'VUID-VkDeviceCreateInfo-robustBufferAccess-10247',
     );
+    for (const other of COMPANIONS[feature] ?? []) if (adapter.features.has(other)) features.add(other);
     if (CORE_FEATURES.includes(feature) || extensionsWith(feature, extensions).length > 0) continue;
-    extensions.add(extensionsWith(feature, adapter.extensions)[0]);
+    // A vendor's forerunner may have a feature of the same name.
+    const owners = extensionsWith(feature, adapter.extensions);
+    extensions.add(owners.find((name) => name.startsWith('VK_KHR')) ?? owners[0]);
   }
   for (const name of DEFAULT_EXTENSIONS) if (adapter.extensions.has(name)) extensions.add(name);
   // A set's iterator also visits what is added on the way, so this reaches indirect dependencies.

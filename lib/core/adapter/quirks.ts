@@ -18,6 +18,8 @@ export interface Quirks {
   readonly dropsCoveredStores: boolean;
   /** The viewport transform rounds differently after a geometry stage, or where `gl_ViewportIndex` is written. */
   readonly roundsDepthAfterGeometryStage: boolean;
+  /** A load from an address that every invocation shares runs even in a branch that none of them takes. */
+  readonly loadsInSkippedBranches: boolean;
   /** Helper invocations read zero from storage buffers. */
   readonly helpersLoadZero: boolean;
   /** An invocation's loops stop, in silence, after 65,535 turns in all. */
@@ -32,6 +34,7 @@ const USUAL: Quirks = {
   mapsEachSet: false,
   dropsCoveredStores: false,
   roundsDepthAfterGeometryStage: false,
+  loadsInSkippedBranches: false,
   helpersLoadZero: false,
   cutsLongLoops: false,
   maxBranchDepth: Infinity,
@@ -42,7 +45,13 @@ const DRIVERS: readonly { driver: RegExp; fixedIn?: number; quirks: Partial<Quir
   {
     driver: /^llvmpipe/,
     // It keeps 80 levels of conditions, and uses some of them itself.
-    quirks: { mapsEachSet: true, dropsCoveredStores: true, roundsDepthAfterGeometryStage: true, maxBranchDepth: 78 },
+    quirks: {
+      mapsEachSet: true,
+      loadsInSkippedBranches: true,
+      dropsCoveredStores: true,
+      roundsDepthAfterGeometryStage: true,
+      maxBranchDepth: 78,
+    },
   },
   { driver: /^llvmpipe Mesa (\d+)/, fixedIn: 26, quirks: { helpersLoadZero: true } },
   { driver: /^llvmpipe Mesa (\d+)/, fixedIn: 25, quirks: { cutsLongLoops: true } },

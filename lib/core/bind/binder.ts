@@ -19,8 +19,8 @@ import { KeptSet, type SetStore } from './set-store.js';
 /** What only a command list has to remember, since it runs later. */
 export interface ListNeeds {
   readonly objects: Set<Tracked>;
-  /** By a cache entry's id: checks of tables, which may have changed by the time of a submit. */
-  readonly tableChecks: Map<number, () => void>;
+  /** By the id of what they check: checks of what may have changed, as a table may, by the time of a submit. */
+  readonly checks: Map<number | string, () => void>;
 }
 
 /** The recording that a binder works for. */
@@ -228,9 +228,9 @@ export class Binder {
       const needs = [layout.lifetime, ...needsOf(layout.ruleInputs.map(({ index }) => values[index]))];
       entry = store.cache.keep(new CacheEntry(key, needs, needs.length));
     }
-    if (listNeeds && !listNeeds.tableChecks.has(entry.id)) {
+    if (listNeeds && !listNeeds.checks.has(entry.id)) {
       for (const each of entry.needs) listNeeds.objects.add(each);
-      listNeeds.tableChecks.set(entry.id, tableCheck(device, layout, values));
+      listNeeds.checks.set(entry.id, tableCheck(device, layout, values));
     }
     if (layout.derived.length === 0) return;
     const derived = this.#derived.get(entry) ?? deriveValues(device, context, layout, values);

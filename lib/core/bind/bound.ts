@@ -5,6 +5,7 @@ import type { Claim, Lifetimes } from '../queue/lifetimes.js';
 import type { Tracked } from '../queue/tracked.js';
 import { Buffer } from '../resource/buffer.js';
 import { checkImageOrView, Image, ImageView } from '../resource/image.js';
+import { OpaqueResource } from '../resource/opaque-resource.js';
 import { CLAIM, Resource } from '../resource/resource.js';
 import { Sampler } from '../resource/sampler.js';
 
@@ -22,7 +23,7 @@ export function notBindable(value: unknown): Error {
 
 /** It is filled again at each `bind`, so that binding allocates nothing. The paths of its errors start at the value. */
 export class Bound {
-  resource: Buffer | Image | ImageView | undefined = undefined;
+  resource: Buffer | Image | ImageView | OpaqueResource | undefined = undefined;
   sampler: Sampler | undefined = undefined;
   /** Where a block lies. */
   memory: BufferMemory | undefined = undefined;
@@ -84,12 +85,13 @@ export class Bound {
   #setObject(value: Resource, lifetimes: Lifetimes): void {
     value[CLAIM].check(lifetimes, '');
     if (value instanceof Buffer) this.#setBuffer(value, 0, value.size);
-    else if (value instanceof Image || value instanceof ImageView) this.#set(value as Image | ImageView, undefined);
+    else if (value instanceof Image || value instanceof ImageView) this.#set(value, undefined);
     else if (value instanceof Sampler) this.#set(undefined, value);
+    else if (value instanceof OpaqueResource) this.#setBuffer(value, 0, 0);
     else throw notBindable(value);
   }
 
-  #setBuffer(buffer: Buffer, offset: number, size: number): void {
+  #setBuffer(buffer: Buffer | OpaqueResource, offset: number, size: number): void {
     this.#set(undefined, undefined);
     this.resource = buffer;
     this.place(buffer[CLAIM], offset, size);

@@ -11,6 +11,7 @@ import type { Descriptor } from '../pipeline/binding-rules.js';
 import type { Input } from '../pipeline/pipeline-layout.js';
 import { Buffer, checkAligned } from '../resource/buffer.js';
 import { checkImageUsage, Image, ImageView } from '../resource/image.js';
+import { OpaqueResource } from '../resource/opaque-resource.js';
 import type { Sampler } from '../resource/sampler.js';
 import { checkViewRange, DIMENSIONS_OF, layersOf, type ViewDimension } from '../resource/view-range.js';
 import type { Bound } from './bound.js';
@@ -100,6 +101,9 @@ function checkBlock(limits: Limits, bound: Bound, slot: Input, path: string): vo
 
 export function checkElement(device: VulkanDevice, bound: Bound, slot: Input, path: string): Descriptor {
   const { resource } = bound;
+  const isOpaque = resource instanceof OpaqueResource;
+  if (isOpaque !== (slot.kind === 'acceleration-structure')) throw wrongKind(bound, slot, path);
+  if (isOpaque) resource.checkBindable(path);
   if (slot.block) checkBlock(device.limits, bound, slot, path);
   const { hasSampler } = BINDING_KINDS[slot.kind];
   const sampler = hasSampler ? bound.sampler : undefined;

@@ -4,7 +4,7 @@ import type { Queue } from '../queue/queue.js';
 import { uniqueId } from '../queue/tracked.js';
 import type { UseLog } from '../queue/use-log.js';
 import { Buffer } from '../resource/buffer.js';
-import { ImageView } from '../resource/image.js';
+import { type Image, ImageView } from '../resource/image.js';
 import { CLAIM } from '../resource/resource.js';
 import type { Bound } from './bound.js';
 
@@ -19,7 +19,7 @@ function kindOf({ resource, sampler, offset, size }: Bound): string {
     return `${resource.usage.join()} ${sizeClass} ${offset % LARGEST_ALIGNMENT}`;
   }
   const view = resource instanceof ImageView ? resource.range : undefined;
-  const image = resource instanceof ImageView ? resource.image : resource;
+  const image = resource instanceof ImageView ? resource.image : (resource as Image | undefined);
   const { dimension, format, layers = 0, mipLevels } = view ?? image?.shape ?? {};
   const ofImage = [view?.aspectMask, dimension, format, layers === 6 || Math.min(layers, 2), mipLevels === 1];
   return [...ofImage, image?.samples, image?.usageFlags, sampler?.handle].join();
@@ -53,6 +53,8 @@ export class TableContents {
     private readonly uses: UseLog,
   ) {
     claim.isContainer = true;
+    // Its elements may also be reached through another table, or by address.
+    claim.containers = [uses.reachable];
     claim.onRelease(() => this.#whenUnused(() => this.#empty(this.elements.keys())));
   }
 

@@ -3,6 +3,7 @@ import { ValidationError } from '../../base/errors.js';
 import type { BindingElements, BindingResource } from '../pipeline/binding-rules.js';
 import { LIMIT_GROUPS } from '../pipeline/binding-kinds.js';
 import { Claim } from '../queue/lifetimes.js';
+import { OpaqueResource } from '../resource/opaque-resource.js';
 import { CLAIM, type Labelled, labelOf, Resource } from '../resource/resource.js';
 import { checkNotRecorded, type StorageContext } from '../resource/storage.js';
 import { Bound } from './bound.js';
@@ -74,7 +75,10 @@ export class Table extends Resource {
     checkInteger(index, 'index', 0, this.length - 1);
     const element = value === null || value === undefined ? undefined : new Bound();
     try {
-      if (element && !(isRecord(value) && element.setResource(value, lifetimes))) {
+      if (
+        element &&
+        !(isRecord(value) && !(value instanceof OpaqueResource) && element.setResource(value, lifetimes))
+      ) {
         throw expected(
           '',
           'a buffer, { buffer, offset, size }, an image, a view, a sampler or { image, sampler }',

@@ -12,7 +12,7 @@ export class CommandList extends Resource {
   readonly #recorded: Recorded;
   readonly #replica: Replica | undefined;
   readonly #claims: readonly Claim[];
-  readonly #tableChecks: readonly (() => void)[];
+  readonly #checks: readonly (() => void)[];
   /** The lifetimes' `withdrawals` when the claims were last checked. */
   #checkedAt = -1;
 
@@ -30,7 +30,7 @@ export class CommandList extends Resource {
     this.#recorded = recorded;
     this.#replica = replica;
     this.#claims = [...needs.objects].filter((each) => each instanceof Claim);
-    this.#tableChecks = [...needs.tableChecks.values()];
+    this.#checks = [...needs.checks.values()];
     lifetimes.pin(this.#claims, this[CLAIM]);
     this[CLAIM].onRelease(blocks.release.bind(blocks));
     if (replica) this[CLAIM].onRelease(replica.discard.bind(replica));
@@ -50,7 +50,7 @@ export class CommandList extends Resource {
     const { lifetimes } = this[CLAIM];
     if (this.#checkedAt !== lifetimes.withdrawals) for (const claim of this.#claims) claim.check(lifetimes, path);
     this.#checkedAt = lifetimes.withdrawals;
-    for (const check of this.#tableChecks) check();
+    for (const check of this.#checks) check();
     return this.#recorded;
   }
 }

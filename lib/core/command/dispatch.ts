@@ -7,25 +7,30 @@ import { Binding } from '../bind/binding.js';
 import type { Bindings } from '../bind/table.js';
 import type { BufferRange } from '../pipeline/binding-rules.js';
 import { type Input, type PipelineLayout, unknownBinding } from '../pipeline/pipeline-layout.js';
-import { ComputePipeline } from '../pipeline/pipeline.js';
+import { ComputePipeline, type Pipeline } from '../pipeline/pipeline.js';
 import type { PushValues } from '../pipeline/push.js';
 import { Work } from '../queue/barriers.js';
 import type { Lifetimes } from '../queue/lifetimes.js';
 import { Buffer, checkAligned, checkBuffer } from '../resource/buffer.js';
 import { checkResource, CLAIM } from '../resource/resource.js';
+import { checkHasAddresses, declareAddressUse, keepUsedBuffers, type UsesBuffers } from './addresses.js';
 import type { Recording } from './recording.js';
 
-/** The options of `cmd.dispatch`. Give `groups` or `indirect`. */
-export interface DispatchOptions {
-  /** Workgroups along x, y and z; those left out are 1. */
-  groups?: number | readonly number[];
-  /** Where three 32-bit words give the groups. */
-  indirect?: Buffer | Omit<BufferRange, 'size'>;
+/** What the shaders of one command are given. */
+export interface ShaderArguments extends UsesBuffers {
   bind?: Bindings;
   push?: PushValues;
 }
 
-const OPTIONS = ['groups', 'indirect', 'bind', 'push'];
+/** The options of `cmd.dispatch`. Give `groups` or `indirect`. */
+export interface DispatchOptions extends ShaderArguments {
+  /** Workgroups along x, y and z; those left out are 1. */
+  groups?: number | readonly number[];
+  /** Where three 32-bit words give the groups. */
+  indirect?: Buffer | Omit<BufferRange, 'size'>;
+}
+
+const OPTIONS = ['groups', 'indirect', 'bind', 'push', 'uses'];
 const GROUP_PATHS = ['groups[0]', 'groups[1]', 'groups[2]'];
 const GROUP_VUIDS = ['X-00386', 'Y-00387', 'Z-00388'].map((rule) => `VUID-vkCmdDispatch-groupCount${rule}`);
 
@@ -50,14 +55,14 @@ function checkIndirect(
   return { buffer, offset };
 }
 
-function readValue(recording: Recording, input: Input | null, name: string, value: unknown): Binding {
+function readValue(recording: Recording, input: Input | null, name: string, value: unknown, direct: boolean): Binding {
   const binding = new Binding(name);
   binding.packsBy = input?.plan;
-  binding.read(value, recording, input?.written === true);
+  binding.read(value, recording, direct && input?.written === true);
   return binding;
 }
 
-function readBindings(recording: Recording, layout: PipelineLayout, bind: Bindings = {}): void {
+function readBindings(recording: Recording, layout: PipelineLayout, direct: boolean, bind: Bindings = {}): void {
   if (!isRecord(bind)) throw expected('bind', 'an object', bind);
   const { binder } = recording.compute;
   const { values } = binder;
@@ -67,30 +72,46 @@ function readBindings(recording: Recording, layout: PipelineLayout, bind: Bindin
     const input = layout.inputByName.get(name);
     if (input === undefined) throw unknownBinding(name, [layout]);
     const alias = input ? undefined : layout.aliases.get(name);
-    const binding = readValue(recording, input ?? alias ?? null, name, bind[name]);
+    const binding = readValue(recording, input ?? alias ?? null, name, bind[name], direct);
     if (input) values[input.index] = binding;
     else if (alias) values[alias.index] ??= binding;
   }
 }
 
-function record(recording: Recording, pipeline: ComputePipeline, options: DispatchOptions): void {
-  const { device, lifetimes, stream } = recording;
+/** Checks what a command outside a pass gives its shaders. It records nothing. */
+export function readArguments(recording: Recording, pipeline: Pipeline, given: ShaderArguments): void {
+  const { layout } = pipeline;
   const { binder, push } = recording.compute;
-  const { layout } = checkResource(pipeline, ComputePipeline, lifetimes, 'pipeline');
-  const { indirect, groups, bind, push: pushed } = checkOptions(options, '', OPTIONS);
-  const size =
-    indirect === undefined ? checkGroups(device.limits, groups) : checkIndirect(lifetimes, { indirect, groups });
-  readBindings(recording, layout, bind);
+  const { bind, push: pushed, uses } = given;
+  keepUsedBuffers(recording, uses);
+  readBindings(recording, layout, pipeline instanceof ComputePipeline, bind);
   push.reset();
   push.use(layout.push);
   if (pushed !== undefined) push.set(pushed);
   push.check();
   binder.resolve();
+  checkHasAddresses(recording, layout);
+}
 
-  recording.beginScope(Array.isArray(size) ? Work.Compute : Work.Compute | Work.Indirect);
-  recording.bindPipeline(pipeline, vk.PIPELINE_BIND_POINT_COMPUTE);
+/** Starts that command's scope, and binds the pipeline and its arguments. */
+export function bindArguments(recording: Recording, pipeline: Pipeline, bindPoint: number, work: number): void {
+  const { binder, push } = recording.compute;
+  recording.beginScope(work);
+  recording.bindPipeline(pipeline, bindPoint);
   binder.record();
-  if (push.dirty) push.record(stream);
+  declareAddressUse(recording, pipeline.layout);
+  if (push.dirty) push.record(recording.stream);
+}
+
+function record(recording: Recording, pipeline: ComputePipeline, options: DispatchOptions): void {
+  const { device, lifetimes, stream } = recording;
+  checkResource(pipeline, ComputePipeline, lifetimes, 'pipeline');
+  const { indirect, groups } = checkOptions(options, '', OPTIONS);
+  const size =
+    indirect === undefined ? checkGroups(device.limits, groups) : checkIndirect(lifetimes, { indirect, groups });
+  readArguments(recording, pipeline, options);
+  const work = Array.isArray(size) ? Work.Compute : Work.Compute | Work.Indirect;
+  bindArguments(recording, pipeline, vk.PIPELINE_BIND_POINT_COMPUTE, work);
   if (Array.isArray(size)) {
     const at = stream.op(Op.Dispatch, 3);
     for (let axis = 0; axis < 3; axis++) stream.words[at + axis] = axis < size.length ? size[axis] : 1;

@@ -13,6 +13,7 @@ import { Work } from '../queue/barriers.js';
 import type { Lifetimes } from '../queue/lifetimes.js';
 import { SEGMENT_WORDS, type Split } from '../queue/segments.js';
 import type { UseLog } from '../queue/use-log.js';
+import { addressOf, type Buffer } from '../resource/buffer.js';
 import { CLAIM, type Resource } from '../resource/resource.js';
 
 /** All that submitting needs. */
@@ -44,6 +45,8 @@ export class Recording implements BindContext {
   readonly compute: BindPoint;
   /** Those of the batch that is being recorded. */
   sets = new SetList();
+  /** Set by `begin`. */
+  blocks!: BlockArena;
   listNeeds: ListNeeds | undefined;
   withdrawalsBefore = 0;
   timers: string[] = [];
@@ -60,11 +63,10 @@ export class Recording implements BindContext {
     readonly store: SetStore,
     readonly uses: UseLog,
     host: HostMemory,
-    public blocks: BlockArena,
   ) {
     const bindPoint = (): BindPoint => ({
       binder: new Binder(this),
-      push: new PushState(device.limits.maxPushConstantsSize),
+      push: new PushState(device.limits.maxPushConstantsSize, this.addressOf),
     });
     this.direct = new DirectWrites(host);
     this.graphics = bindPoint();
@@ -123,6 +125,13 @@ export class Recording implements BindContext {
   keep(resource: Resource): void {
     this.listNeeds?.objects.add(resource[CLAIM]);
   }
+
+  /** For the pointer members of blocks and push constants. */
+  readonly addressOf = (value: unknown): bigint | undefined => {
+    const address = addressOf(value, this.lifetimes);
+    if (address !== undefined) this.keep(value as Buffer);
+    return address;
+  };
 
   /** Counts the splits so far. */
   get segment(): number {

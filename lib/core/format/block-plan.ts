@@ -7,9 +7,18 @@ import type { ArrayType, DataType, NumericType, StructMember, StructType } from 
 
 /**
  * A value for a member of a block. A matrix is its columns, flat or nested; an array of scalars, vectors or matrices
- * may be flat too. Padding is never the caller's to add.
+ * may be flat too. Padding is never the caller's to add. A pointer, or a `uint64_t`, also takes a buffer.
  */
-export type BlockValue = number | bigint | boolean | ArrayLike<number> | readonly BlockValue[] | BlockValues;
+export type BlockValue =
+  number | bigint | boolean | Addressable | ArrayLike<number> | readonly BlockValue[] | BlockValues;
+
+/** A buffer. */
+export interface Addressable {
+  readonly address: bigint;
+}
+
+/** Gives a buffer's address, and undefined for any other value. Throws a `ValidationError` for one that may not be used. */
+export type AddressOf = (value: unknown) => bigint | undefined;
 
 /** A block's members, by name. */
 export interface BlockValues {
@@ -22,7 +31,10 @@ export class BlockMemory {
   readonly floats: Float32Array;
   readonly view: DataView;
 
-  constructor(buffer: ArrayBuffer) {
+  constructor(
+    buffer: ArrayBuffer,
+    readonly addressOf: AddressOf = () => undefined,
+  ) {
     this.bytes = new Uint8Array(buffer);
     this.floats = new Float32Array(buffer, 0, buffer.byteLength >> 2);
     this.view = new DataView(buffer);
@@ -87,7 +99,20 @@ function planInteger({ kind, bits }: NumericType): Pack {
   };
 }
 
+function planPointer(type: NumericType): Pack {
+  const packInteger = planInteger(type);
+  return (memory, at, value) => {
+    try {
+      return packInteger(memory, at, memory.addressOf(value) ?? value);
+    } catch (error) {
+      if (error instanceof ValidationError) return new Mismatch(() => error.problem);
+      throw error;
+    }
+  };
+}
+
 function planScalar(type: NumericType): Pack {
+  if (type.kind === 'uint' && type.bits === 64) return planPointer(type);
   if (type.kind !== 'float') return planInteger(type);
   const { bits } = type;
   return ({ floats, view }, at, value) => {
@@ -324,6 +349,7 @@ export function snapshot(value: unknown, path: string, depth = 0): unknown {
   if (depth > 32) throw new ValidationError(path, 'nested too deeply');
   if (Array.isArray(value)) return value.map((each) => snapshot(each, path, depth + 1));
   if (ArrayBuffer.isView(value)) return Array.from(value as Uint8Array);
+  if (Symbol.dispose in value && 'address' in value) return value;
   if (Symbol.dispose in value) throw new ValidationError(path, `${show(value)} cannot be a member of a block`);
   const copy: Record<string, unknown> = {};
   for (const key in value) copy[key] = snapshot((value as Record<string, unknown>)[key], path, depth + 1);

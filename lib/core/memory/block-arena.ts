@@ -3,7 +3,7 @@
 // reading each across the bus would hold up every draw.
 import { MAX_SUBMIT_BYTES, submitTooLarge, type Vulkan } from '../../binding/index.js';
 import type { VulkanDevice } from '../adapter/vulkan-device.js';
-import { BlockMemory } from '../format/block-plan.js';
+import { type AddressOf, BlockMemory } from '../format/block-plan.js';
 import type { Queue } from '../queue/queue.js';
 import { DEVICE_MEMORY, STAGING_USAGE } from './memory-types.js';
 import { Chunk, Staging } from './staging.js';
@@ -45,7 +45,12 @@ export class BlockArena {
   readonly #spans: Span[] = [];
   #span: Span | undefined;
 
-  constructor({ vulkan, limits }: VulkanDevice, queue: Queue, firstChunkBytes?: number) {
+  constructor(
+    { vulkan, limits }: VulkanDevice,
+    queue: Queue,
+    private readonly addressOf: AddressOf,
+    firstChunkBytes?: number,
+  ) {
     this.#vulkan = vulkan;
     this.#queue = queue;
     this.#staging = new Staging(vulkan, queue, firstChunkBytes);
@@ -107,7 +112,10 @@ export class BlockArena {
     let view = this.#views.get(chunk);
     if (!view) {
       const mapped = this.#vulkan.map(chunk.handle, chunk.size);
-      view = { memory: new BlockMemory(mapped ?? new ArrayBuffer(chunk.size)), isMapped: mapped !== undefined };
+      view = {
+        memory: new BlockMemory(mapped ?? new ArrayBuffer(chunk.size), this.addressOf),
+        isMapped: mapped !== undefined,
+      };
       this.#views.set(chunk, view);
     }
     this.memory = view.memory;

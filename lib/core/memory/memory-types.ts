@@ -1,5 +1,5 @@
 // Which memory each kind of allocation asks for.
-import type { MemoryRequest } from '../../binding/index.js';
+import type { FeatureName, MemoryRequest } from '../../binding/index.js';
 import * as vk from '../../binding/vk.js';
 
 export const DEVICE_MEMORY: MemoryRequest = {
@@ -17,6 +17,14 @@ export const HOST_MEMORY: MemoryRequest = {
   required: vk.MEMORY_PROPERTY_HOST_VISIBLE_BIT | vk.MEMORY_PROPERTY_HOST_COHERENT_BIT,
   preferred: vk.MEMORY_PROPERTY_HOST_CACHED_BIT,
 };
+
+/** What the caller's buffers can also do, where the device has the feature. */
+export const USAGE_BY_FEATURE: readonly (readonly [FeatureName, number])[] = [
+  ['bufferDeviceAddress', vk.BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT],
+  ['accelerationStructure', vk.BUFFER_USAGE_ACCELERATION_STRUCTURE_BUILD_INPUT_READ_ONLY_BIT_KHR],
+  ['accelerationStructure', vk.BUFFER_USAGE_ACCELERATION_STRUCTURE_STORAGE_BIT_KHR],
+  ['rayTracingPipeline', vk.BUFFER_USAGE_SHADER_BINDING_TABLE_BIT_KHR],
+];
 
 export const STAGING_USAGE =
   vk.BUFFER_USAGE_TRANSFER_SRC_BIT |

@@ -5,6 +5,7 @@ import { type ChainedStruct, Op, type Stream } from '../../binding/index.js';
 import * as vk from '../../binding/vk.js';
 import { checkColor, checkDepth, checkStencil, type Color } from '../format/clear-value.js';
 import type { VulkanDevice } from '../adapter/vulkan-device.js';
+import type { UsesBuffers } from '../command/addresses.js';
 import type { Recording } from '../command/recording.js';
 import { FORMATS, isColor } from '../format/formats.js';
 import { checkViews, targetSignature, viewMaskOf } from '../pipeline/graphics-state.js';
@@ -40,7 +41,7 @@ export interface DepthAttachment extends Attachment {
 }
 
 /** The options of `cmd.render`. */
-export interface RenderOptions extends Labelled {
+export interface RenderOptions extends Labelled, UsesBuffers {
   color?: readonly ColorAttachment[];
   depth?: DepthAttachment;
   /** Draws everything once for each of so many views, with pipelines that have the same. View n goes to layer n. */
@@ -49,7 +50,7 @@ export interface RenderOptions extends Labelled {
   size?: { width: number; height: number; samples?: number };
 }
 
-export const RENDER_OPTIONS = ['label', 'color', 'depth', 'size', 'views'];
+export const RENDER_OPTIONS = ['label', 'uses', 'color', 'depth', 'size', 'views'];
 const COLOR_OPTIONS = ['image', 'mipLevel', 'layer', 'resolve', 'clear'];
 const DEPTH_OPTIONS = [...COLOR_OPTIONS, 'clearStencil', 'readOnly'];
 

@@ -8,6 +8,7 @@ import * as vk from '../../binding/vk.js';
 import type { Binder } from '../bind/binder.js';
 import type { Bindings } from '../bind/table.js';
 import { TableSet } from '../bind/table-set.js';
+import { checkHasAddresses, declareAddressUse, keepUsedBuffers } from '../command/addresses.js';
 import { recordDispatch } from '../command/dispatch.js';
 import type { Recording } from '../command/recording.js';
 import type { BlockPlans } from '../pipeline/block-plans.js';
@@ -54,7 +55,7 @@ export class PassState implements PassControl {
   #isOpen = false;
   #hasBegun = false;
   #restarted = false;
-  /** Since Vulkan's pass last began: whether a shader has stored to a resource, and whether a table was bound. */
+  /** Since Vulkan's pass last began: whether a shader has stored to a resource, and whether one has used a table or an address. */
   #shadersWrote = false;
   #usedTable = false;
   /** The index of its latest `VkRenderingFlags` in the stream. */
@@ -67,6 +68,7 @@ export class PassState implements PassControl {
     extensions: readonly RenderHooks[],
   ) {
     this.targets = checkTargets(recording, options);
+    keepUsedBuffers(recording, options.uses);
     this.dynamic = new DynamicState(recording.device.limits, this.targets);
     this.vertices = new VertexState(recording, this.targets.viewCount > 0);
     this.#binder = recording.graphics.binder;
@@ -132,7 +134,12 @@ export class PassState implements PassControl {
       this.#close();
     if (!this.#isOpen) this.#open();
     const { changed } = this;
-    if (changed & Changed.Pipeline) recording.bindPipeline(pipeline, vk.PIPELINE_BIND_POINT_GRAPHICS);
+    if (changed & Changed.Pipeline) {
+      checkHasAddresses(recording, layout);
+      recording.bindPipeline(pipeline, vk.PIPELINE_BIND_POINT_GRAPHICS);
+      declareAddressUse(recording, layout);
+      this.#usedTable ||= layout.addressAccess !== 'none';
+    }
     if (changed & Changed.Viewports) recordViewports(recording.stream, this.viewports);
     if (changed & Changed.Constants) this.dynamic.recordConstants(recording.stream);
   }
@@ -234,7 +241,8 @@ export class PassState implements PassControl {
     const { uses, device } = this.recording;
     if (this.#shadersWrote && device.quirks.dropsCoveredStores) return true;
     const sets = this.#binder.sets.slice(0, layout.sets.length);
-    // A table may hold anything.
+    // An address may lead anywhere, and a table may hold anything.
+    if (layout.addressAccess !== 'none') return true;
     if (this.#usedTable || (this.#shadersWrote && sets.some((set) => set instanceof TableSet))) return true;
     const reads = [...this.vertices.buffers(), ...this.#extraReads, ...(indirect ? [indirect] : [])];
     return (

@@ -40,6 +40,12 @@ export const BINDING_KINDS: Readonly<Record<BindingKind, KindInfo>> = {
     wanted: '{ image, sampler }',
     hasSampler: true,
   },
+  'acceleration-structure': {
+    type: vk.DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR,
+    countsAs: [],
+    wanted: 'an acceleration structure of instances',
+    hasSampler: false,
+  },
   'storage-image': {
     type: vk.DESCRIPTOR_TYPE_STORAGE_IMAGE,
     countsAs: ['StorageImages'],

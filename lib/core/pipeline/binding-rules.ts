@@ -3,6 +3,7 @@ import type { Bytes } from '../../base/bytes.js';
 import type { BlockValues } from '../format/block-plan.js';
 import type { Buffer } from '../resource/buffer.js';
 import type { Image, ImageView } from '../resource/image.js';
+import type { OpaqueResource } from '../resource/opaque-resource.js';
 import type { Sampler } from '../resource/sampler.js';
 
 /** Part of a buffer, in bytes. */
@@ -23,7 +24,7 @@ export interface CombinedSampler {
 /** What one descriptor takes. */
 export type BindingResource = Buffer | BufferRange | Image | ImageView | Sampler | CombinedSampler;
 
-type BindingElement = BindingResource | BlockValues | Bytes;
+type BindingElement = BindingResource | OpaqueResource | BlockValues | Bytes;
 
 /** One element, or an array of them. */
 export type BindingElements = BindingElement | readonly BindingElement[];

@@ -28,10 +28,13 @@ import { codeWithSets } from './set-placement.js';
 import { checkShaderSupport } from './shader-support.js';
 import { checkStages } from './stage-interface.js';
 import { STAGES } from './stages.js';
+import { checkSubgroupSize, subgroupState } from './subgroups.js';
 
 /** The options of `createComputePipeline`. */
 export interface ComputePipelineOptions extends Labelled, Extensible {
   shader: ShaderInput;
+  /** Makes `gl_SubgroupSize` this, and every subgroup full if `local_size_x` is a multiple. Default: the driver's choice. */
+  subgroupSize?: number;
 }
 
 export interface PipelineDraft extends Draft<Pipeline>, BindingRules {
@@ -62,7 +65,12 @@ export interface PipelineContext extends ResourceContext {
   readonly extensions: readonly PipelineHooks[];
 }
 
-type Create = (stages: VkPipelineShaderStageCreateInfo[], layout: number, cache: number) => Promise<readonly number[]>;
+/** Has the driver make the pipeline. */
+export type Create = (
+  stages: VkPipelineShaderStageCreateInfo[],
+  layout: number,
+  cache: number,
+) => Promise<readonly number[]>;
 
 const checkGraphicsOptions = optionChecker('graphicsPipeline', GRAPHICS_OPTIONS);
 
@@ -117,6 +125,16 @@ async function compile(
   }
 }
 
+/** For an extension's own kind of pipeline. */
+export function compilePipeline(
+  context: PipelineContext,
+  label: string | undefined,
+  shaders: readonly Shader[],
+  create: Create,
+): Promise<Compiled> {
+  return compile(context, label, shaders, emptyDraft(), create);
+}
+
 function finish<T extends Pipeline>(pipeline: T, { properties, created }: PipelineDraft): T {
   for (const [name, value] of Object.entries(properties)) Object.defineProperty(pipeline, name, { value });
   for (const callback of created) callback(pipeline);
@@ -151,15 +169,16 @@ export async function createComputePipeline(
   context: PipelineContext,
   options: ComputePipelineOptions,
 ): Promise<ComputePipeline> {
-  checkOptions(options, '', ['label', 'shader', 'uncheckedNext']);
+  checkOptions(options, '', ['label', 'shader', 'subgroupSize', 'uncheckedNext']);
   const { device, lifetimes } = context;
   lifetimes.checkOpen();
   const label = labelOf(options);
   const pNext = uncheckedChain(options);
+  const subgroupSize = checkSubgroupSize(device, options.subgroupSize);
   const shader = await loadShader(options.shader, 'compute', 'shader');
   const draft = emptyDraft();
   const compiled = await compile(context, label, [shader], draft, async ([stage], layout, pipelineCache) => {
-    const pCreateInfos = [{ pNext, stage, layout }];
+    const pCreateInfos = [{ pNext, stage: { ...stage, ...subgroupState(device, shader, subgroupSize) }, layout }];
     return (await device.vulkan.callAsync('vkCreateComputePipelines', { pipelineCache, pCreateInfos })).pPipelines;
   });
   return finish(new ComputePipeline(compiled), draft);

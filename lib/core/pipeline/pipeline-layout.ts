@@ -3,7 +3,7 @@ import { checkLimit, quoteAll } from '../../base/check.js';
 import { ValidationError } from '../../base/errors.js';
 import type { VkDescriptorSetLayoutCreateInfo } from '../../binding/index.js';
 import * as vk from '../../binding/vk.js';
-import type { Sampling, Shader } from '../../shader/index.js';
+import type { Reflection, Sampling, Shader } from '../../shader/index.js';
 import type { VulkanDevice } from '../adapter/vulkan-device.js';
 import type { BlockPlan } from '../format/block-plan.js';
 import { Tracked, uniqueId } from '../queue/tracked.js';
@@ -73,8 +73,9 @@ export interface PipelineLayout extends Pick<BindingRules, 'checks'> {
   readonly allBits: number;
   /** Those that follow the rules of ordinary sampling. */
   readonly samplings: readonly Sampling[];
-  /** Whether its shaders store to anything that the caller bound. */
+  /** Whether its shaders store to anything that the caller bound, or through an address. */
   readonly writes: boolean;
+  readonly addressAccess: Reflection['addressAccess'];
   readonly push: PushBlock;
   readonly pushStages: number;
 }
@@ -154,6 +155,8 @@ export class Layouts {
       pSetLayouts: sets.map(({ handle }) => handle),
       pPushConstantRanges: push.wordCount > 0 ? [{ stageFlags: pushStages, size: push.wordCount * 4 }] : [],
     };
+    const accesses = original.map(({ reflection }) => reflection.addressAccess);
+    const addressAccess = (['write', 'read'] as const).find((each) => accesses.includes(each)) ?? 'none';
     const layout: PipelineLayout = {
       lifetime: new Tracked(),
       handle: this.#shared(pCreateInfo, () => vulkan.call('vkCreatePipelineLayout', { pCreateInfo }).pPipelineLayout),
@@ -169,7 +172,8 @@ export class Layouts {
         .flatMap(({ reflection }) => reflection.samplings)
         .filter(({ opcode }) => !rules.ownSamplings.has(opcode)),
       checks: rules.checks,
-      writes: named.some(({ written }) => written),
+      writes: addressAccess === 'write' || named.some(({ written }) => written),
+      addressAccess,
       push,
       pushStages,
     };

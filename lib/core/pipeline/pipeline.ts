@@ -2,7 +2,8 @@ import { checkString } from '../../base/check.js';
 import type { Shader } from '../../shader/index.js';
 import { BlockMemory, type BlockValues } from '../format/block-plan.js';
 import type { Claim } from '../queue/lifetimes.js';
-import { Resource, type ResourceContext } from '../resource/resource.js';
+import { addressOf } from '../resource/buffer.js';
+import { CLAIM, Resource, type ResourceContext } from '../resource/resource.js';
 import type { GraphicsState } from './graphics-state.js';
 import { type PipelineLayout, unknownBinding } from './pipeline-layout.js';
 
@@ -37,7 +38,9 @@ export abstract class Pipeline extends Resource {
   pack(block: string, values: BlockValues): Uint8Array {
     const plan = this.#layout.inputByName.get(checkString(block, 'block'))?.plan;
     if (!plan) throw unknownBinding(block, [this.#layout]);
-    const memory = new BlockMemory(new ArrayBuffer(plan.sizeOf(values)));
+    const memory = new BlockMemory(new ArrayBuffer(plan.sizeOf(values)), (value) =>
+      addressOf(value, this[CLAIM].lifetimes),
+    );
     const problem = plan.pack(memory, 0, values);
     if (problem) throw problem.toError(block);
     return memory.bytes;

@@ -5,6 +5,7 @@ import { ValidationError } from '../../base/errors.js';
 import { Op, type Stream } from '../../binding/index.js';
 import type { StructMember, StructType } from '../../shader/index.js';
 import {
+  type AddressOf,
   BlockMemory,
   type BlockValues,
   type Mismatch,
@@ -101,10 +102,10 @@ export class PushState {
   /** For each word, the tag of the member that last filled it. */
   readonly #tagOfWord: Int32Array;
 
-  constructor(maxBytes: number) {
+  constructor(maxBytes: number, addressOf: AddressOf) {
     const buffer = new ArrayBuffer(maxBytes);
     this.#words = new Uint32Array(buffer);
-    this.#memory = new BlockMemory(buffer);
+    this.#memory = new BlockMemory(buffer, addressOf);
     this.#tagOfWord = new Int32Array(maxBytes / 4);
   }
 

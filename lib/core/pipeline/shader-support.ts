@@ -19,6 +19,7 @@ const SHADER_EXTENSIONS: ReadonlySet<string> = new Set(Object.entries({
     'shader_bfloat16', 'shader_clock', 'shader_expect_assume', 'shader_float_controls2', 'shader_fma',
     'shader_maximal_reconvergence', 'shader_quad_control', 'shader_relaxed_extended_instruction',
     'shader_subgroup_rotate', 'shader_subgroup_uniform_control_flow', 'workgroup_memory_explicit_layout',
+    'ray_query', 'ray_tracing_maintenance1', 'ray_tracing_pipeline', 'ray_tracing_position_fetch',
   ],
   EXT: [
     'conservative_rasterization', 'fragment_density_map', 'fragment_shader_interlock', 'post_depth_coverage',
@@ -182,7 +183,7 @@ export function checkShaderSupport(device: VulkanDevice, shader: Shader): void {
   checkBranchDepth(device, shader);
   checkOffsets(device, shader);
   if (stage === 'compute') checkWorkgroup(device, shader);
-  else if (reflection.bindings.some(({ used, written }) => used && written)) {
+  else if (reflection.addressAccess === 'write' || reflection.bindings.some(({ used, written }) => used && written)) {
     const feature = stage === 'fragment' ? 'fragmentStoresAndAtomics' : 'vertexPipelineStoresAndAtomics';
     device.requireFeature(feature, `Writing from a ${stage} shader`);
   }

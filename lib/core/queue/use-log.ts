@@ -5,7 +5,7 @@
 // recording can be thrown away, or submitted many times; `UseTracker` fills the slots when it is finished.
 import type { Stream } from '../../binding/index.js';
 import { reserveBarrier } from './barriers.js';
-import { type Tracked, WHOLE } from './tracked.js';
+import { Tracked, WHOLE } from './tracked.js';
 
 /** The numbers that describe a use: whether it writes, then the start and the end of its range. */
 export const USE_FIELDS = 3;
@@ -35,6 +35,10 @@ export class UseLog implements Uses {
   readonly fresh: Tracked[] = [];
   /** The number of the current scope. It only ever grows, so marks left by earlier callbacks need no clearing. */
   scope = 0;
+  /** Contains all that shaders can reach with no binding of its own: the tables, and the buffers with an address. */
+  readonly reachable = Object.assign(new Tracked(), { isContainer: true });
+  /** Whether any buffer has given its address. */
+  hasAddresses = false;
   #firstScope = 0;
   #isOpen = false;
 

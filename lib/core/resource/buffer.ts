@@ -1,9 +1,11 @@
 import { alignUp, type Bytes, bytesOf, isEmptyArray } from '../../base/bytes.js';
 import { checkArray, checkBoolean, checkInteger, checkOneOf, checkOptions, expected } from '../../base/check.js';
 import { ValidationError, VulkanError } from '../../base/errors.js';
+import { memoize } from '../../base/memoize.js';
 import * as vk from '../../binding/vk.js';
+import type { VulkanDevice } from '../adapter/vulkan-device.js';
 import { fixedBytesOf } from '../format/pixels.js';
-import { DEVICE_MEMORY, STAGING_USAGE } from '../memory/memory-types.js';
+import { DEVICE_MEMORY, STAGING_USAGE, USAGE_BY_FEATURE } from '../memory/memory-types.js';
 import { recordFill } from '../memory/transfers.js';
 import { Claim, type Lifetimes } from '../queue/lifetimes.js';
 import type { Queue } from '../queue/queue.js';
@@ -43,6 +45,10 @@ const VULKAN_USAGE =
   vk.BUFFER_USAGE_INDEX_BUFFER_BIT |
   vk.BUFFER_USAGE_INDIRECT_BUFFER_BIT;
 
+const vulkanUsageOn = memoize(({ features }: VulkanDevice): number =>
+  USAGE_BY_FEATURE.reduce((all, [feature, bit]) => (features.has(feature) ? all | bit : all), VULKAN_USAGE),
+);
+
 const OPTIONS = ['label', 'size', 'data', 'usage', 'uninitialized'];
 
 function clearOnFirstUse(queue: Queue, claim: Claim, size: number): void {
@@ -61,6 +67,7 @@ export class Buffer extends Resource {
   readonly #context: StorageContext;
   readonly #size: number;
   readonly #usage: readonly BufferUsage[];
+  #address: bigint | undefined = undefined;
 
   private constructor(context: StorageContext, claim: Claim, size: number, usage: readonly BufferUsage[]) {
     super(context, claim);
@@ -88,7 +95,7 @@ export class Buffer extends Resource {
     checkInteger(padded, 'size', 1, properties.maxBufferSize, 'VUID-VkBufferCreateInfo-size-06409');
     lifetimes.checkOpen();
     const allocation = pool.obtain(String(padded), padded, () =>
-      device.vulkan.createBuffer(padded, VULKAN_USAGE, DEVICE_MEMORY),
+      device.vulkan.createBuffer(padded, vulkanUsageOn(device), DEVICE_MEMORY),
     );
     const claim = new Claim(lifetimes, 'buffer', label, {
       handle: allocation.handle,
@@ -118,6 +125,31 @@ export class Buffer extends Resource {
   /** The uses that it serves. */
   get usage(): BufferUsage[] {
     return [...this.#usage];
+  }
+
+  /**
+   * Where it starts, for shaders with `GL_EXT_buffer_reference`. Store it in other buffers, and name this one in the
+   * `uses` of the commands that reach it. It is good until the buffer is disposed or collected.
+   */
+  get address(): bigint {
+    this.checkAlive('buffer');
+    if (this.#address !== undefined) return this.#address;
+    const { queue, uses } = this.#context;
+    const claim = this[CLAIM];
+    const address = this.untrackedAddress();
+    // From now on, a shader may reach it with no word to the tracker.
+    claim.initialize?.();
+    queue.tracker.inherit(uses.reachable, claim);
+    (claim.containers ??= []).push(uses.reachable);
+    uses.hasAddresses = true;
+    return (this.#address = address);
+  }
+
+  /** @internal For the library's own commands, which declare their use of the buffer. */
+  untrackedAddress(): bigint {
+    const { device } = this.#context;
+    device.requireFeature('bufferDeviceAddress', "A buffer's address");
+    return device.vulkan.call('vkGetBufferDeviceAddress', { pInfo: { buffer: this.handle } }).returnValue;
   }
 
   /** Copies `data` in, in call order with submits. The array may be reused as soon as this returns. */
@@ -173,6 +205,13 @@ export function checkBuffer(value: unknown, lifetimes: Lifetimes, usage: BufferU
   value[CLAIM].check(lifetimes, path);
   value.checkUsage(usage, path);
   return value;
+}
+
+/** The address of a buffer that is given for a pointer member; undefined for any other value. */
+export function addressOf(value: unknown, lifetimes: Lifetimes): bigint | undefined {
+  if (!(value instanceof Buffer)) return undefined;
+  value[CLAIM].check(lifetimes, '');
+  return value.address;
 }
 
 export function checkAligned(value: number, alignment: number, path: string, vuid?: string): void {

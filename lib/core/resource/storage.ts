@@ -16,10 +16,15 @@ export interface StorageContext extends ResourceContext {
 }
 
 /** `write`, `read` and the like run before the whole of a callback's commands, which must then make no difference. */
-export function checkNotRecorded(uses: UseLog, claim: Claim, method: 'write' | 'read' | 'set', path: string): void {
-  const writes = method !== 'read';
+export function checkNotRecorded(
+  uses: UseLog,
+  claim: Claim,
+  method: 'write' | 'read' | 'set' | 'update' | 'build',
+  path: string,
+): void {
+  const writes = method !== 'read' && method !== 'build';
   if (!uses.conflictsInCallback(claim, writes)) return;
-  const problem = `${method}() would run before the commands that this callback has recorded with ${claim.description}`;
+  const problem = `${method === 'build' ? 'the build' : `${method}()`} would run before the commands that this callback has recorded with ${claim.description}`;
   const remedy = method === 'write' ? 'bind or push the values, or use another submit' : 'call it after the submit';
   throw new ValidationError(path, `${problem}; ${remedy}`);
 }

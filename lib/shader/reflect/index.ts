@@ -4,6 +4,7 @@ import { callTree } from '../spirv/calls.js';
 import { decodeString, imageOffsetOf, type Instruction, namesOf, SpirvFault } from '../spirv/instruction.js';
 import type { SpirvModule } from '../spirv/module.js';
 import type { Reflection } from '../types.js';
+import { addressAccessOf } from './addresses.js';
 import { branchDepthOf } from './branch-depth.js';
 import { checkTypeDepth, DataTypes, sizeOf, sizeValue } from './data-types.js';
 import { reflectInterface } from './interface.js';
@@ -101,6 +102,7 @@ export function reflect(module: SpirvModule): Reflection {
     capabilities: [...module.capabilities].map((capability) => namesOf(Capability, capability)),
     extensions: [...module.extensions],
     branchDepth,
+    addressAccess: addressAccessOf(module),
     prints: prints(module),
     workgroupSize: workgroupSizeOf(module),
     sharedMemoryBytes: sharedMemoryOf(module, types, usage),

@@ -109,6 +109,7 @@ export function reflectResources(
 
   function resourceOf({ id, operands }: Instruction, type: Instruction): Resource | undefined {
     if (type.op === Op.TypeSampler) return { kind: 'sampler' };
+    if (type.op === Op.TypeAccelerationStructureKHR) return { kind: 'acceleration-structure' };
     if (type.op !== Op.TypeStruct) return imageResource(module, type);
     const storage = operands[0] === StorageClass.StorageBuffer || annotations.has(type.id, Decoration.BufferBlock);
     return { kind: storage ? 'storage-buffer' : 'uniform-buffer', block: blockOf(id, type) };

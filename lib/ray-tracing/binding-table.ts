@@ -1,0 +1,108 @@
+// A pipeline's shader binding table: for each group, its handle and then its record.
+//
+// A ray's choice of hit group depends on the scene, and nothing in Vulkan keeps it in range. So the hit groups come
+// last, and are followed by as many empty entries as the scenes that are traced could reach.
+import { alignUp } from '../base/bytes.js';
+import { checkLimit } from '../base/check.js';
+import type { VkStridedDeviceAddressRegionKHR } from '../binding/index.js';
+import type { Buffer, ExtensionHost } from '../core/index.js';
+import { alignedAddress } from './builder.js';
+import type { PipelineProperties } from './properties.js';
+
+/** The parts of the table, in the order of their groups. */
+export const REGIONS = ['rayGeneration', 'miss', 'callable', 'hitGroups'] as const;
+export type Region = (typeof REGIONS)[number];
+
+export interface Entry {
+  readonly region: Region;
+  readonly record: Uint8Array;
+}
+
+export interface Upload {
+  readonly buffer: Buffer;
+  readonly regions: Readonly<Record<Region, VkStridedDeviceAddressRegionKHR>>;
+  readonly hitGroupCount: number;
+}
+
+interface Part {
+  readonly offset: number;
+  readonly stride: number;
+  readonly count: number;
+}
+
+/** Leaves room for a scene to change a little under a command list. */
+const MIN_HIT_GROUPS = 256;
+
+export function checkRecordSize(properties: PipelineProperties, bytes: number, path: string): void {
+  checkLimit(
+    path,
+    'the size of its record in bytes',
+    bytes,
+    properties.maxShaderGroupStride - properties.shaderGroupHandleSize,
+  );
+}
+
+export class BindingTable {
+  readonly #parts = {} as Record<Region, Part>;
+  readonly #bytes: Uint8Array;
+  /** The largest first. Command lists may still name the others. */
+  readonly #uploads: Upload[] = [];
+
+  constructor(
+    private readonly host: ExtensionHost,
+    private readonly properties: PipelineProperties,
+    pipeline: number,
+    entries: readonly Entry[],
+  ) {
+    const { shaderGroupHandleSize: handleSize, shaderGroupHandleAlignment, shaderGroupBaseAlignment } = properties;
+    const { pData: handles } = host.resources.device.vulkan.call('vkGetRayTracingShaderGroupHandlesKHR', {
+      pipeline,
+      groupCount: entries.length,
+      dataSize: entries.length * handleSize,
+    });
+    const places = new Map<Entry, number>();
+    let end = 0;
+    for (const region of REGIONS) {
+      const own = entries.filter((entry) => entry.region === region);
+      const stride = alignUp(
+        handleSize + Math.max(0, ...own.map(({ record }) => record.length)),
+        shaderGroupHandleAlignment,
+      );
+      const [offset, count] = [alignUp(end, shaderGroupBaseAlignment), own.length + (region === 'miss' ? 1 : 0)];
+      own.forEach((entry, i) => places.set(entry, offset + i * stride));
+      this.#parts[region] = { offset, stride, count };
+      end = offset + count * stride;
+    }
+    this.#bytes = new Uint8Array(end);
+    entries.forEach((entry, i) => {
+      const at = places.get(entry) as number;
+      this.#bytes.set(handles.subarray(i * handleSize, (i + 1) * handleSize), at);
+      this.#bytes.set(entry.record, at + handleSize);
+    });
+  }
+
+  /** The table on the device, with at least so many hit groups. */
+  upload(hitGroupCount: number): Upload {
+    const largest = this.#uploads.at(0);
+    if (largest && largest.hitGroupCount >= hitGroupCount) return largest;
+    const { hitGroups } = this.#parts;
+    const count = 2 ** Math.ceil(Math.log2(Math.max(hitGroupCount, hitGroups.count, MIN_HIT_GROUPS)));
+    const parts = { ...this.#parts, hitGroups: { ...hitGroups, count } };
+    const alignment = this.properties.shaderGroupBaseAlignment;
+    const buffer = this.host.createBuffer({ size: hitGroups.offset + count * hitGroups.stride + alignment });
+    const start = alignedAddress(buffer, alignment);
+    buffer.write(this.#bytes, Number(start - buffer.untrackedAddress()));
+    const regions = Object.fromEntries(
+      Object.entries(parts).map(([region, { offset, stride, count }]) => [
+        region,
+        count === 0 ? {} : { deviceAddress: start + BigInt(offset), stride, size: stride * count },
+      ]),
+    ) as Upload['regions'];
+    this.#uploads.unshift({ buffer, regions, hitGroupCount: count });
+    return this.#uploads[0];
+  }
+
+  release(): void {
+    for (const { buffer } of this.#uploads.splice(0)) buffer.dispose();
+  }
+}
