@@ -30,7 +30,7 @@ export interface ExtensionHost {
   createComputePipeline(options: ComputePipelineOptions): Promise<ComputePipeline>;
   /** For an extension's own kinds of resource: the driver, the queue and the lifetimes. */
   readonly resources: StorageContext;
-  /** Rewrites, checks and lays out the shaders of an extension's own kind of pipeline. */
+  /** @internal Rewrites, checks and lays out the shaders of an extension's own kind of pipeline. */
   compilePipeline(label: string | undefined, shaders: readonly Shader[], create: Create): Promise<Compiled>;
   /** Has `job` run ahead of every submit, so that it can put work on the queue that it has put off. */
   beforeSubmit(job: () => void): void;

@@ -21,7 +21,9 @@ export type {
 } from './pipeline/binding-rules.js';
 export type { ComputePipelineOptions, GraphicsDraft, PipelineDraft } from './pipeline/create-pipeline.js';
 export type { GraphicsPipelineOptions } from './pipeline/graphics-state.js';
-export { type Compiled, type ComputePipeline, type GraphicsPipeline, Pipeline } from './pipeline/pipeline.js';
+/** @internal */
+export type { Compiled } from './pipeline/pipeline.js';
+export { type ComputePipeline, type GraphicsPipeline, Pipeline } from './pipeline/pipeline.js';
 export { slotKey } from './pipeline/slots.js';
 export { STAGES } from './pipeline/stages.js';
 export { Work } from './queue/barriers.js';
@@ -30,7 +32,9 @@ export { addressOf, Buffer, type BufferOptions, checkAligned } from './resource/
 export type { ImageOptions, ImageShape, ImageUsage, ImageUsages } from './resource/image-shape.js';
 export { checkImageOrViewBeside as checkImageOrView, Image, ImageView, type ViewDraft } from './resource/image.js';
 export { OpaqueResource } from './resource/opaque-resource.js';
-export { checkResource, CLAIM, type Labelled, labelOf, type Resource } from './resource/resource.js';
+/** @internal */
+export { CLAIM } from './resource/resource.js';
+export { checkResource, type Labelled, labelOf, type Resource } from './resource/resource.js';
 export type { Sampler, SamplerDraft, SamplerOptions } from './resource/sampler.js';
 export { checkNotRecorded } from './resource/storage.js';
 export { checkViewRange, type ViewDimension, type ViewOptions } from './resource/view-range.js';

@@ -125,7 +125,7 @@ async function compile(
   }
 }
 
-/** For an extension's own kind of pipeline. */
+/** @internal For an extension's own kind of pipeline. */
 export function compilePipeline(
   context: PipelineContext,
   label: string | undefined,
