@@ -13,9 +13,17 @@ const LAYERS = [
   ['binding'],
   ['shader'],
   ['core'],
-  ['shading-rate', 'image-processing', 'loop-limit', 'masked-loads', 'ray-tracing', 'cooperative-matrix'],
-  ['index.ts', 'open.ts', 'assembly.ts', 'device.ts', 'device-options.ts'],
-  ['filters', 'textures', 'testing'],
+  [
+    'shading-rate',
+    'image-processing',
+    'loop-limit',
+    'debug-print',
+    'masked-loads',
+    'ray-tracing',
+    'cooperative-matrix',
+  ],
+  ['index.ts', 'open.ts', 'reflect-shader.ts', 'assembly.ts', 'device.ts', 'device-options.ts'],
+  ['filters', 'textures', 'testing', 'typed-modules'],
   ['cli'],
 ];
 
@@ -87,7 +95,7 @@ const importsPointDown = {
 };
 
 export default defineConfig(
-  globalIgnores(['build', 'dist', 'out', 'prebuilds', 'scoria-report', '**/generated']),
+  globalIgnores(['build', 'dist', 'out', 'prebuilds', 'scoria-report', '**/generated', '**/*.{vert,frag,comp}.ts']),
   js.configs.recommended,
   { languageOptions: { globals: globals.node }, rules: { eqeqeq: ['error', 'smart'], 'prefer-const': 'error' } },
   { files: ['test/**/*.{js,mjs}'], languageOptions: { globals: globals.mocha } },

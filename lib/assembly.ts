@@ -3,6 +3,7 @@ import type { ChosenAdapter } from './core/adapter/adapter-choice.js';
 import { describeAdapter } from './core/adapter/adapter-description.js';
 import { Core, type CoreOptions } from './core/core.js';
 import { createLogicalDevice, type DeviceRequirements } from './core/adapter/device-features.js';
+import { debugPrint } from './debug-print/index.js';
 import { Device } from './device.js';
 import { chooseImageProcessing } from './image-processing/index.js';
 import { loopLimit } from './loop-limit/index.js';
@@ -31,7 +32,13 @@ export async function assembleDevice(
   const imageProcessing = processing.attach(host);
   const shadingRate = rates.attach(host);
   // Shading rates wrap the finished fragment shader, and the loop limit covers the loops that both others add.
-  core.extensions.push(imageProcessing.extension, shadingRate.extension, loopLimit(host), maskedLoads(host));
+  core.extensions.push(
+    imageProcessing.extension,
+    shadingRate.extension,
+    debugPrint(host, options.onPrint),
+    loopLimit(host),
+    maskedLoads(host),
+  );
   const [rayTracing, matrices] = await Promise.all([
     host.features.has('accelerationStructure')
       ? import('./ray-tracing/index.js').then(({ attachRayTracing }) => attachRayTracing(host))

@@ -14,6 +14,8 @@ export interface DeviceOptions extends Labelled, ImageProcessingOptions {
   shadingRate?: ShadingRatePath | 'auto';
   /** Receives the layer's messages. Default: print them. */
   onValidationMessage?: (message: ValidationMessage) => void;
+  /** Receives the text of each `debugPrintfEXT`, before its submit resolves. Default: `console.log`. */
+  onPrint?: (text: string) => void;
   /** Device extensions to enable beyond scoria's own. */
   extensions?: readonly string[];
   /** Features to enable, with the extensions that they belong to. Those of Vulkan 1.3 itself are on by default. */

@@ -14,6 +14,7 @@ import type { ImageOptions } from './core/resource/image-shape.js';
 import { Image, type ImageView } from './core/resource/image.js';
 import type { ComputePipelineOptions } from './core/pipeline/create-pipeline.js';
 import type { ComputePipeline, GraphicsPipeline } from './core/pipeline/pipeline.js';
+import type { Joined, ShaderTypes, StageInput, StageOption } from './core/pipeline/typed.js';
 import { type Labelled, labelOf } from './core/resource/resource.js';
 import { Sampler, type SamplerOptions } from './core/resource/sampler.js';
 import type { Recorder, SubmitResult } from './core/submitter.js';
@@ -26,6 +27,7 @@ import type {
   RayTracingPipeline,
   RayTracingPipelineOptions,
 } from './ray-tracing/public.js';
+import type { ShaderStage } from './shader/index.js';
 import type { ShadingRateInfo } from './shading-rate/index.js';
 
 /** @internal What the extensions give a device. */
@@ -141,11 +143,43 @@ export class Device {
   }
 
   /** Compiles a pipeline for drawing, off the JavaScript thread. */
+  createGraphicsPipeline<
+    Given extends keyof GraphicsPipelineOptions,
+    Vertex extends ShaderTypes<'vertex'> = ShaderTypes<'vertex'>,
+    Control extends ShaderTypes<'tessellationControl'> = ShaderTypes<'tessellationControl'>,
+    Evaluation extends ShaderTypes<'tessellationEvaluation'> = ShaderTypes<'tessellationEvaluation'>,
+    Geometry extends ShaderTypes<'geometry'> = ShaderTypes<'geometry'>,
+    Fragment extends ShaderTypes<'fragment'> = ShaderTypes<'fragment'>,
+  >(
+    options: Partial<Record<Given, unknown>> &
+      Omit<GraphicsPipelineOptions, ShaderStage> &
+      StageOption<GraphicsPipelineOptions, 'vertex', Vertex> &
+      StageOption<GraphicsPipelineOptions, 'tessellationControl', Control> &
+      StageOption<GraphicsPipelineOptions, 'tessellationEvaluation', Evaluation> &
+      StageOption<GraphicsPipelineOptions, 'geometry', Geometry> &
+      StageOption<GraphicsPipelineOptions, 'fragment', Fragment>,
+  ): Promise<
+    GraphicsPipeline<
+      Joined<
+        {
+          vertex: Vertex;
+          tessellationControl: Control;
+          tessellationEvaluation: Evaluation;
+          geometry: Geometry;
+          fragment: Fragment;
+        },
+        Given
+      >
+    >
+  >;
   createGraphicsPipeline(options: GraphicsPipelineOptions): Promise<GraphicsPipeline> {
     return withCallerStack(() => this.#core.createGraphicsPipeline(options));
   }
 
   /** Compiles a compute shader, off the JavaScript thread. */
+  createComputePipeline<T extends ShaderTypes<'compute'> = ShaderTypes<'compute'>>(
+    options: Omit<ComputePipelineOptions, 'shader'> & { shader: StageInput<T> },
+  ): Promise<ComputePipeline<Joined<{ compute: T }>>>;
   createComputePipeline(options: ComputePipelineOptions): Promise<ComputePipeline> {
     return withCallerStack(() => this.#core.createComputePipeline(options));
   }

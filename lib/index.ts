@@ -11,7 +11,7 @@ export type { Color, DepthStencilValue } from './core/format/clear-value.js';
 export type { CommandList } from './core/command/command-list.js';
 export { type Bindings, type BindingValue, Table, type TableOptions } from './core/bind/table.js';
 export type { BindingResource, BufferRange, CombinedSampler } from './core/pipeline/binding-rules.js';
-export type { DispatchOptions } from './core/command/dispatch.js';
+export type { DispatchOptions, TypedDispatchOptions } from './core/command/dispatch.js';
 export type { Rectangle, Viewport } from './core/pass/dynamic-state.js';
 export type { CommandEncoder } from './core/encoder.js';
 export type { Format, PixelArray, PixelArrayOf } from './core/format/formats.js';
@@ -27,7 +27,7 @@ export type { ComputePipeline, GraphicsPipeline } from './core/pipeline/pipeline
 export type { Pixels } from './core/format/pixels.js';
 export type { PushValues } from './core/pipeline/push.js';
 export type { Aspect, Region } from './core/format/region.js';
-export type { RenderPass } from './core/pass/render-pass.js';
+export type { RenderPass, TypedPass } from './core/pass/render-pass.js';
 export type { Resource } from './core/resource/resource.js';
 export {
   type AddressMode,
@@ -46,5 +46,26 @@ export * from './image-processing/public.js';
 export type { DeviceOptions } from './device-options.js';
 export { openDevice } from './open.js';
 export type * from './ray-tracing/public.js';
-export type { ShaderInput, ShaderOptions, ShaderSource } from './shader/index.js';
+export { reflectShader } from './reflect-shader.js';
+export type { BindingReflection, PipelineReflection } from './core/pipeline/reflection.js';
+export type {
+  List,
+  Matrix,
+  PipelineTypes,
+  ReadBlock,
+  ShaderTypes,
+  TypedShader,
+  Vector,
+  WrittenBlock,
+} from './core/pipeline/typed.js';
+export type {
+  ArrayType,
+  DataType,
+  InterfaceSlot,
+  NumericType,
+  SpecializationConstant,
+  StructMember,
+  StructType,
+} from './shader/index.js';
+export type { ShaderInput, ShaderOptions, ShaderSource, ShaderStage } from './shader/index.js';
 export * from './shading-rate/public.js';

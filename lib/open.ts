@@ -12,7 +12,7 @@ import type { DeviceOptions } from './device-options.js';
 import { cacheDirectory } from './runtime/index.js';
 
 const OPTIONS = [
-  ...['label', 'adapter', 'validation', 'onValidationMessage', 'extensions', 'features', 'pipelineCache'],
+  ...['label', 'adapter', 'validation', 'onValidationMessage', 'onPrint', 'extensions', 'features', 'pipelineCache'],
   ...['shadingRate', 'imageProcessing', 'phaseRule'],
 ];
 

@@ -6,6 +6,7 @@ import { addConformanceCommand } from './conformance.js';
 import { addDoctorCommand } from './doctor.js';
 import { addFilterCommand } from './filter.js';
 import { addSetupCommand } from './setup.js';
+import { addTypesCommand } from './types.js';
 
 const USAGE_STATUS = 2;
 
@@ -19,6 +20,7 @@ addDoctorCommand(program);
 addSetupCommand(program);
 addConformanceCommand(program);
 addFilterCommand(program);
+addTypesCommand(program);
 
 // A reader that has had enough, such as `head`, is no fault.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {

@@ -98,9 +98,9 @@ export class Core {
       createComputePipeline: async (options) => (await this.createComputePipeline(options)).hide(),
       compilePipeline: (label, shaders, create) => this.track(compilePipeline(this.#pipelines, label, shaders, create)),
       beforeSubmit: (job) => void this.submitter.beforeSubmit.push(job),
-      createAlarm: (makeError) => {
-        const alarm = Buffer.create(resources, { size: 4 }).hide();
-        this.submitter.alarms.set(alarm[CLAIM], makeError);
+      createAlarm: (onRaised, size = 4) => {
+        const alarm = Buffer.create(resources, { size }).hide();
+        this.submitter.alarms.set(alarm[CLAIM], { size, onRaised });
         return alarm;
       },
     };

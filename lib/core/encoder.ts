@@ -13,7 +13,7 @@ import {
 } from './command/buffer-commands.js';
 import type { Buffer } from './resource/buffer.js';
 import type { Color, DepthStencilValue } from './format/clear-value.js';
-import { type DispatchOptions, recordDispatch } from './command/dispatch.js';
+import { type DispatchOptions, type TypedDispatchOptions, recordDispatch } from './command/dispatch.js';
 import {
   blit,
   type BlitOptions,
@@ -27,6 +27,7 @@ import {
 import type { Image } from './resource/image.js';
 import { PassState } from './pass/pass-state.js';
 import type { ComputePipeline } from './pipeline/pipeline.js';
+import type { PipelineTypes } from './pipeline/typed.js';
 import type { Recording } from './command/recording.js';
 import { RenderPass } from './pass/render-pass.js';
 import type { RenderHooks } from './pass/pass-hooks.js';
@@ -111,6 +112,10 @@ export class CommandEncoder {
   }
 
   /** Runs a compute pipeline. Nothing carries over from one dispatch to the next. */
+  dispatch<T extends PipelineTypes, Names extends keyof T['bind'] | keyof T['aliases'] = never>(
+    pipeline: ComputePipeline<T>,
+    options: TypedDispatchOptions<NoInfer<T>, Names>,
+  ): void;
   dispatch(pipeline: ComputePipeline, options: DispatchOptions): void {
     this.#launch(recordDispatch, pipeline, options);
   }

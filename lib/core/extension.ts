@@ -34,8 +34,11 @@ export interface ExtensionHost {
   compilePipeline(label: string | undefined, shaders: readonly Shader[], create: Create): Promise<Compiled>;
   /** Has `job` run ahead of every submit, so that it can put work on the queue that it has put off. */
   beforeSubmit(job: () => void): void;
-  /** A buffer of one word, to bind as a derived value. A submit whose shaders store anything but 0 there rejects. */
-  createAlarm(makeError: () => Error): Buffer;
+  /**
+   * A buffer of `size` bytes, by default one word, to bind as a derived value. If a submit's shaders store anything but 0
+   * in its first word, `onRaised` gets all the words before the submit settles, and may return an error for it.
+   */
+  createAlarm(onRaised: (words: Uint32Array) => Error | undefined, size?: number): Buffer;
 }
 
 /** Each group of hooks is described beside the code that calls it. */

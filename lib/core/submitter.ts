@@ -27,8 +27,8 @@ const NO_TIMINGS: SubmitResult = Object.freeze({ timings: Object.freeze({}) });
 const FIRST_LIST_CHUNK_BYTES = 256;
 
 export class Submitter {
-  /** Buffers of one word, each with the error for a submit whose shaders have set it. */
-  readonly alarms = new Map<Claim, () => Error>();
+  /** See `ExtensionHost.createAlarm`. */
+  readonly alarms = new Map<Claim, { size: number; onRaised: (words: Uint32Array) => Error | undefined }>();
   /** These may put work on the queue, ahead of each submit. */
   readonly beforeSubmit: (() => void)[] = [];
   readonly #recording: Recording;
@@ -182,14 +182,15 @@ export class Submitter {
   #withAlarms(setLists: Recorded['setLists'], done: Promise<SubmitResult>): Promise<SubmitResult> {
     const { transfers } = this.context;
     let result = done;
-    for (const [alarm, makeError] of this.alarms) {
+    for (const [alarm, { size, onRaised }] of this.alarms) {
       if (!setLists.some(({ sources }) => sources.some(({ needs }) => needs.includes(alarm)))) continue;
-      const word = new Uint8Array(4);
-      const read = transfers.readBuffer(alarm, 0, word);
+      const words = new Uint32Array(size / 4);
+      const read = transfers.readBuffer(alarm, 0, new Uint8Array(words.buffer));
       transfers.writeBuffer(alarm, 0, new Uint8Array(4));
-      result = Promise.all([result, read]).then(([value]) =>
-        word.some(Boolean) ? Promise.reject(makeError()) : value,
-      );
+      result = Promise.all([result, read]).then(([value]) => {
+        const error = words[0] === 0 ? undefined : onRaised(words);
+        return error ? Promise.reject(error) : value;
+      });
     }
     return result;
   }

@@ -1,9 +1,11 @@
 // Reads a shader's files. `#include` is resolved here, before compiling, so that the cache sees every file's text.
+import { existsSync } from 'node:fs';
 import { readFile, stat } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import { ShaderError } from '../base/errors.js';
 import type { GlslRequest } from '../binding/shader-tools.js';
 import { SHADER_LIMITS } from './limits.js';
+import type { ShaderRequest } from './request.js';
 
 /** A GLSL source and all that it may include. */
 export interface SourceTree extends Pick<GlslRequest, 'files' | 'includes'> {
@@ -23,7 +25,9 @@ export function withoutComments(text: string): string {
 }
 
 /** Throws an `Error` whose message can follow the file's name. */
-export async function readShaderFile(file: string, maxBytes: number): Promise<Buffer> {
+export async function readShaderFile(file: string, maxBytes: number, copies: ShaderRequest['copies']): Promise<Buffer> {
+  const copy = copies.get(file);
+  if (copy && !existsSync(file)) return copy;
   const status = await stat(file);
   if (!status.isFile()) throw new Error('it is not a regular file');
   if (status.size > maxBytes) throw new Error(`its ${status.size} bytes are past the limit of ${maxBytes}`);
@@ -60,7 +64,7 @@ export async function readSourceTree(
   source: string,
   name: string,
   file: string | undefined,
-  includeDirectories: readonly string[],
+  { includeDirectories, copies }: ShaderRequest,
 ): Promise<SourceTree> {
   const files: Record<string, { text: string; once: boolean }> = {};
   const includes: Record<string, string> = {};
@@ -86,7 +90,7 @@ export async function readSourceTree(
       if (known !== undefined) return known;
       if (labels.size > SHADER_LIMITS.includeFiles) return `more than the limit of ${SHADER_LIMITS.includeFiles} files`;
       try {
-        const bytes = await readShaderFile(path, bytesLeft);
+        const bytes = await readShaderFile(path, bytesLeft, copies);
         bytesLeft -= bytes.length;
         return add(path, bytes.toString());
       } catch (error) {

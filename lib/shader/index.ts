@@ -6,6 +6,7 @@ export type * from './types.js';
 export * from '../binding/generated/spirv.js';
 export { clampIndex } from './bounds.js';
 export { blaming, finishShader, INLINE, optimize } from './finish.js';
+export { inspectFile, type ShaderFile } from './inspect.js';
 export { SHADER_LIMITS } from './limits.js';
 export { loadRoutines, loadShader } from './load.js';
 export * from './qcom/operations.js';
@@ -21,7 +22,16 @@ export {
   replaceInstructions,
   setEntryFunction,
 } from './spirv/edit.js';
-export { type Instruction, isAccessChain, isArray, namesOf, statement } from './spirv/instruction.js';
+export {
+  decodeString,
+  type Instruction,
+  isAccessChain,
+  isArray,
+  namesOf,
+  SpirvFault,
+  statement,
+} from './spirv/instruction.js';
 export { Linker } from './spirv/linker.js';
 export { SpirvModule, type SpirvFunction } from './spirv/module.js';
+export { SHADER_STAGES } from './stages.js';
 export { warmUpCompiler } from './warm-up.js';

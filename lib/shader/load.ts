@@ -13,7 +13,7 @@ import { declaresImageProcessing, repairImageProcessing, withoutImageProcessing 
 import { SHADER_LIMITS } from './limits.js';
 import { checkSize, readRequest, type ShaderRequest } from './request.js';
 import { removeSparseResidency } from './sparse.js';
-import { specialize, withConstantsAsCode } from './specialize.js';
+import { specializationOf, specialize, withConstantsAsCode } from './specialize.js';
 import { isSpirv, wordsOf } from './spirv/binary.js';
 import { SPIRV_1_4, SPIRV_1_5, SPIRV_1_6 } from './spirv/edit.js';
 import { SpirvModule } from './spirv/module.js';
@@ -50,6 +50,7 @@ async function fromSpirv(input: Uint32Array, request: ShaderRequest, name: strin
   if (module.globals.some(({ op }) => op === Op.DecorationGroup)) await rewrite(code, ['--flatten-decorations']);
   if (module.globals.some(({ op }) => op === Op.SpecConstantOp)) await check(withConstantsAsCode(code));
   const passes = module.entryPoints.length > 1 ? ['--eliminate-dead-functions'] : [];
+  const specialization = specializationOf(module);
   if (specialize(module, request)) await rewrite(module.write(), passes);
   const { inlineFirst } = checkInlinedSize(module);
   if (inlineFirst) module = await inlineCalls(module);
@@ -62,7 +63,8 @@ async function fromSpirv(input: Uint32Array, request: ShaderRequest, name: strin
   ];
   if (needsRepair) module = await repairImageProcessing(module);
   const identity = { name, stage: request.stage };
-  return edits.includes(true) ? finishShader(identity, module) : describeShader(identity, code, module);
+  const shader = edits.includes(true) ? await finishShader(identity, module) : describeShader(identity, code, module);
+  return { ...shader, specialization };
 }
 
 /** In 1.6, glslang turns `discard` into another instruction, so that version is only for the shaders that need it. */
@@ -71,8 +73,8 @@ function spirvVersionFor({ files }: SourceTree): number {
 }
 
 /** GLSL as text, or SPIR-V as bytes. */
-async function readContent(file: string, path: string): Promise<string | Buffer> {
-  const bytes = await readShaderFile(file, SHADER_LIMITS.spirvBytes).catch((cause: unknown) => {
+export async function readContent(file: string, { path, copies }: ShaderRequest): Promise<string | Buffer> {
+  const bytes = await readShaderFile(file, SHADER_LIMITS.spirvBytes, copies).catch((cause: unknown) => {
     throw new ValidationError(path, `cannot read ${file}: ${(cause as Error).message}`, [], { cause });
   });
   if (isSpirv(bytes) || file.endsWith('.spv')) return bytes;
@@ -86,10 +88,10 @@ async function readContent(file: string, path: string): Promise<string | Buffer>
  */
 export async function loadShader(input: ShaderInput, stage: ShaderStage, path: string): Promise<Shader> {
   const request = readRequest(input, stage, path);
-  const { source, entryPoint, defines, constants, arrayLengths, uncheckedIndices, includeDirectories } = request;
+  const { source, entryPoint, defines, constants, arrayLengths, uncheckedIndices } = request;
   const inMemory = typeof source === 'string' || Buffer.isBuffer(source);
   const file = inMemory ? undefined : source.file;
-  const content = inMemory ? source : await readContent(source.file, path);
+  const content = inMemory ? source : await readContent(source.file, request);
   const name = file ?? path;
   // JSON would lose the sign of zero.
   const values = Object.entries(constants).map(([key, value]) => [key, Object.is(value, -0) ? '-0' : value]);
@@ -105,7 +107,7 @@ export async function loadShader(input: ShaderInput, stage: ShaderStage, path: s
   ]);
 
   if (typeof content === 'string') {
-    const tree = await readSourceTree(content, name, file, includeDirectories);
+    const tree = await readSourceTree(content, name, file, request);
     return cachedShader(settings + JSON.stringify(tree), () =>
       blaming(name, async () => {
         const compiled = await compileGlsl(tree, request, { spirvVersion: spirvVersionFor(tree), keepUncalled: false });
@@ -133,7 +135,7 @@ export async function loadRoutines(
   const text = /\bvoid\s+main\b/.test(source) ? source : `${source}\nvoid main() {}`;
   const request = readRequest({ source: text, defines }, stage, 'routines');
   return cachedRoutines(JSON.stringify([stage, request.defines, text]), async () => {
-    const tree = await readSourceTree(text, request.path, undefined, []);
+    const tree = await readSourceTree(text, request.path, undefined, request);
     // Linking raises a module to the routines' version, and from 1.5 on, a local array may no longer have a stride.
     return compileGlsl(tree, request, { spirvVersion: SPIRV_1_4, keepUncalled: true });
   });

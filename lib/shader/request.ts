@@ -1,5 +1,5 @@
 // Checks what a caller gave for a shader, and copies it.
-import { resolve } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import { types } from 'node:util';
 import {
   checkArray,
@@ -30,6 +30,8 @@ export interface ShaderRequest {
   readonly arrayLengths: ReadonlyMap<string, number>;
   readonly uncheckedIndices: boolean;
   readonly includeDirectories: readonly string[];
+  /** By absolute path. */
+  readonly copies: ReadonlyMap<string, Buffer>;
 }
 
 export const IDENTIFIER = /^[A-Za-z_]\w*$/;
@@ -42,6 +44,7 @@ const OPTIONS = [
   'arrayLengths',
   'uncheckedIndices',
   'includeDirectories',
+  'copies',
 ];
 const LONE_FILE_NAME = /^[^\n;{}#]{1,4096}\.\w{2,5}$/;
 
@@ -82,6 +85,18 @@ function copyConstant([name, value, path]: [string, unknown, string]): [string, 
   throw expected(path, 'a finite number or a boolean', value);
 }
 
+function copyFiles({ source, copies }: ShaderOptions, path: string): Map<string, Buffer> {
+  const entries = entriesOf(copies, path).map(([name, content, at]): [string, Buffer] => {
+    if (!(source instanceof URL))
+      throw new ValidationError(path, 'copies are of files, but the source is no file: URL');
+    if (typeof content !== 'string' && !types.isUint8Array(content))
+      throw expected(at, 'text or a Uint8Array', content);
+    checkSize(content.length, typeof content === 'string' ? SHADER_LIMITS.glslBytes : SHADER_LIMITS.spirvBytes, at);
+    return [resolve(dirname(checkPath(source, path)), name), Buffer.from(content)];
+  });
+  return new Map(entries);
+}
+
 export function readRequest(input: ShaderInput, stage: ShaderStage, path: string): ShaderRequest {
   const bare = !isRecord(input) || input instanceof URL || types.isAnyArrayBuffer(input) || types.isPromise(input);
   const options = (bare ? { source: input } : checkOptions(input, path, OPTIONS)) as ShaderOptions;
@@ -113,5 +128,6 @@ export function readRequest(input: ShaderInput, stage: ShaderStage, path: string
       const at = `${folders}[${index}]`;
       return folder instanceof URL ? checkPath(folder, at) : resolve(checkString(folder, at));
     }),
+    copies: copyFiles(options, childPath(path, 'copies')),
   };
 }

@@ -10,7 +10,7 @@ import { addFunction } from './spirv/edit.js';
 import { type Instruction, namesOf, SpirvFault } from './spirv/instruction.js';
 import { SpirvModule } from './spirv/module.js';
 import { EXECUTION_MODELS } from './stages.js';
-import type { NumericType } from './types.js';
+import type { NumericType, Specialization, SpecializationConstant } from './types.js';
 
 const SPECIALIZABLE: readonly number[] = [Op.SpecConstant, Op.SpecConstantTrue, Op.SpecConstantFalse];
 const LARGEST_FLOATS: Partial<Record<number, number>> = { 16: 65504, 32: 3.4028234663852886e38 };
@@ -42,23 +42,37 @@ function literalOf(value: unknown, { kind, bits }: NumericType, path: string): n
   return literalWords(BigInt(integer), bits);
 }
 
+function settableConstants(module: SpirvModule): Map<Instruction, SpecializationConstant> {
+  const settable = new Map<Instruction, SpecializationConstant>();
+  for (const global of module.globals.filter(({ op }) => SPECIALIZABLE.includes(op))) {
+    const id = module.annotations.get(global.id, Decoration.SpecId)?.[0];
+    const kind = global.op === Op.SpecConstant ? numericType(module, module.get(global.type)).kind : 'bool';
+    if (id !== undefined) settable.set(global, { name: module.annotations.name(global.id) || String(id), id, kind });
+  }
+  return settable;
+}
+
+/** For a module whose constants are not yet folded. */
+export function specializationOf(module: SpirvModule): Specialization {
+  const isSpecialized = ({ op, operands }: Instruction): boolean =>
+    op === Op.TypeArray && module.get(operands[1]).op !== Op.Constant;
+  return { constants: [...settableConstants(module).values()], sizesArrays: module.globals.some(isSpecialized) };
+}
+
 function setConstants(module: SpirvModule, request: ShaderRequest): void {
-  const { annotations } = module;
-  const idOf = ({ id }: Instruction): string => String(annotations.get(id, Decoration.SpecId)?.[0] ?? '');
-  const nameOf = (constant: Instruction): string => annotations.name(constant.id) || idOf(constant);
-  const settable = module.globals.filter((global) => SPECIALIZABLE.includes(global.op) && idOf(global) !== '');
-  const keys = new Map<string, string>();
+  const settable = [...settableConstants(module)];
+  const keys = new Map<number, string>();
   for (const [key, value] of Object.entries(request.constants)) {
     const path = childPath(childPath(request.path, 'constants'), key);
-    const named = settable.find((constant) => nameOf(constant) === key || idOf(constant) === key);
+    const named = settable.find(([, { name, id }]) => name === key || String(id) === key);
     if (named === undefined) {
-      const known = settable.length > 0 ? quoteAll(new Set(settable.map(nameOf))) : 'none';
+      const known = settable.length > 0 ? quoteAll(new Set(settable.map(([, { name }]) => name))) : 'none';
       throw new ValidationError(path, `unknown specialization constant; the shader has ${known}`);
     }
-    const id = idOf(named);
+    const [, { id }] = named;
     if (keys.has(id)) throw new ValidationError(path, `this constant is already set as '${keys.get(id)}'`);
     keys.set(id, key);
-    for (const constant of settable.filter((each) => idOf(each) === id)) {
+    for (const [constant] of settable.filter(([, each]) => each.id === id)) {
       if (constant.op !== Op.SpecConstant) {
         constant.op = checkBoolean(value, path) ? Op.SpecConstantTrue : Op.SpecConstantFalse;
       } else {

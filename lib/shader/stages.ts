@@ -18,3 +18,5 @@ export const EXECUTION_MODELS: Readonly<Record<ShaderStage, number>> = {
   task: ExecutionModel.TaskEXT,
   mesh: ExecutionModel.MeshEXT,
 };
+
+export const SHADER_STAGES = Object.keys(EXECUTION_MODELS) as readonly ShaderStage[];

@@ -29,6 +29,11 @@ export interface ShaderOptions {
   uncheckedIndices?: boolean;
   /** Where `#include` looks after the including file's own folder. */
   includeDirectories?: readonly (string | URL)[];
+  /**
+   * The contents of a `source` file and of its includes, by their paths from its folder. Each stands in for a file that
+   * is not there, as in a build's output folder. `scoria types` writes them.
+   */
+  copies?: Readonly<Record<string, string | Uint8Array>>;
 }
 
 /** What a pipeline takes for each stage. */
@@ -42,6 +47,24 @@ export interface Shader {
   readonly name: string;
   readonly code: Uint32Array;
   readonly reflection: Reflection;
+  /** What was there to specialize. A shader that an extension has rewritten has none. */
+  readonly specialization?: Specialization;
+}
+
+/** A constant that the option `constants` can set. */
+export interface SpecializationConstant {
+  /** Its id, as text, in stripped SPIR-V. */
+  readonly name: string;
+  /** Its `constant_id`. */
+  readonly id: number;
+  /** The kind of its value. */
+  readonly kind: NumericKind | 'bool';
+}
+
+export interface Specialization {
+  readonly constants: readonly SpecializationConstant[];
+  /** Whether the length of some array follows from them. */
+  readonly sizesArrays: boolean;
 }
 
 export type NumericKind = 'float' | 'int' | 'uint';
@@ -168,7 +191,7 @@ export interface Reflection {
   readonly extensions: readonly string[];
   /** What it does to the memory behind buffer addresses. */
   readonly addressAccess: 'none' | 'read' | 'write';
-  /** Whether it calls `debugPrintfEXT`. */
+  /** Whether it may call `debugPrintfEXT`. */
   readonly prints: boolean;
   /** The components of the constant offsets of sampling and fetching, and of gathering. */
   readonly texelOffsets: ReadonlySet<number>;

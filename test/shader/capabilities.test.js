@@ -2,7 +2,6 @@
 import assert from 'node:assert/strict';
 import { openDevice, UnsupportedError } from 'scoria';
 import { Capability, loadShader, SpirvModule } from '#shader';
-import { assertExit, runNode } from '../support/child.js';
 import { useValidatedDevice } from '../support/device.js';
 import { FULL_SCREEN } from '../support/shaders.js';
 import { needFeature, skipUnless } from '../support/skip.js';
@@ -178,23 +177,5 @@ describe('the capabilities of SPIR-V', () => {
     for (const name of ['runtimeDescriptorArray', 'descriptorBindingSampledImageUpdateAfterBind', 'nullDescriptor']) {
       assert.equal(features.has(name), adapter.features.has(name), name);
     }
-  });
-});
-
-describe('debugPrintfEXT', () => {
-  const t = useValidatedDevice();
-  const shader = glsl('#extension GL_EXT_debug_printf : require\nvoid main() { debugPrintfEXT("six is %d", 6); }');
-
-  it('is refused with advice that gives the text', async () => {
-    const { remedy } = await t.gpu.createComputePipeline({ shader }).then(assert.fail, (error) => error);
-    const env = Object.fromEntries(remedy.match(/\w+=\w+/g).map((setting) => setting.split('=')));
-    const script = `const { openDevice } = await import(${JSON.stringify(import.meta.resolve('scoria'))});
-      const gpu = await openDevice({ validation: true });
-      const pipeline = await gpu.createComputePipeline({ shader: ${JSON.stringify(shader)} });
-      await gpu.submit((cmd) => cmd.dispatch(pipeline, { groups: 1 }));
-      await gpu.dispose();`;
-    const child = await runNode(['--input-type=module', '-e', script], { env });
-    assertExit(child);
-    assert.match(child.stdout, /six is 6/);
   });
 });

@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { assertExit, runNode } from '../support/child.js';
 import { skipUnless } from '../support/skip.js';
 
 const ROOT = join(import.meta.dirname, '../..');
@@ -16,6 +17,8 @@ describe('the public types', () => {
     ts.createProgram(fileNames, { ...options, outDir: DECLARATIONS }).emit();
     const base = ts.getParsedCommandLineOfConfigFile(join(ROOT, 'tsconfig.base.json'), {}, ts.sys).options;
     const paths = { scoria: [join(DECLARATIONS, 'index.d.ts')], 'scoria/*': [join(DECLARATIONS, '*/index.d.ts')] };
+    // The typed modules that shaders.mts imports.
+    assertExit(await runNode([join(ROOT, 'dist/cli/main.js'), 'types', join(import.meta.dirname, 'shaders')]));
     const files = readdirSync(import.meta.dirname).filter((name) => name.endsWith('.mts'));
     assert.ok(files.length > 0);
     const program = ts.createProgram(

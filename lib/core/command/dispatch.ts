@@ -1,3 +1,4 @@
+import type { Bytes } from '../../base/bytes.js';
 import { checkArray, checkInteger, checkOptions, expected, isRecord } from '../../base/check.js';
 import { ValidationError } from '../../base/errors.js';
 import { Op } from '../../binding/index.js';
@@ -9,6 +10,7 @@ import type { BufferRange } from '../pipeline/binding-rules.js';
 import { type Input, type PipelineLayout, unknownBinding } from '../pipeline/pipeline-layout.js';
 import { ComputePipeline, type Pipeline } from '../pipeline/pipeline.js';
 import type { PushValues } from '../pipeline/push.js';
+import type { ByAnyName, Exactly, PipelineTypes } from '../pipeline/typed.js';
 import { Work } from '../queue/barriers.js';
 import type { Lifetimes } from '../queue/lifetimes.js';
 import { Buffer, checkAligned, checkBuffer } from '../resource/buffer.js';
@@ -29,6 +31,25 @@ export interface DispatchOptions extends ShaderArguments {
   /** Where three 32-bit words give the groups. */
   indirect?: Buffer | Omit<BufferRange, 'size'>;
 }
+
+/** An option that may be left out only if it needs no member. */
+type Needing<Name extends string, Needed, Value> = object extends Needed
+  ? Partial<Record<Name, Value>>
+  : Record<Name, Value>;
+
+/** The bindings that are still needed once `Names` are bound, some of which may be aliases. */
+type Unbound<T extends PipelineTypes, Names> = {
+  [Name in keyof T['bind'] as Exclude<Name, T['aliases'][Names & keyof T['aliases']]>]: T['bind'][Name];
+};
+
+/** `DispatchOptions` for a shader with types. The compiler infers `Names`, the keys of `bind`. */
+export type TypedDispatchOptions<T extends PipelineTypes, Names extends PropertyKey> = {
+  bind?: Partial<Record<Names, unknown>>;
+} & (string extends keyof T['bind']
+  ? DispatchOptions
+  : Omit<DispatchOptions, 'bind' | 'push'> &
+      Needing<'bind', T['bind'], Exactly<ByAnyName<T, T['bind']> & Unbound<T, Names>>> &
+      Needing<'push', T['push'], Exactly<T['push']> | Bytes>);
 
 const OPTIONS = ['groups', 'indirect', 'bind', 'push', 'uses'];
 const GROUP_PATHS = ['groups[0]', 'groups[1]', 'groups[2]'];

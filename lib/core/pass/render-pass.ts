@@ -1,3 +1,4 @@
+import type { Bytes } from '../../base/bytes.js';
 import { checkInteger } from '../../base/check.js';
 import { ValidationError } from '../../base/errors.js';
 import { Op } from '../../binding/index.js';
@@ -10,6 +11,7 @@ import type { Rectangle, Viewport } from './dynamic-state.js';
 import { Changed, type PassState } from './pass-state.js';
 import type { GraphicsPipeline } from '../pipeline/pipeline.js';
 import type { PushValues } from '../pipeline/push.js';
+import type { ByAnyName, Exactly, PipelineTypes } from '../pipeline/typed.js';
 import type { IndexFormat } from './vertex-state.js';
 
 const DRAW_BYTES = 16;
@@ -36,6 +38,14 @@ function ended(): never {
   throw new ValidationError('pass', 'the pass has ended; use it only inside its callback');
 }
 
+/** A pass whose `bind` and `push` the compiler checks against one pipeline. */
+export interface TypedPass<T extends PipelineTypes> extends Omit<RenderPass, 'bind' | 'push'> {
+  /** As `RenderPass.bind`. Calls merge, so each may give any of the bindings. */
+  bind(bindings: Exactly<ByAnyName<T, T['bind']>>): void;
+  /** As `RenderPass.push`. Calls merge, so each may give any of the members. */
+  push(values: Exactly<Partial<T['push']>> | Bytes): void;
+}
+
 /** Records draws, inside the callback of `cmd.render`. State lasts until the pass ends. */
 export class RenderPass {
   #open: PassState | undefined;
@@ -60,9 +70,15 @@ export class RenderPass {
     this.#open = undefined;
   }
 
-  /** Its targets and sample count must be those of the pass. */
-  setPipeline(pipeline: GraphicsPipeline): void {
+  /**
+   * Its targets and sample count must be those of the pass. It returns the same pass, with the types of the pipeline's
+   * shaders where they come from `scoria types`.
+   * @example pass.setPipeline(pipeline).bind({ camera });
+   */
+  setPipeline<T extends PipelineTypes>(pipeline: GraphicsPipeline<T>): TypedPass<T>;
+  setPipeline(pipeline: GraphicsPipeline): TypedPass<PipelineTypes> {
     this.#state.setPipeline(pipeline);
+    return this;
   }
 
   /** Binds by the names in the shaders. Calls merge, and their values survive `setPipeline`. */

@@ -6,6 +6,8 @@ import { addressOf } from '../resource/buffer.js';
 import { CLAIM, Resource, type ResourceContext } from '../resource/resource.js';
 import type { GraphicsState } from './graphics-state.js';
 import { type PipelineLayout, unknownBinding } from './pipeline-layout.js';
+import { describeStages, type PipelineReflection, type StageInterface } from './reflection.js';
+import type { BlockOf, PipelineTypes } from './typed.js';
 
 /** @internal What the driver has made of a pipeline's shaders. */
 export interface Compiled {
@@ -17,12 +19,16 @@ export interface Compiled {
 }
 
 /** Compiled shaders, with the layout that reflection found. */
-export abstract class Pipeline extends Resource {
+export abstract class Pipeline<T extends PipelineTypes = PipelineTypes> extends Resource {
+  /** For the compiler only; it is never set. */
+  declare readonly '~types'?: T;
   readonly #layout: PipelineLayout;
+  readonly #interfaces: readonly StageInterface[];
 
   /** @internal */
-  protected constructor({ context, claim, layout }: Compiled) {
+  protected constructor({ context, claim, layout, shaders }: Compiled) {
     super(context, claim);
+    this.#interfaces = shaders.map(({ stage, reflection, specialization }) => ({ stage, reflection, specialization }));
     this.#layout = layout;
   }
 
@@ -31,10 +37,20 @@ export abstract class Pipeline extends Resource {
     return this.#layout;
   }
 
+  /** What its shaders declare, as plain data that is yours to keep. */
+  get reflection(): PipelineReflection {
+    return describeStages(this.#interfaces);
+  }
+
   /**
    * The bytes of a uniform or storage block, laid out as the shader expects, to keep in a buffer.
    * @example gpu.createBuffer({ data: pipeline.pack('Camera', { view, position: [0, 1, 5] }) })
    */
+  pack<Own extends PipelineTypes, Name extends string>(
+    this: Pipeline<Own>,
+    block: Name,
+    values: BlockOf<Own, Name>,
+  ): Uint8Array;
   pack(block: string, values: BlockValues): Uint8Array {
     const plan = this.#layout.inputByName.get(checkString(block, 'block'))?.plan;
     if (!plan) throw unknownBinding(block, [this.#layout]);
@@ -48,7 +64,7 @@ export abstract class Pipeline extends Resource {
 }
 
 /** What a render pass draws with. */
-export class GraphicsPipeline extends Pipeline {
+export class GraphicsPipeline<T extends PipelineTypes = PipelineTypes> extends Pipeline<T> {
   /** @internal */
   static readonly noun = 'a pipeline from `await createGraphicsPipeline()`';
   readonly #state: GraphicsState;
@@ -84,7 +100,7 @@ export class GraphicsPipeline extends Pipeline {
 }
 
 /** What `cmd.dispatch` runs. */
-export class ComputePipeline extends Pipeline {
+export class ComputePipeline<T extends PipelineTypes = PipelineTypes> extends Pipeline<T> {
   /** @internal */
   static readonly noun = 'a pipeline from `await createComputePipeline()`';
   readonly #workgroupSize: readonly [number, number, number];

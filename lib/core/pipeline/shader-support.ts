@@ -1,5 +1,4 @@
 // Whether the device has what a shader asks for.
-import { env } from 'node:process';
 import { checkLimit } from '../../base/check.js';
 import { UnsupportedError, ValidationError } from '../../base/errors.js';
 import { type FeatureName, SPIRV_ENABLERS } from '../../binding/generated/features.js';
@@ -51,7 +50,6 @@ const FLOAT_CONTROLS = [
   'RoundingModeRTE',
   'RoundingModeRTZ',
 ];
-const PRINTF_VARIABLES = ['VK_LAYER_PRINTF_ENABLE', 'VK_LAYER_PRINTF_TO_STDOUT'];
 
 function describe({ stage, name }: Shader): string {
   return `The ${stage} shader (${name})`;
@@ -113,16 +111,6 @@ function checkSubgroupStage(device: VulkanDevice, shader: Shader): void {
   throw new UnsupportedError(`${describe(shader)} uses subgroup operations.`, remedy);
 }
 
-/** Drivers drop `debugPrintfEXT`. Only Khronos' layer runs it, and only when told to. */
-function checkPrinting(device: VulkanDevice, shader: Shader): void {
-  if (!shader.reflection.prints || (device.validation && PRINTF_VARIABLES.every((name) => env[name] === '1'))) return;
-  const settings = PRINTF_VARIABLES.map((name) => `${name}=1`).join(' ');
-  throw new UnsupportedError(
-    `${describe(shader)} calls debugPrintfEXT, which would print nothing.`,
-    `Start Node with ${settings} in its environment, and open the device with \`validation: true\`.`,
-  );
-}
-
 function checkBranchDepth({ quirks, adapter }: VulkanDevice, shader: Shader): void {
   const { branchDepth } = shader.reflection;
   if (branchDepth <= quirks.maxBranchDepth) return;
@@ -179,7 +167,6 @@ export function checkShaderSupport(device: VulkanDevice, shader: Shader): void {
   checkEnabled(device, shader, [...reflection.capabilities, ...reflection.extensions.map((name) => [name])]);
   checkFloatControls(device, shader);
   checkSubgroupStage(device, shader);
-  checkPrinting(device, shader);
   checkBranchDepth(device, shader);
   checkOffsets(device, shader);
   if (stage === 'compute') checkWorkgroup(device, shader);

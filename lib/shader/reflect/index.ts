@@ -1,7 +1,6 @@
 import { BuiltIn, Capability, Decoration, ExecutionMode, Op, StorageClass } from '../../binding/generated/spirv.js';
 import { SHADER_LIMITS } from '../limits.js';
-import { callTree } from '../spirv/calls.js';
-import { decodeString, imageOffsetOf, type Instruction, namesOf, SpirvFault } from '../spirv/instruction.js';
+import { imageOffsetOf, namesOf, SpirvFault } from '../spirv/instruction.js';
 import type { SpirvModule } from '../spirv/module.js';
 import type { Reflection } from '../types.js';
 import { addressAccessOf } from './addresses.js';
@@ -78,12 +77,6 @@ function offsetsOf(module: SpirvModule): Pick<Reflection, 'texelOffsets' | 'gath
   return { texelOffsets, gatherOffsets };
 }
 
-function prints(module: SpirvModule): boolean {
-  const isPrint = ({ op, operands }: Instruction): boolean =>
-    op === Op.ExtInst && decodeString(module.get(operands[0]).operands, 0) === 'NonSemantic.DebugPrintf';
-  return callTree(module).some(({ body }) => body.some(isPrint));
-}
-
 /** Describes a valid module that has one entry point. */
 export function reflect(module: SpirvModule): Reflection {
   checkTypeDepth(module);
@@ -103,7 +96,7 @@ export function reflect(module: SpirvModule): Reflection {
     extensions: [...module.extensions],
     branchDepth,
     addressAccess: addressAccessOf(module),
-    prints: prints(module),
+    prints: module.imports('NonSemantic.DebugPrintf'),
     workgroupSize: workgroupSizeOf(module),
     sharedMemoryBytes: sharedMemoryOf(module, types, usage),
   };

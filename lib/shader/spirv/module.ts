@@ -217,6 +217,11 @@ export class SpirvModule {
     return this.share(Op.Constant, type, [word]);
   }
 
+  /** Whether it has an extended instruction set. */
+  imports(name: string): boolean {
+    return this.#imports.some(({ operands }) => decodeString(operands, 0) === name);
+  }
+
   /** The id of an extended instruction set, such as `GLSL.std.450`. */
   instructionSet(name: string): number {
     const found = this.#imports.find(({ operands }) => decodeString(operands, 0) === name);
