@@ -15,8 +15,8 @@ export type ContenderName = 'scoria' | 'Dawn' | 'nvk' | 'C++';
 export type Results = (job: Job) => Outcome | undefined;
 
 const here = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
-const FOLDER = here('../build/bench');
-const PLAIN = join(FOLDER, 'plain');
+/** Where the C++ peers are built, read their inputs, and leave their outputs. */
+export const FOLDER = here('../build/bench');
 
 /** Shows the peers the loader and the driver that scoria finds by itself. */
 export function peerEnvironment({ type }: Adapter): NodeJS.ProcessEnv {
@@ -33,18 +33,26 @@ async function prepareFolder(): Promise<void> {
     writeFileSync(join(FOLDER, name), code);
   }
   for (const part of ['vertices', 'indices'] as const) writeFileSync(join(FOLDER, `cube.${part}`), CUBE[part]);
-  const source = here('peers/plain.cpp');
-  if ((statSync(PLAIN, { throwIfNoEntry: false })?.mtimeMs ?? 0) >= statSync(source).mtimeMs) return;
+}
+
+/** Builds `peers/<name>.cpp`, and gives the command that its jobs are added to. */
+export async function plainCommand(name: string, adapter: Adapter): Promise<string[]> {
+  const [source, program] = [here(`peers/${name}.cpp`), join(FOLDER, name)];
+  const command = [program, adapter.name, FOLDER, String(BUDGET_MILLISECONDS)];
+  const timeOf = (file: string): number => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  if (timeOf(program) >= Math.max(timeOf(source), timeOf(here('peers/plain.h')))) return command;
+  mkdirSync(FOLDER, { recursive: true });
   const { ensureToolchain } = await import('../tools/build/toolchain.js');
   const headers = join((await ensureToolchain()).vulkan, 'include');
-  execFileSync('c++', ['-std=c++20', '-O2', '-DVK_NO_PROTOTYPES', `-I${headers}`, source, '-o', PLAIN, '-ldl'], {
+  execFileSync('c++', ['-std=c++20', '-O2', '-DVK_NO_PROTOTYPES', `-I${headers}`, source, '-o', program, '-ldl'], {
     stdio: 'inherit',
   });
+  return command;
 }
 
 export async function commandOf(name: ContenderName, adapter: Adapter): Promise<string[]> {
   await prepareFolder();
-  if (name === 'C++') return [PLAIN, adapter.name, FOLDER, String(BUDGET_MILLISECONDS)];
+  if (name === 'C++') return plainCommand('plain', adapter);
   return [process.execPath, ...process.execArgv, here('peers/main.ts'), name.toLowerCase(), adapter.name];
 }
 

@@ -10,6 +10,8 @@ const SUITES = [
   'wide',
   'filters-wide',
   'textures',
+  'rays',
+  'matrices',
   'terrain',
   'own',
   'scaling',

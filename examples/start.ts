@@ -36,7 +36,14 @@ async function run(words: string[], options: { list?: true; all?: true; out: str
   for (const name of named.length > 0 ? named : MAIN_JOB) {
     const example = await load(name);
     console.log(`\n${name}: ${example.summary}`);
-    await example.run(context);
+    const { features: wanted = [] } = example;
+    const features = wanted.filter((feature) => gpu.adapter.features.has(feature));
+    if (features[0] !== wanted[0]) {
+      console.log(`  skipped: the adapter lacks ${wanted[0]}`);
+      continue;
+    }
+    await using own = features.length > 0 ? await openDevice({ adapter: gpu.adapter, features }) : undefined;
+    await example.run({ ...context, gpu: own ?? gpu });
   }
 }
 

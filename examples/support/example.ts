@@ -1,6 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { join } from 'node:path';
-import type { Device, Image, Pixels } from 'scoria';
+import type { Device, FeatureName, Image, Pixels } from 'scoria';
 import sharp from 'sharp';
 
 export interface ExampleContext {
@@ -14,6 +14,8 @@ export interface ExampleContext {
 /** The default export of each file in examples/. */
 export interface Example {
   readonly summary: string;
+  /** Those that `gpu` is opened with, where the adapter has them. It is skipped if the adapter lacks the first. */
+  readonly features?: readonly FeatureName[];
   run(context: ExampleContext): Promise<void>;
 }
 
