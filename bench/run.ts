@@ -15,8 +15,9 @@ const SUITES = [
   'terrain',
   'own',
   'scaling',
-  'tool-scaling',
+  'capped',
   'large-shaders',
+  'churn',
   'soak',
 ];
 

@@ -1,8 +1,8 @@
-// Ten times the work for the filters and the testing kit, each in a process with capped memory and open files.
+// Work whose cost could run away, at one and ten times its size, each in a process with capped memory and open files.
 import { join } from 'node:path';
 import { withFolder } from './filters/contenders.js';
 import { printCells, readJsonLines, type Suite, threeDigits } from './harness.js';
-import type { JobName } from './tool-scaling-worker.js';
+import type { JobName } from './capped-worker.js';
 
 type Figures = Record<'time' | 'memory', number>;
 
@@ -11,6 +11,10 @@ const MAX_OPEN_FILES = 256;
 const CAPPED = ['sh', '-c', `ulimit -d ${MAX_DATA_KIB} && ulimit -n ${MAX_OPEN_FILES} && exec "$@"`, 'sh'];
 
 const JOBS: [title: string, job: JobName, size: number][] = [
+  ['dispatches into direct memory', 'directDispatches', 4000],
+  ['live command lists of one small block', 'lists', 3300],
+  ['dropped views', 'views', 300_000],
+  ['changes to a table of 100,000, one a submit', 'tableChanges', 1000],
   ['failing goldens, in turn', 'goldens', 400],
   ['failing goldens, at once', 'goldensAtOnce', 200],
   ['different `glsl` steps, in turn', 'steps', 300],
@@ -20,7 +24,7 @@ const JOBS: [title: string, job: JobName, size: number][] = [
 
 function runAlone(job: JobName, size: number, adapter: string): Promise<Figures> {
   return withFolder(async (folder) => {
-    const worker = [process.execPath, ...process.execArgv, join(import.meta.dirname, 'tool-scaling-worker.ts')];
+    const worker = [process.execPath, ...process.execArgv, join(import.meta.dirname, 'capped-worker.ts')];
     const { values, failure } = readJsonLines<Figures>([...CAPPED, ...worker, job, String(size), folder, adapter]);
     if (failure !== undefined) throw new Error(`${job} at ${size}: ${failure}`);
     return values[0];
@@ -28,7 +32,7 @@ function runAlone(job: JobName, size: number, adapter: string): Promise<Figures>
 }
 
 export default {
-  summary: 'ten times the work for the filters and the testing kit',
+  summary: 'ten times the work whose cost could run away, under a cap on memory',
   async run({ adapter }) {
     const rows: string[][] = [];
     for (const [title, job, size] of JOBS) {
