@@ -99,7 +99,7 @@ export class Core {
       compilePipeline: (label, shaders, create) => this.track(compilePipeline(this.#pipelines, label, shaders, create)),
       beforeSubmit: (job) => void this.submitter.beforeSubmit.push(job),
       createAlarm: (onRaised, size = 4) => {
-        const alarm = Buffer.create(resources, { size }).hide();
+        const alarm = Buffer.create(resources, { size, label: 'scoria alarm' }).hide();
         this.submitter.alarms.set(alarm[CLAIM], { size, onRaised });
         return alarm;
       },

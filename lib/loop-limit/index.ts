@@ -65,6 +65,8 @@ export function loopLimit(host: ExtensionHost): Extension {
       'Run `npx scoria setup --software` for a newer driver, or spread the work over more invocations.',
     );
   return {
+    // Every shader stores the same value to the alarm, so their order cannot matter.
+    isFalseAlarm: ({ id, text }) => id.startsWith('SYNC-HAZARD') && text.includes('[scoria alarm]'),
     async shaders({ shaders, derived }) {
       const binding = unusedBinding(shaders);
       for (const [at, shader] of shaders.entries()) {
