@@ -78,6 +78,7 @@ export class Core {
     this.#pipelines = {
       device,
       lifetimes,
+      queue,
       layouts,
       pipelineCache: new PipelineCache(device, cacheDirectory),
       extensions,
@@ -96,7 +97,7 @@ export class Core {
       createBuffer: (options) => Buffer.create(resources, options).hide(),
       createImage: (options) => Image.create(resources, options).hide(),
       createComputePipeline: async (options) => (await this.createComputePipeline(options)).hide(),
-      compilePipeline: (label, shaders, create) => this.track(compilePipeline(this.#pipelines, label, shaders, create)),
+      compilePipeline: (label, shaders, recipe) => this.track(compilePipeline(this.#pipelines, label, shaders, recipe)),
       beforeSubmit: (job) => void this.submitter.beforeSubmit.push(job),
       createAlarm: (onRaised, size = 4) => {
         const alarm = Buffer.create(resources, { size, label: 'scoria alarm' }).hide();

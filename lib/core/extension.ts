@@ -6,7 +6,8 @@ import type { Adapter, Limits } from './adapter/adapter.js';
 import type { Quirks } from './adapter/quirks.js';
 import type { CommandHooks } from './encoder.js';
 import type { RenderHooks } from './pass/pass-hooks.js';
-import type { ComputePipelineOptions, Create, PipelineHooks } from './pipeline/create-pipeline.js';
+import type { ComputePipelineOptions, PipelineHooks } from './pipeline/create-pipeline.js';
+import type { Recipe } from './pipeline/driver-pipeline.js';
 import type { Compiled, ComputePipeline } from './pipeline/pipeline.js';
 import type { Buffer, BufferOptions } from './resource/buffer.js';
 import type { ImageOptions } from './resource/image-shape.js';
@@ -31,7 +32,7 @@ export interface ExtensionHost {
   /** For an extension's own kinds of resource: the driver, the queue and the lifetimes. */
   readonly resources: StorageContext;
   /** @internal Rewrites, checks and lays out the shaders of an extension's own kind of pipeline. */
-  compilePipeline(label: string | undefined, shaders: readonly Shader[], create: Create): Promise<Compiled>;
+  compilePipeline(label: string | undefined, shaders: readonly Shader[], recipe: Recipe): Promise<Compiled>;
   /** Has `job` run ahead of every submit, so that it can put work on the queue that it has put off. */
   beforeSubmit(job: () => void): void;
   /**

@@ -19,6 +19,8 @@ export interface Entry {
 }
 
 export interface Upload {
+  /** The driver's pipeline, whose handles it holds. */
+  readonly pipeline: number;
   readonly buffer: Buffer;
   readonly regions: Readonly<Record<Region, VkStridedDeviceAddressRegionKHR>>;
   readonly hitGroupCount: number;
@@ -44,23 +46,16 @@ export function checkRecordSize(properties: PipelineProperties, bytes: number, p
 
 export class BindingTable {
   readonly #parts = {} as Record<Region, Part>;
-  readonly #bytes: Uint8Array;
+  readonly #places = new Map<Entry, number>();
   /** The largest first. Command lists may still name the others. */
   readonly #uploads: Upload[] = [];
 
   constructor(
     private readonly host: ExtensionHost,
     private readonly properties: PipelineProperties,
-    pipeline: number,
-    entries: readonly Entry[],
+    private readonly entries: readonly Entry[],
   ) {
     const { shaderGroupHandleSize: handleSize, shaderGroupHandleAlignment, shaderGroupBaseAlignment } = properties;
-    const { pData: handles } = host.resources.device.vulkan.call('vkGetRayTracingShaderGroupHandlesKHR', {
-      pipeline,
-      groupCount: entries.length,
-      dataSize: entries.length * handleSize,
-    });
-    const places = new Map<Entry, number>();
     let end = 0;
     for (const region of REGIONS) {
       const own = entries.filter((entry) => entry.region === region);
@@ -69,21 +64,15 @@ export class BindingTable {
         shaderGroupHandleAlignment,
       );
       const [offset, count] = [alignUp(end, shaderGroupBaseAlignment), own.length + (region === 'miss' ? 1 : 0)];
-      own.forEach((entry, i) => places.set(entry, offset + i * stride));
+      own.forEach((entry, i) => this.#places.set(entry, offset + i * stride));
       this.#parts[region] = { offset, stride, count };
       end = offset + count * stride;
     }
-    this.#bytes = new Uint8Array(end);
-    entries.forEach((entry, i) => {
-      const at = places.get(entry) as number;
-      this.#bytes.set(handles.subarray(i * handleSize, (i + 1) * handleSize), at);
-      this.#bytes.set(entry.record, at + handleSize);
-    });
   }
 
   /** The table on the device, with at least so many hit groups. */
-  upload(hitGroupCount: number): Upload {
-    const largest = this.#uploads.at(0);
+  upload(pipeline: number, hitGroupCount: number): Upload {
+    const largest = this.#uploads.find((each) => each.pipeline === pipeline);
     if (largest && largest.hitGroupCount >= hitGroupCount) return largest;
     const { hitGroups } = this.#parts;
     const count = 2 ** Math.ceil(Math.log2(Math.max(hitGroupCount, hitGroups.count, MIN_HIT_GROUPS)));
@@ -91,18 +80,36 @@ export class BindingTable {
     const alignment = this.properties.shaderGroupBaseAlignment;
     const buffer = this.host.createBuffer({ size: hitGroups.offset + count * hitGroups.stride + alignment });
     const start = alignedAddress(buffer, alignment);
-    buffer.write(this.#bytes, Number(start - buffer.untrackedAddress()));
+    buffer.write(this.#bytesFor(pipeline), Number(start - buffer.untrackedAddress()));
     const regions = Object.fromEntries(
       Object.entries(parts).map(([region, { offset, stride, count }]) => [
         region,
         count === 0 ? {} : { deviceAddress: start + BigInt(offset), stride, size: stride * count },
       ]),
     ) as Upload['regions'];
-    this.#uploads.unshift({ buffer, regions, hitGroupCount: count });
+    this.#uploads.unshift({ pipeline, buffer, regions, hitGroupCount: count });
     return this.#uploads[0];
   }
 
   release(): void {
     for (const { buffer } of this.#uploads.splice(0)) buffer.dispose();
+  }
+
+  #bytesFor(pipeline: number): Uint8Array {
+    const { entries } = this;
+    const handleSize = this.properties.shaderGroupHandleSize;
+    const { pData: handles } = this.host.resources.device.vulkan.call('vkGetRayTracingShaderGroupHandlesKHR', {
+      pipeline,
+      groupCount: entries.length,
+      dataSize: entries.length * handleSize,
+    });
+    const { offset, count, stride } = this.#parts.hitGroups;
+    const bytes = new Uint8Array(offset + count * stride);
+    entries.forEach((entry, i) => {
+      const at = this.#places.get(entry) as number;
+      bytes.set(handles.subarray(i * handleSize, (i + 1) * handleSize), at);
+      bytes.set(entry.record, at + handleSize);
+    });
+    return bytes;
   }
 }

@@ -114,9 +114,9 @@ export class Builder {
     const pValues = new Uint8Array(32);
     new BigUint64Array(pValues.buffer).set([address & ~3n, target]);
     new Uint32Array(pValues.buffer).set([primitiveCount, vertexCount, indexBytes, Number(address & 2n) / 2], 4);
-    const { handle: layout, pushStages: stageFlags } = this.indexKernel.layout;
+    const { variants, pushStages: stageFlags } = this.indexKernel.layout;
     const groups = Math.ceil(primitiveCount / GROUP_SIZE);
-    stream.call('vkCmdPushConstants', { layout, stageFlags, pValues });
+    stream.call('vkCmdPushConstants', { layout: variants.first.layout, stageFlags, pValues });
     stream.call('vkCmdDispatch', {
       groupCountX: Math.min(groups, GROUPS_IN_ROW),
       groupCountY: Math.ceil(groups / GROUPS_IN_ROW),

@@ -62,7 +62,7 @@ export async function createRayTracingPipeline(
   properties: PipelineProperties,
   options: RayTracingPipelineOptions,
 ): Promise<RayTracingPipeline> {
-  const { device, lifetimes } = host.resources;
+  const { lifetimes } = host.resources;
   const { maxRayRecursionDepth, maxRayHitAttributeSize } = properties;
   const { maxRecursionDepth } = checkOptions(options, '', ['label', ...REGIONS, 'records', 'maxRecursionDepth']);
   lifetimes.checkOpen();
@@ -100,13 +100,12 @@ export async function createRayTracingPipeline(
   const compiled = await host.compilePipeline(
     label,
     shaders.map(({ shader }) => shader),
-    async (pStages, layout, pipelineCache) => {
-      const pCreateInfos = [{ pStages, pGroups, maxPipelineRayRecursionDepth, layout }];
-      return (await device.vulkan.callAsync('vkCreateRayTracingPipelinesKHR', { pipelineCache, pCreateInfos }))
-        .pPipelines;
+    {
+      command: 'vkCreateRayTracingPipelinesKHR',
+      info: (pStages) => ({ pStages, pGroups, maxPipelineRayRecursionDepth }),
     },
   );
   lifetimes.checkOpen();
-  const table = new BindingTable(host, properties, compiled.claim.handle, entries);
+  const table = new BindingTable(host, properties, entries);
   return new RayTracingPipeline(compiled, table, [...recordBuffers]);
 }

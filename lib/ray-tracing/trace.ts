@@ -76,6 +76,7 @@ export function recordTrace(
   }
   const scenes = boundScenes(recording, pipeline);
   const { buffer, regions, hitGroupCount } = pipeline.table.upload(
+    recording.compute.binder.variant.handle,
     Math.max(0, ...scenes.map((each) => each.hitGroupCount)),
   );
   for (const scene of scenes) checkAtSubmit(recording, scene, hitGroupCount);

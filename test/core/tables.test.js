@@ -48,6 +48,41 @@ describe('a table', () => {
     assert.deepEqual(await kernel.with({ textures }), [1, 0, 3, 0, 0, 5, 0, 0, 0]);
   });
 
+  it('may give way to one of another size between the draws of a pass', async () => {
+    const pipeline = await createPipeline(t.gpu, {
+      fragment: fragmentOf(
+        'uint',
+        `uint(${SAMPLE})`,
+        `${INDEXING}\n${TEXTURES}\nlayout(push_constant) uniform Push { int i; };`,
+      ),
+    });
+    const lengths = [1, 255, 256, 5000, 255, 1024];
+    const tables = lengths.map((length, i) => {
+      const table = t.gpu.createTable({ length });
+      table.set(length - 1, textureOf(i + 1));
+      return table;
+    });
+    const image = t.gpu.createImage({ width: lengths.length, height: 1, format: 'r8uint' });
+    await drawInto(t.gpu, { color: [{ image }] }, pipeline, (pass) => {
+      tables.forEach((textures, x) => {
+        pass.setScissorRect({ x, y: 0, width: 1, height: 1 });
+        pass.bind({ textures });
+        pass.push({ i: textures.length - 1 });
+        pass.draw(3);
+      });
+    });
+    assert.deepEqual(await valuesOf(image), range(lengths.length, 1));
+  });
+
+  it('takes memory by its own length, and not by the most that the shader could take', async () => {
+    const kernel = await lookUp([0]);
+    await kernel.with({ textures: [textureOf(1)] });
+    const before = process.memoryUsage.rss();
+    const tables = range(20).map(() => t.gpu.createTable({ length: 64 }));
+    for (const textures of tables) await kernel.with({ textures });
+    assert.ok(process.memoryUsage.rss() - before < 200 * 2 ** 20);
+  });
+
   it('changes in call order with submits that nobody awaits, and with a list', async () => {
     const textures = t.gpu.createTable({ length: 200_000 });
     const kernel = await lookUp([7]);

@@ -96,7 +96,7 @@ describe('ray-tracing pipelines', () => {
       layout(binding = 3) uniform sampler2D textures[];
       void main() { hit = vec4(own.value, pushed.value, texelFetch(textures[nonuniformEXT(texture)], ivec2(0), 0).x, 0); }`);
     const own = floats(3);
-    const textures = t.own(t.gpu.createTable({ length: 9 }));
+    const textures = t.own(t.gpu.createTable({ length: 900 }));
     const image = t.own(t.gpu.createImage({ width: 1, height: 1, format: 'r32float', data: Float32Array.of(5) }));
     textures.set(7, { image, sampler: t.own(t.gpu.createSampler({ filter: 'nearest' })) });
     const options = { ...PROBE, hitGroups: [{ closestHit }], records: { hitGroups: [{ own, texture: 7 }] } };

@@ -14,6 +14,8 @@ export interface Quirks {
    * driver crashes when the process has used up Linux's 65,530.
    */
   readonly mapsEachSet: boolean;
+  /** A set takes memory for the longest array that its layout allows, whatever length was asked for: up to 90 MB. */
+  readonly allocatesWholeArrays: boolean;
   /** A draw's stores are lost in any tile that a later opaque draw of the same pass covers. */
   readonly dropsCoveredStores: boolean;
   /** The viewport transform rounds differently after a geometry stage, or where `gl_ViewportIndex` is written. */
@@ -32,6 +34,7 @@ const USUAL: Quirks = {
   pollMilliseconds: 8,
   runsOnCpu: false,
   mapsEachSet: false,
+  allocatesWholeArrays: false,
   dropsCoveredStores: false,
   roundsDepthAfterGeometryStage: false,
   loadsInSkippedBranches: false,
@@ -48,6 +51,7 @@ const DRIVERS: readonly { driver: RegExp; fixedIn?: number; quirks: Partial<Quir
     quirks: {
       mapsEachSet: true,
       loadsInSkippedBranches: true,
+      allocatesWholeArrays: true,
       dropsCoveredStores: true,
       roundsDepthAfterGeometryStage: true,
       maxBranchDepth: 78,

@@ -6,6 +6,7 @@ import { ValidationError } from '../../base/errors.js';
 import { Op, type Stream } from '../../binding/index.js';
 import type { VulkanDevice } from '../adapter/vulkan-device.js';
 import { type Input, type PipelineLayout, RULES_BIT, type SetLayout } from '../pipeline/pipeline-layout.js';
+import type { Variant } from '../pipeline/variants.js';
 import type { Tracked } from '../queue/tracked.js';
 import type { UseLog } from '../queue/use-log.js';
 import { Binding, type DataContext, fitBlock } from './binding.js';
@@ -45,6 +46,8 @@ export class Binder {
   changed = 0;
   /** One for each of the layout's sets, after `resolve`. */
   readonly sets: SetSource[] = [];
+  /** The driver's pipeline that those sets suit. Set by `use`. */
+  variant!: Variant;
   #layout: PipelineLayout | undefined;
   /** Whether `values` have been seen to be complete, for this layout. */
   #isComplete = false;
@@ -60,6 +63,7 @@ export class Binder {
   /** The caller then fills `values`. */
   use(layout: PipelineLayout): void {
     this.#layout = layout;
+    this.variant = layout.variants.first;
     this.#isComplete = false;
     this.changed = this.#unbound = layout.allBits;
   }
@@ -84,10 +88,12 @@ export class Binder {
     const { context, sets } = this;
     const mayBeStale = context.lifetimes.withdrawals !== context.withdrawalsBefore;
     if (!this.#isComplete || mayBeStale || this.changed & RULES_BIT) this.#checkValues(layout, mayBeStale);
+    if (layout.variants.areSeveral) this.#chooseVariant(layout);
     const { changed } = this;
-    for (let i = 0; i < layout.sets.length; i++) {
+    const layouts = this.variant.sets;
+    for (let i = 0; i < layouts.length; i++) {
       if ((changed & (1 << i)) === 0) continue;
-      const setLayout = layout.sets[i];
+      const setLayout = layouts[i];
       const last = i < sets.length ? sets[i] : undefined;
       const source = this.#find(layout, setLayout, last);
       if (source !== last) sets[i] = source;
@@ -101,7 +107,7 @@ export class Binder {
    * look in a pass, as they hold a table, or memory that the same scope writes.
    */
   record(): number {
-    const { sets: layouts } = this.#layout as PipelineLayout;
+    const layouts = this.variant.sets;
     const { stream, sets: list, uses } = this.context;
     const unbound = this.#unbound;
     let suspects = 0;
@@ -121,6 +127,15 @@ export class Binder {
     }
     this.#unbound = 0;
     return suspects;
+  }
+
+  #chooseVariant({ variants, allBits }: PipelineLayout): void {
+    const variant = variants.fitting(({ bindings }) => {
+      const { table, elements } = this.values[bindings[0].input.index] as Binding;
+      return (table ?? elements)?.length ?? 1;
+    });
+    if (variant !== this.variant) this.changed = this.#unbound = allBits;
+    this.variant = variant;
   }
 
   #declare(source: SetSource): boolean {
@@ -160,7 +175,7 @@ export class Binder {
   #find(layout: PipelineLayout, setLayout: SetLayout, last: SetSource | undefined): SetSource {
     const { store } = this.context;
     const { bindings } = setLayout;
-    const table = setLayout.capacity > 0 ? this.values[bindings[0].input.index]?.table : undefined;
+    const table = setLayout.maxLength > 0 ? this.values[bindings[0].input.index]?.table : undefined;
     if (table) return store.tableSet(table, setLayout);
     const key = this.#key;
     key.start(setLayout.id);

@@ -35,15 +35,15 @@ export function needsOf(bindings: readonly Binding[]): Tracked[] {
 }
 
 /** The most elements that an input takes, if it has a set to itself; otherwise 0. */
-function capacityFor({ sets }: PipelineLayout, input: Input): number {
-  return sets.find(({ bindings }) => bindings[0].input === input)?.capacity ?? 0;
+function maxLengthOf({ sets }: PipelineLayout, input: Input): number {
+  return sets.find(({ bindings }) => bindings[0].input === input)?.maxLength ?? 0;
 }
 
 function checkCount(layout: PipelineLayout, input: Input, length: number): void {
   const { count, path } = input;
-  if (count === 0 ? length <= capacityFor(layout, input) : length === count) return;
+  if (count === 0 ? length <= maxLengthOf(layout, input) : length === count) return;
   const wanted =
-    count === 0 ? `at most ${capacityFor(layout, input)} elements` : count === 1 ? 'one value' : `an array of ${count}`;
+    count === 0 ? `at most ${maxLengthOf(layout, input)} elements` : count === 1 ? 'one value' : `an array of ${count}`;
   throw new ValidationError(path, `expected ${wanted}, received ${length}`);
 }
 
@@ -51,7 +51,7 @@ function checkTakesTable(layout: PipelineLayout, input: Input, { length }: Table
   if (input.length === undefined)
     throw new ValidationError(input.path, 'a table is for an array, but the shader declares one value');
   if (input.count === 0) checkCount(layout, input, length);
-  if (capacityFor(layout, input) > 0) return;
+  if (maxLengthOf(layout, input) > 0) return;
   throw new UnsupportedError(
     `${input.path} cannot take a table: an extension's instruction reads it, or the adapter has no descriptor set to spare for it.`,
     'Bind an array.',

@@ -1,5 +1,6 @@
 // One callback's commands, with all that they declare: their uses, their descriptor sets and their blocks' data.
 import { MAX_SUBMIT_BYTES, Op, Stream, submitTooLarge, type Words } from '../../binding/index.js';
+import * as vk from '../../binding/vk.js';
 import type { VulkanDevice } from '../adapter/vulkan-device.js';
 import { type BindContext, Binder, type ListNeeds } from '../bind/binder.js';
 import { SetList } from '../bind/set-source.js';
@@ -9,6 +10,7 @@ import { DirectWrites } from '../memory/direct-writes.js';
 import type { HostMemory, HostRange } from '../memory/host-memory.js';
 import type { Pipeline } from '../pipeline/pipeline.js';
 import { PushState } from '../pipeline/push.js';
+import type { Variant } from '../pipeline/variants.js';
 import { Work } from '../queue/barriers.js';
 import type { Lifetimes } from '../queue/lifetimes.js';
 import { SEGMENT_WORDS, type Split } from '../queue/segments.js';
@@ -54,7 +56,7 @@ export class Recording implements BindContext {
   segmentEnd = SEGMENT_WORDS;
   #splits: Split[] = [];
   #setLists = [this.sets];
-  #pipeline: Pipeline | undefined;
+  #variant: Variant | undefined;
   readonly #setsPerBatch: number;
 
   constructor(
@@ -102,7 +104,7 @@ export class Recording implements BindContext {
     this.compute.binder.clear();
     this.sets = new SetList();
     this.#setLists = [this.sets];
-    this.listNeeds = this.#pipeline = undefined;
+    this.listNeeds = this.#variant = undefined;
     this.timers = [];
     this.segmentEnd = SEGMENT_WORDS;
     this.#splits = [];
@@ -153,20 +155,21 @@ export class Recording implements BindContext {
     this.#splits.push({ ...stream.end, endsBatch: fillsBatch });
     if (fillsBatch) this.#setLists.push((this.sets = new SetList()));
     this.segmentEnd = stream.length + SEGMENT_WORDS;
-    this.#pipeline = undefined;
+    this.#variant = undefined;
   }
 
+  /** Call it after the binder has resolved, which chooses the variant. */
   bindPipeline(pipeline: Pipeline, bindPoint: number): void {
-    if (pipeline === this.#pipeline) return;
+    const { variant } = (bindPoint === vk.PIPELINE_BIND_POINT_GRAPHICS ? this.graphics : this.compute).binder;
+    if (variant === this.#variant) return;
     const at = this.stream.op(Op.BindPipeline, 4);
     const { words } = this.stream;
-    const { handle, pushStages } = pipeline.layout;
-    words[at] = pipeline[CLAIM].handle;
-    words[at + 1] = handle;
+    words[at] = variant.handle;
+    words[at + 1] = variant.layout;
     words[at + 2] = bindPoint;
-    words[at + 3] = pushStages;
+    words[at + 3] = pipeline.layout.pushStages;
     this.keep(pipeline);
-    this.#pipeline = pipeline;
+    this.#variant = variant;
   }
 
   /** Runs `record`, and takes its commands back if it throws, in case the caller catches that and goes on. */
@@ -186,7 +189,7 @@ export class Recording implements BindContext {
       timers.length = timerCount;
       this.#splits.length = segment;
       this.segmentEnd = segmentEnd;
-      this.#pipeline = undefined;
+      this.#variant = undefined;
       throw error;
     }
   }

@@ -108,7 +108,8 @@ export class PassState implements PassControl {
     const isUsual =
       (this.changed & ~(Changed.Bindings | Changed.Vertices)) === 0 &&
       !this.#shadersWrote &&
-      !this.recording.needsSplit;
+      !this.recording.needsSplit &&
+      !pipeline.layout.variants.areSeveral;
     if (!isUsual) this.#prepareState(pipeline, indirect);
     else if (this.changed & Changed.Bindings) this.#binder.resolve();
     if (this.changed & Changed.Vertices) this.vertices.record();
@@ -134,9 +135,9 @@ export class PassState implements PassControl {
       this.#close();
     if (!this.#isOpen) this.#open();
     const { changed } = this;
+    recording.bindPipeline(pipeline, vk.PIPELINE_BIND_POINT_GRAPHICS);
     if (changed & Changed.Pipeline) {
       checkHasAddresses(recording, layout);
-      recording.bindPipeline(pipeline, vk.PIPELINE_BIND_POINT_GRAPHICS);
       declareAddressUse(recording, layout);
       this.#usedTable ||= layout.addressAccess !== 'none';
     }

@@ -1,8 +1,6 @@
 // From a pipeline's options to the driver's pipeline: compile, let the extensions rewrite, lay out, create.
 import { checkOptions } from '../../base/check.js';
-import type { VkPipelineShaderStageCreateInfo } from '../../binding/index.js';
 import { loadShader, type Shader, type ShaderInput } from '../../shader/index.js';
-import { Claim } from '../queue/lifetimes.js';
 import {
   type AddsOptions,
   type Draft,
@@ -10,10 +8,10 @@ import {
   type Labelled,
   labelOf,
   optionChecker,
-  type ResourceContext,
   uncheckedChain,
 } from '../resource/resource.js';
 import type { BindingRules } from './binding-rules.js';
+import { createDriverPipeline, type DriverContext, type Recipe } from './driver-pipeline.js';
 import {
   checkGraphicsState,
   GRAPHICS_OPTIONS,
@@ -21,13 +19,10 @@ import {
   type GraphicsInfo,
   type GraphicsPipelineOptions,
 } from './graphics-state.js';
-import type { PipelineCache } from './pipeline-cache.js';
-import type { Layouts, PipelineLayout } from './pipeline-layout.js';
 import { type Compiled, ComputePipeline, GraphicsPipeline, type Pipeline } from './pipeline.js';
 import { codeWithSets } from './set-placement.js';
 import { checkShaderSupport } from './shader-support.js';
 import { checkStages } from './stage-interface.js';
-import { STAGES } from './stages.js';
 import { checkSubgroupSize, subgroupState } from './subgroups.js';
 
 /** The options of `createComputePipeline`. */
@@ -59,18 +54,9 @@ export interface PipelineHooks extends AddsOptions<'graphicsPipeline'> {
   shaders?(draft: PipelineDraft): Promise<void> | void;
 }
 
-export interface PipelineContext extends ResourceContext {
-  readonly layouts: Layouts;
-  readonly pipelineCache: PipelineCache;
+export interface PipelineContext extends DriverContext {
   readonly extensions: readonly PipelineHooks[];
 }
-
-/** Has the driver make the pipeline. */
-export type Create = (
-  stages: VkPipelineShaderStageCreateInfo[],
-  layout: number,
-  cache: number,
-) => Promise<readonly number[]>;
 
 const checkGraphicsOptions = optionChecker('graphicsPipeline', GRAPHICS_OPTIONS);
 
@@ -87,42 +73,24 @@ function emptyDraft(): PipelineDraft {
   };
 }
 
-/** Apart from `compile`, so that the claim's listener keeps nothing of a draft alive, such as the finished pipeline. */
-function endWith(claim: Claim, { lifetime }: PipelineLayout): void {
-  claim.onRelease(() => (lifetime.live = false));
-}
-
 async function compile(
   context: PipelineContext,
   label: string | undefined,
   shaders: readonly Shader[],
   draft: PipelineDraft,
-  create: Create,
+  recipe: Recipe,
 ): Promise<Compiled> {
-  const { device, lifetimes, layouts, pipelineCache, extensions } = context;
-  const { vulkan } = device;
+  const { device, lifetimes, layouts, extensions } = context;
   draft.shaders.push(...shaders);
   for (const extension of extensions) await extension.shaders?.(draft);
   for (const shader of draft.shaders) checkShaderSupport(device, shader);
   lifetimes.checkOpen();
-  const [layout, sets] = layouts.create(shaders, draft.shaders, draft);
-  const codes = await Promise.all(draft.shaders.map((shader) => codeWithSets(shader, sets)));
-  const stages: (VkPipelineShaderStageCreateInfo & { module: number })[] = [];
-  try {
-    draft.shaders.forEach(({ stage, entryPoint }, i) => {
-      const { pShaderModule } = vulkan.call('vkCreateShaderModule', {
-        pCreateInfo: { pCode: codes[i], codeSize: codes[i].byteLength },
-      });
-      stages.push({ stage: STAGES[stage].bit, module: pShaderModule, pName: entryPoint });
-    });
-    const [handle] = await pipelineCache.use((cache) => create(stages, layout.handle, cache));
-    lifetimes.checkOpen();
-    const claim = new Claim(lifetimes, 'pipeline', label, { handle, trash: [handle] });
-    endWith(claim, layout);
-    return { context, claim, layout, shaders };
-  } finally {
-    for (const { module } of stages) vulkan.destroy(module);
-  }
+  const [plan, sets] = layouts.create(shaders, draft.shaders, draft);
+  const codes = await Promise.all(
+    draft.shaders.map(async (shader) => ({ ...shader, code: await codeWithSets(shader, sets) })),
+  );
+  const { claim, variants } = await createDriverPipeline(context, label, plan, codes, recipe);
+  return { context, claim, layout: { ...plan, variants }, shaders };
 }
 
 /** @internal For an extension's own kind of pipeline. */
@@ -130,9 +98,9 @@ export function compilePipeline(
   context: PipelineContext,
   label: string | undefined,
   shaders: readonly Shader[],
-  create: Create,
+  recipe: Recipe,
 ): Promise<Compiled> {
-  return compile(context, label, shaders, emptyDraft(), create);
+  return compile(context, label, shaders, emptyDraft(), recipe);
 }
 
 function finish<T extends Pipeline>(pipeline: T, { properties, created }: PipelineDraft): T {
@@ -157,9 +125,9 @@ export async function createGraphicsPipeline(
   const stages = GRAPHICS_STAGES.filter((stage) => options[stage] !== undefined || required(stage));
   const shaders = await Promise.all(stages.map((stage) => loadShader(options[stage] as ShaderInput, stage, stage)));
   checkStages(device.limits, shaders, state);
-  const compiled = await compile(context, label, shaders, draft, async (pStages, layout, pipelineCache) => {
-    const pCreateInfos = [{ ...draft.info, pStages, layout }];
-    return (await device.vulkan.callAsync('vkCreateGraphicsPipelines', { pipelineCache, pCreateInfos })).pPipelines;
+  const compiled = await compile(context, label, shaders, draft, {
+    command: 'vkCreateGraphicsPipelines',
+    info: (pStages) => ({ ...draft.info, pStages }),
   });
   for (const [name, input] of compiled.layout.inputByName) if (input?.plan) layouts.plans.register(name, input.plan);
   return finish(new GraphicsPipeline(compiled, state), draft);
@@ -177,9 +145,9 @@ export async function createComputePipeline(
   const subgroupSize = checkSubgroupSize(device, options.subgroupSize);
   const shader = await loadShader(options.shader, 'compute', 'shader');
   const draft = emptyDraft();
-  const compiled = await compile(context, label, [shader], draft, async ([stage], layout, pipelineCache) => {
-    const pCreateInfos = [{ pNext, stage: { ...stage, ...subgroupState(device, shader, subgroupSize) }, layout }];
-    return (await device.vulkan.callAsync('vkCreateComputePipelines', { pipelineCache, pCreateInfos })).pPipelines;
+  const compiled = await compile(context, label, [shader], draft, {
+    command: 'vkCreateComputePipelines',
+    info: ([stage]) => ({ pNext, stage: { ...stage, ...subgroupState(device, shader, subgroupSize) } }),
   });
   return finish(new ComputePipeline(compiled), draft);
 }

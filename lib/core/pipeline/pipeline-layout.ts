@@ -1,62 +1,29 @@
 // Joins the bindings and push constants of a pipeline's stages into its layout.
 import { checkLimit, quoteAll } from '../../base/check.js';
 import { ValidationError } from '../../base/errors.js';
-import type { VkDescriptorSetLayoutCreateInfo } from '../../binding/index.js';
 import * as vk from '../../binding/vk.js';
 import type { Reflection, Sampling, Shader } from '../../shader/index.js';
 import type { VulkanDevice } from '../adapter/vulkan-device.js';
-import type { BlockPlan } from '../format/block-plan.js';
-import { Tracked, uniqueId } from '../queue/tracked.js';
+import { Tracked } from '../queue/tracked.js';
 import { BINDING_KINDS } from './binding-kinds.js';
 import type { BindingElements, BindingRules, BoundDescriptors } from './binding-rules.js';
 import { BlockPlans } from './block-plans.js';
 import { PushBlock } from './push.js';
-import { ARRAY_BINDING, LENGTH_BINDING, type PlacedSet, placeSets } from './set-placement.js';
+import { type Input, LayoutHandles, type SetShape } from './set-layouts.js';
+import { ARRAY_BINDING, type PlacedSet, placeSets } from './set-placement.js';
 import { capacityOf, checkSlotLimits, type Slot, slotKey, slotsOf } from './slots.js';
 import { STAGES } from './stages.js';
+import type { Variants } from './variants.js';
+
+export type { Input, SetBinding, SetLayout } from './set-layouts.js';
 
 /** Stands beside the bits of the sets, for the rules that span several of them. */
 export const RULES_BIT = 1 << 24;
 
-/** A slot that takes a value, from the caller or from an extension. */
-export interface Input extends Slot {
-  /** Its place in `inputs`. */
-  readonly index: number;
-  /** For a block. */
-  readonly plan: BlockPlan | undefined;
-  /** Its offset is given as the set is bound, so that one set serves every offset. */
-  readonly dynamic: boolean;
-  readonly anyDimension: boolean;
-  /** The bit of each set that a new value changes, and `RULES_BIT` if the rules must run again. */
-  affects: number;
-}
-
-export interface SetBinding {
-  readonly input: Input;
-  readonly binding: number;
-  /** Its `VkDescriptorType`. */
-  readonly type: number;
-}
-
-export interface SetLayout {
-  readonly id: number;
-  readonly index: number;
-  readonly handle: number;
-  readonly bindings: readonly SetBinding[];
-  /** Indices into `inputs`, in binding order. */
-  readonly dynamicInputs: readonly number[];
-  /** Where the set holds one array and nothing else: the most elements that it takes. Otherwise 0. */
-  readonly capacity: number;
-  /** Whether that array has no length in the shader. */
-  readonly isOpen: boolean;
-  /** Whether it has all of the pipeline's images and samplers, so that their rules are checked with it. */
-  readonly checksRules: boolean;
-}
-
 export interface PipelineLayout extends Pick<BindingRules, 'checks'> {
   /** It ends with the pipeline, and with it the sets that were kept for that. */
   readonly lifetime: Tracked;
-  readonly handle: number;
+  readonly variants: Variants;
   /** Those that are bound by name, then those that extensions derive. */
   readonly inputs: readonly Input[];
   readonly namedCount: number;
@@ -68,7 +35,7 @@ export interface PipelineLayout extends Pick<BindingRules, 'checks'> {
   readonly inputByName: ReadonlyMap<string, Input | null>;
   /** Names of unused variables that share a binding with a used one. They count unless the used one's name is bound. */
   readonly aliases: ReadonlyMap<string, Input>;
-  readonly sets: readonly SetLayout[];
+  readonly sets: readonly SetShape[];
   /** The bits of all its sets, with `RULES_BIT` unless one of them `checksRules`. */
   readonly allBits: number;
   /** Those that follow the rules of ordinary sampling. */
@@ -79,6 +46,8 @@ export interface PipelineLayout extends Pick<BindingRules, 'checks'> {
   readonly push: PushBlock;
   readonly pushStages: number;
 }
+
+export type LayoutPlan = Omit<PipelineLayout, 'variants'>;
 
 export function unknownBinding(name: string, layouts: Iterable<PipelineLayout>): ValidationError {
   const named = [...layouts].flatMap(({ inputs, namedCount }) => inputs.slice(0, namedCount));
@@ -106,16 +75,18 @@ function namesOf(
   return { inputByName, aliases };
 }
 
-/** Makes a device's layouts. Equal ones share their handles, which last as long as the device. */
+/** Makes a device's layouts. */
 export class Layouts {
   readonly plans = new BlockPlans();
-  readonly #handles = new Map<string, number>();
+  readonly handles: LayoutHandles;
 
-  constructor(private readonly device: VulkanDevice) {}
+  constructor(private readonly device: VulkanDevice) {
+    this.handles = new LayoutHandles(device);
+  }
 
   /** `original` are the caller's shaders, and `shaders` are those that the extensions left. */
-  create(original: readonly Shader[], shaders: readonly Shader[], rules: BindingRules): [PipelineLayout, PlacedSet[]] {
-    const { limits, vulkan } = this.device;
+  create(original: readonly Shader[], shaders: readonly Shader[], rules: BindingRules): [LayoutPlan, PlacedSet[]] {
+    const { limits, adapter } = this.device;
     const push = new PushBlock([...original, ...shaders].flatMap(({ reflection }) => reflection.pushConstants ?? []));
     checkLimit('push', 'the size of the push constants in bytes', push.wordCount * 4, limits.maxPushConstantsSize);
     const final = slotsOf(shaders);
@@ -127,7 +98,7 @@ export class Layouts {
     const named = inputs.slice(0, own.length + hidden.length);
     const ruleInputs = named.filter(({ block, length }) => !block || length !== undefined);
     const placed = placeSets(final, limits.maxBoundDescriptorSets);
-    const sets = placed.map((set): SetLayout => {
+    const sets = placed.map((set): SetShape => {
       const bindings = set.slots.map((slot) => {
         // A derived value comes last, and overrides the caller's.
         const input = inputs.findLast(({ key }) => key === slot.key) as Input;
@@ -137,11 +108,20 @@ export class Layouts {
           input,
           binding: set.isArray ? ARRAY_BINDING : slot.binding,
           type: rules.descriptorTypes.get(slot.key) ?? usual,
+          slot,
         };
       });
       const hasAllRuleInputs = ruleInputs.every((each) => bindings.some(({ input }) => input === each));
+      const [first] = set.slots;
+      const isOpen = first.count === 0;
+      const maxLength = isOpen
+        ? capacityOf(first, final, limits, adapter.properties.maxPerSetDescriptors)
+        : first.count;
       return {
-        ...this.#setLayout(set, bindings, final),
+        index: set.index,
+        bindings,
+        maxLength: set.isArray ? maxLength : 0,
+        isOpen,
         checksRules: hasAllRuleInputs && !set.isArray && derived.length === 0,
       };
     });
@@ -151,15 +131,10 @@ export class Layouts {
     const pushing = shaders.filter(({ reflection }) => reflection.pushConstants);
     // A rewritten shader may no longer read the constants that the caller still pushes.
     const pushStages = (pushing.length > 0 ? pushing : shaders).reduce((all, { stage }) => all | STAGES[stage].bit, 0);
-    const pCreateInfo = {
-      pSetLayouts: sets.map(({ handle }) => handle),
-      pPushConstantRanges: push.wordCount > 0 ? [{ stageFlags: pushStages, size: push.wordCount * 4 }] : [],
-    };
     const accesses = original.map(({ reflection }) => reflection.addressAccess);
     const addressAccess = (['write', 'read'] as const).find((each) => accesses.includes(each)) ?? 'none';
-    const layout: PipelineLayout = {
+    const layout: LayoutPlan = {
       lifetime: new Tracked(),
-      handle: this.#shared(pCreateInfo, () => vulkan.call('vkCreatePipelineLayout', { pCreateInfo }).pPipelineLayout),
       inputs,
       namedCount: named.length,
       derived: derived.flatMap(({ key }) => rules.derived.get(key) ?? []),
@@ -205,55 +180,5 @@ export class Layouts {
         affects: 0,
       }),
     );
-  }
-
-  #setLayout(
-    { index, slots, isArray }: PlacedSet,
-    bindings: readonly SetBinding[],
-    all: readonly Slot[],
-  ): Omit<SetLayout, 'checksRules'> {
-    const { device } = this;
-    const [first] = slots;
-    const isOpen = first.count === 0;
-    const capacity = isOpen
-      ? capacityOf(first, all, device.limits, device.adapter.properties.maxPerSetDescriptors)
-      : first.count;
-    const pBindings = bindings.map(({ binding, type }, i) => ({
-      binding,
-      descriptorType: type,
-      descriptorCount: slots[i].count || capacity,
-      stageFlags: slots[i].stages,
-    }));
-    let pCreateInfo: VkDescriptorSetLayoutCreateInfo = { pBindings };
-    if (isOpen) {
-      for (const feature of ['descriptorBindingVariableDescriptorCount', 'nullDescriptor'] as const) {
-        device.requireFeature(feature, `${first.path}, an array with no length,`);
-      }
-      const length = { binding: LENGTH_BINDING, descriptorType: vk.DESCRIPTOR_TYPE_STORAGE_BUFFER, descriptorCount: 1 };
-      const pBindingFlags = [0, vk.DESCRIPTOR_BINDING_VARIABLE_DESCRIPTOR_COUNT_BIT];
-      pCreateInfo = {
-        pNext: [{ sType: 'VkDescriptorSetLayoutBindingFlagsCreateInfo', pBindingFlags }],
-        pBindings: [{ ...length, stageFlags: first.stages }, ...pBindings],
-      };
-    }
-    return {
-      id: uniqueId(),
-      index,
-      handle: this.#shared(
-        pCreateInfo,
-        () => device.vulkan.call('vkCreateDescriptorSetLayout', { pCreateInfo }).pSetLayout,
-      ),
-      bindings,
-      dynamicInputs: bindings.filter(({ input }) => input.dynamic).map(({ input }) => input.index),
-      capacity: isArray ? capacity : 0,
-      isOpen,
-    };
-  }
-
-  #shared(createInfo: object, create: () => number): number {
-    const key = JSON.stringify(createInfo);
-    const handle = this.#handles.get(key) ?? create();
-    this.#handles.set(key, handle);
-    return handle;
   }
 }
