@@ -1,6 +1,6 @@
 # The shipped build, run by prebuildify. Sources and flags come from tools/build/recipe.ts.
 {
-  'variables': { 'recipe': 'sh tools/run.sh recipe' },
+  'variables': { 'recipe': 'node tools/run.js recipe' },
   'targets': [{
     'target_name': 'scoria',
     'sources': ['<!@(<(recipe) sources)'],
@@ -11,5 +11,9 @@
     'cflags': ['-w'],
     'libraries': ['<!@(<(recipe) link)'],
     'ldflags': ["-Wl,-rpath,'$$ORIGIN'"],
+    # On macOS and Windows, gyp reads these in place of `cflags`.
+    'xcode_settings': { 'OTHER_CPLUSPLUSFLAGS': ['<!@(<(recipe) compile)'], 'MACOSX_DEPLOYMENT_TARGET': '14.0' },
+    'msvs_settings': { 'VCCLCompilerTool': { 'AdditionalOptions': ['<!@(<(recipe) compile)'] } },
+    'defines!': ['_HAS_EXCEPTIONS=0'],
   }],
 }

@@ -1,7 +1,4 @@
 // The addon's exports; lib/binding/addon.ts describes each.
-#include <cstdio>
-#include <cstdlib>
-
 #include "environment.h"
 #include "library.h"
 #include "shader_tools.h"
@@ -28,7 +25,7 @@ void setVariable(const Napi::CallbackInfo& args) {
 }
 
 // Exit handlers tear a driver down under its own busy threads, which crashes or hangs. So work gets a moment to
-// finish, and otherwise a handler that runs before all others ends the process, with the status that it was given.
+// finish, and otherwise the process ends without them.
 void prepareForExit(const Napi::CallbackInfo& args) {
   Environment& environment = Environment::of(args.Env());
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(100);
@@ -36,20 +33,11 @@ void prepareForExit(const Napi::CallbackInfo& args) {
     const auto context = each.lock();
     return !context || context->idleBy(deadline);
   });
-  if (idle && environment.compilers.idleBy(deadline)) return;
-  static constexpr auto leave = [](int status, void*) {
-    static_cast<void>(std::fflush(nullptr));
-    std::_Exit(status);
-  };
-#ifdef __GLIBC__
-  on_exit(leave, nullptr);
-#else
-  static const int status = args[0].As<Napi::Number>().Int32Value();
-  std::atexit([] { leave(status, nullptr); });
-#endif
+  if (!idle || !environment.compilers.idleBy(deadline)) skipExitHandlers(args[0].As<Napi::Number>().Int32Value());
 }
 
 Napi::Object initialize(Napi::Env env, Napi::Object exports) {
+  keepAddonLoaded();
   env.SetInstanceData(new Environment(env));
   exports.Set("Vulkan", defineVulkanClass(env));
   exports.Set("useErrors", Napi::Function::New<useErrors>(env));

@@ -1,9 +1,10 @@
 // What every tool shares: the project's files and running other programs.
-import { spawn, type SpawnOptions } from 'node:child_process';
+import type { SpawnOptions } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readdirSync } from 'node:fs';
 import { constants } from 'node:os';
-import { dirname, join } from 'node:path';
+import { dirname, join, sep } from 'node:path';
+import spawn from 'cross-spawn';
 
 export const ROOT = dirname(import.meta.dirname);
 
@@ -13,53 +14,31 @@ export const USER_DIRECTORY = process.env.INIT_CWD ?? ROOT;
 /** Node's arguments for running TypeScript from any folder. */
 export const TYPESCRIPT_ARGS = ['--import', import.meta.resolve('tsx')];
 
-/** The matching files under a folder of the project, sorted, as paths from the project's root. */
+/** The matching files under a folder of the project, sorted, as paths from the project's root with forward slashes. */
 export function listFiles(folder: string, pattern = /\.\w+$/): string[] {
   if (!existsSync(join(ROOT, folder))) return [];
   const names = readdirSync(join(ROOT, folder), { recursive: true, encoding: 'utf8' });
-  return names
-    .map((name) => join(folder, name))
-    .filter((path) => pattern.test(path))
-    .sort();
+  const paths = names.map((name) => join(folder, name).replaceAll(sep, '/'));
+  return paths.filter((path) => pattern.test(path)).sort();
 }
 
 export function npmProgram(name: string): string {
   return join(ROOT, 'node_modules/.bin', name);
 }
 
-export interface RunOptions extends SpawnOptions {
-  /** Sees the standard output as it is printed. */
-  onOutput?: (text: string) => void;
-}
-
 /** Runs a command on this terminal and returns its status, as a shell would. `env` adds to the environment. */
-export async function run([program, ...args]: string[], { onOutput, ...options }: RunOptions = {}): Promise<number> {
-  const env = { ...process.env, ...options.env };
-  const stdout = onOutput ? 'pipe' : 'inherit';
-  const child = spawn(program, args, { cwd: ROOT, stdio: ['inherit', stdout, 'inherit'], ...options, env });
-  if (onOutput) child.stdout?.setEncoding('utf8').on('data', onOutput).pipe(process.stdout);
+export async function run([program, ...args]: string[], { env, ...options }: SpawnOptions = {}): Promise<number> {
+  const child = spawn(program, args, { cwd: ROOT, stdio: 'inherit', ...options, env: { ...process.env, ...env } });
   const forward = (signal: NodeJS.Signals): boolean => child.kill(signal);
   process.on('SIGTERM', forward);
   const [status, signal] = (await once(child, 'close')) as [number | null, NodeJS.Signals];
   process.off('SIGTERM', forward);
-  if (status !== null) return status;
-  console.error(`${program} ended with ${signal}`);
-  return 128 + constants.signals[signal];
+  if (status === null) console.error(`${program} ended with ${signal}`);
+  return status ?? 128 + constants.signals[signal];
 }
 
 /** Runs a step whose output is progress, and so goes to the standard error. */
 export async function mustRun(command: string[], options?: SpawnOptions): Promise<void> {
   const status = await run(command, { stdio: ['ignore', 2, 2], ...options });
   if (status !== 0) throw new Error(`\`${command.join(' ')}\` failed with status ${status}.`);
-}
-
-/** Runs a tool's body, which may return the exit status. A failure prints as its message. */
-export function main(body: () => Promise<number | void>): void {
-  body().then(
-    (status) => (process.exitCode = status ?? 0),
-    (error: Error) => {
-      console.error(error instanceof TypeError ? error : error.message);
-      process.exitCode = 1;
-    },
-  );
 }

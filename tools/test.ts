@@ -1,77 +1,70 @@
-// npm test [-- --tier=<names> --sanitize <files, folders or mocha's arguments>]
-import { statSync } from 'node:fs';
-import { relative, resolve } from 'node:path';
-import { stripVTControlCharacters } from 'node:util';
-import { listFiles, main, npmProgram, ROOT, run } from './project.js';
-import { setUpForTiers } from './tiers/set-up.js';
-import { prepareTier, TIERS, type Launch } from './tiers/tiers.js';
+// Runs mocha, or one script, on each tier that `--tier=<names>` chooses.
+import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { extname, join, relative, resolve } from 'node:path';
+import { build } from './build/index.js';
+import { listFiles, ROOT, run, TYPESCRIPT_ARGS, USER_DIRECTORY } from './project.js';
+import { type Launch, prepareTier, TIERS, tiersNamed } from './tiers/tiers.js';
 
-const DEFAULT_TIERS = ['software', 'hardware'];
+type Counts = Record<'passes' | 'failures' | 'pending', number>;
 
-interface Counts {
-  passed: number;
-  failed: number;
-  skipped: number;
+/** Takes `--tier=<names>` and `--sanitize` out of the arguments, and builds. */
+async function setUp(
+  args: string[],
+  defaults: string[],
+): Promise<{ tiers: string[]; sanitize: boolean; rest: string[] }> {
+  const names = args.flatMap((arg) => /^--tier=(.*)/.exec(arg)?.[1].split(',') ?? []);
+  const [tiers, sanitize] = [names.length > 0 ? names.flatMap(tiersNamed) : defaults, args.includes('--sanitize')];
+  await build(sanitize);
+  return { tiers, sanitize, rest: args.filter((arg) => !/^--(tier=|sanitize$)/.test(arg)) };
+}
+
+export async function script(args: string[]): Promise<number> {
+  const { tiers, sanitize, rest } = await setUp(args, ['software']);
+  const launch = await prepareTier(tiers[0], sanitize);
+  if (typeof launch === 'string') throw new Error(`This tier cannot run: ${launch}.`);
+  const loader = rest.some((arg) => /\.m?ts$/.test(arg)) ? TYPESCRIPT_ARGS : [];
+  return run([...launch.node, ...loader, ...rest], { cwd: USER_DIRECTORY, env: launch.env });
 }
 
 async function runMocha({ node, env }: Launch, args: string[]): Promise<Counts> {
-  let output = '';
-  const colour = process.stdout.isTTY ? ['--color'] : [];
-  const onOutput = (text: string): string => (output += text);
-  const status = await run([...node, npmProgram('mocha'), ...colour, ...args], { env, onOutput });
-  const count = (word: string): number =>
-    Number([...stripVTControlCharacters(output).matchAll(new RegExp(`^ {2}(\\d+) ${word}`, 'gm'))].at(-1)?.[1] ?? 0);
-  // A crash reports no counts, and is a failure all the same.
-  return { passed: count('passing'), failed: count('failing') || Math.sign(status), skipped: count('pending') };
+  const file = join(tmpdir(), `scoria-counts-${crypto.randomUUID()}.json`);
+  const mocha = ['node_modules/mocha/bin/mocha.js', '--require', './test/support/counts.js'];
+  const status = await run([...node, ...mocha, ...args], { env: { ...env, SCORIA_TEST_COUNTS: file } });
+  // A crash writes no counts, and is a failure all the same.
+  const counts = JSON.parse(existsSync(file) ? readFileSync(file, 'utf8') : '{"passes":0,"pending":0}') as Counts;
+  rmSync(file, { force: true });
+  return { ...counts, failures: counts.failures || Math.sign(status) };
 }
 
-function describeCounts({ passed, failed, skipped }: Counts): string {
-  return `${passed} passed, ${failed} failed${skipped > 0 ? `, ${skipped} skipped` : ''}`;
-}
-
-function namesTests(arg: string): boolean {
-  return /(^|\/)test(\/|$)|\.[cm]?js$/.test(arg);
-}
-
-function isFolder(arg: string): boolean {
-  return namesTests(arg) && statSync(resolve(ROOT, arg), { throwIfNoEntry: false })?.isDirectory() === true;
-}
-
-/** Whether an argument names a file that only other tiers can run. */
-function isForOtherTiers(arg: string, files: RegExp): boolean {
-  return !files.test(arg) && Object.values(TIERS).some((tier) => tier.files.test(arg));
+function describeCounts(...all: Counts[]): string {
+  const sum = (key: keyof Counts): number => all.reduce((total, counts) => total + counts[key], 0);
+  return `${sum('passes')} passed, ${sum('failures')} failed${sum('pending') > 0 ? `, ${sum('pending')} skipped` : ''}`;
 }
 
 /** Mocha's arguments for one tier, with each folder as the tier's files in it; undefined if that leaves no file. */
-function argumentsFor(given: readonly string[], files: RegExp): string[] | undefined {
+function argumentsFor(given: string[], files: RegExp): string[] | undefined {
+  const namesTests = (arg: string): boolean => /(^|[/\\])test([/\\]|$)|\.[cm]?js$/.test(arg);
+  const isFolder = (arg: string): boolean => namesTests(arg) && extname(arg) === '' && existsSync(arg);
   const args = (given.some(namesTests) ? given : [...given, 'test'])
-    .flatMap((arg) => (isFolder(arg) ? listFiles(relative(ROOT, resolve(ROOT, arg)), files) : arg))
-    .filter((arg) => !isForOtherTiers(arg, files));
+    .flatMap((arg) => (isFolder(arg) ? listFiles(relative(ROOT, resolve(arg)), files) : arg))
+    .filter((arg) => files.test(arg) || !Object.values(TIERS).some((other) => other.files.test(arg)));
   return args.some(namesTests) ? args : undefined;
 }
 
-main(async () => {
-  const { tiers, sanitize, rest } = await setUpForTiers();
-  const chosen = tiers.length > 0 ? tiers : DEFAULT_TIERS;
-  const total: Counts = { passed: 0, failed: 0, skipped: 0 };
+export async function test(given: string[]): Promise<number> {
+  const { tiers, sanitize, rest } = await setUp(given, ['software', 'hardware']);
+  const results: Counts[] = [];
   const summary: string[] = [];
   for (const [name, { title, files }] of Object.entries(TIERS)) {
-    const skip = (reason: string): number => summary.push(`${name.padEnd(12)}skipped: ${reason}`);
     const args = argumentsFor(rest, files);
-    if (!args) {
-      skip('none of the files is for it');
-      continue;
-    }
-    const launch = chosen.includes(name) ? await prepareTier(name, sanitize) : `run it with --tier=${name}`;
-    if (typeof launch === 'string') {
-      skip(launch);
-      continue;
-    }
-    console.log(`\nTier ${name}: ${title}`);
-    const counts = await runMocha(launch, args);
-    for (const key of ['passed', 'failed', 'skipped'] as const) total[key] += counts[key];
-    summary.push(`${name.padEnd(12)}(${describeCounts(counts)})`);
+    const launch = args && (tiers.includes(name) ? await prepareTier(name, sanitize) : `run it with --tier=${name}`);
+    if (args && typeof launch === 'object') {
+      console.log(`\nTier ${name}: ${title}`);
+      results.unshift(await runMocha(launch, args));
+      summary.push(`${name.padEnd(12)}(${describeCounts(results[0])})`);
+    } else summary.push(`${name.padEnd(12)}skipped: ${(launch as string) ?? 'none of the files is for it'}`);
   }
-  console.log(`${summary.join('\n')}\n\n${describeCounts(total)}`);
-  return total.failed > 0 || total.passed === 0 ? 1 : 0;
-});
+  console.log(`${summary.join('\n')}\n\n${describeCounts(...results)}`);
+  return results.some(({ failures }) => failures > 0) || results.every(({ passes }) => passes === 0) ? 1 : 0;
+}

@@ -8,7 +8,8 @@ import pLimit from 'p-limit';
 import { ValidationError } from './errors.js';
 
 const ANY_WRITE_PERMISSION = 0o222;
-const LOCK_RETRY_MILLISECONDS = 20;
+const RETRY_MILLISECONDS = 20;
+const IN_USE_MILLISECONDS = 2000;
 const LOCK_OPTIONS = {
   realpath: false,
   stale: 20_000,
@@ -43,6 +44,23 @@ async function copyOwnership(handle: FileHandle, { uid, gid, mode }: Stats): Pro
   await handle.chmod(mode);
 }
 
+/**
+ * Windows refuses to replace a file that is open, or to make a folder that is still being removed. A virus scanner or
+ * an indexer lets go within moments, so `action` is tried again for a while.
+ */
+async function whenFree<T>(action: () => Promise<T>): Promise<T> {
+  for (let turns = IN_USE_MILLISECONDS / RETRY_MILLISECONDS; ; await setTimeout(RETRY_MILLISECONDS)) {
+    try {
+      return await action();
+    } catch (cause) {
+      const { code = '' } = cause as NodeJS.ErrnoException;
+      if (process.platform !== 'win32' || !['EPERM', 'EACCES', 'EBUSY'].includes(code)) throw cause;
+      if (turns-- === 0)
+        throw new Error(`another program has it open, or its folder is protected (${code})`, { cause });
+    }
+  }
+}
+
 async function replace(file: string, bytes: Uint8Array | string): Promise<void> {
   const target = await realpath(file).catch(() => file);
   const old = await stat(target).catch(() => undefined);
@@ -60,7 +78,7 @@ async function replace(file: string, bytes: Uint8Array | string): Promise<void> 
     } finally {
       await handle.close();
     }
-    await rename(temporary, target);
+    await whenFree(() => rename(temporary, target));
   } catch (cause) {
     await rm(temporary, { force: true }).catch(() => undefined);
     const reason = (cause as Error).message.replace(temporary, file);
@@ -79,9 +97,9 @@ export function replaceFile(file: string, bytes: Uint8Array | string): Promise<v
 async function lock(path: string): Promise<() => Promise<void>> {
   const { default: lockfile } = await import('proper-lockfile');
   // The library's own retries would also repeat an error that waiting cannot mend, such as a read-only folder.
-  for (; ; await setTimeout(LOCK_RETRY_MILLISECONDS)) {
+  for (; ; await setTimeout(RETRY_MILLISECONDS)) {
     try {
-      return await lockfile.lock(path, LOCK_OPTIONS);
+      return await whenFree(() => lockfile.lock(path, LOCK_OPTIONS));
     } catch (error) {
       if ((error as NodeJS.ErrnoException).code !== 'ELOCKED') throw error;
     }

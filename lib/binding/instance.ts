@@ -9,6 +9,8 @@ import type { ChainedStruct } from './generated/types.js';
 export const VULKAN_1_3 = (1 << 22) | (3 << 12);
 // Loaders before this, such as Ubuntu 22.04's, ignore VK_ADD_DRIVER_FILES and VK_ADD_LAYER_PATH.
 const READS_ADDED_PATHS = VULKAN_1_3 | 207;
+const DEBUG_UTILS = 'VK_EXT_debug_utils';
+const PORTABILITY = 'VK_KHR_portability_enumeration';
 const LAYER = 'VK_LAYER_KHRONOS_validation';
 const LAYER_SETTINGS = { validate_sync: 1, syncval_shader_accesses_heuristic: 1, enable_message_limit: 0 };
 
@@ -66,6 +68,26 @@ function layerSettings(): ChainedStruct {
   return { sType: 'VkLayerSettingsCreateInfoEXT', pSettings };
 }
 
+/** A driver that is layered on another API, such as MoltenVK, is listed only to an instance that asks for it. */
+async function startInstance(vulkan: Vulkan, validation: boolean, portability = true): Promise<void> {
+  try {
+    await vulkan.callAsync('vkCreateInstance', {
+      pCreateInfo: {
+        pNext: validation ? [layerSettings()] : [],
+        flags: portability ? vk.INSTANCE_CREATE_ENUMERATE_PORTABILITY_BIT_KHR : 0,
+        pApplicationInfo: { pEngineName: 'scoria', apiVersion: VULKAN_1_3 },
+        ppEnabledLayerNames: validation ? [LAYER] : [],
+        ppEnabledExtensionNames: [...(validation ? [DEBUG_UTILS] : []), ...(portability ? [PORTABILITY] : [])],
+      },
+    });
+  } catch (error) {
+    // Loaders before 1.3.216 lack the extension, and list such drivers anyway. Asking first would load every driver twice.
+    if (!portability || !(error instanceof VulkanError) || error.result !== 'VK_ERROR_EXTENSION_NOT_PRESENT')
+      throw error;
+    await startInstance(vulkan, validation, false);
+  }
+}
+
 /** Undefined where `source` has no driver. */
 export async function createInstance(source: DriverSource, validation: boolean): Promise<Vulkan | undefined> {
   const runtime = locateRuntime();
@@ -75,14 +97,7 @@ export async function createInstance(source: DriverSource, validation: boolean):
   showLoader('VK_ADD_DRIVER_FILES', manifest);
   showLoader('VK_ADD_LAYER_PATH', layers);
   try {
-    await vulkan.callAsync('vkCreateInstance', {
-      pCreateInfo: {
-        pNext: validation ? [layerSettings()] : [],
-        pApplicationInfo: { pEngineName: 'scoria', apiVersion: VULKAN_1_3 },
-        ppEnabledLayerNames: validation ? [LAYER] : [],
-        ppEnabledExtensionNames: validation ? ['VK_EXT_debug_utils'] : [],
-      },
-    });
+    await startInstance(vulkan, validation);
   } catch (cause) {
     await vulkan.close();
     const result = cause instanceof VulkanError ? cause.result : undefined;

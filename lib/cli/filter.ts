@@ -106,10 +106,14 @@ async function runJobs(jobs: readonly Job[], chainFor: (input: FilterInput) => F
   return failed === 0;
 }
 
+/** Windows has no death by a signal. This status tells its shells the same. */
+const STATUS_CONTROL_C_EXIT = 0xc000013a | 0;
+
 function cleanUpOnSignals(): void {
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGBREAK']) {
     process.once(signal, () => {
       removeUnfinishedFiles();
+      if (process.platform === 'win32') process.exit(STATUS_CONTROL_C_EXIT);
       // With no listener left, the signal now ends the process, and the shell sees why.
       process.kill(process.pid, signal);
     });

@@ -84,7 +84,8 @@ export async function makeReport(): Promise<Report> {
     });
   }
   if (chosen && isOutdatedLavapipe(chosen)) {
-    notes.push({ problem: `${chosen.driver} may not finish very long loops.`, remedy: 'Run `npx scoria setup`.' });
+    const remedy = process.platform === 'linux' ? 'Run `npx scoria setup`.' : 'Install lavapipe 25.0 or later.';
+    notes.push({ problem: `${chosen.driver} may not finish very long loops.`, remedy });
   }
   return {
     ok: problems.length === 0,

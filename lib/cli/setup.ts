@@ -17,7 +17,7 @@ function openAndClose({ software, validation = false }: SetupOptions): Promise<s
   return withDevice({ adapter: software ? 'software' : undefined, validation }, (gpu) => gpu.adapter.name);
 }
 
-async function setUp(options: SetupOptions): Promise<void> {
+async function fetchMissing(options: SetupOptions): Promise<void> {
   const [{ fetchByAnyRoute }, { SOFTWARE_DRIVER, VALIDATION_LAYER }] = await Promise.all([
     import('../runtime/fetch/routes.js'),
     import('../runtime/fetch/vulkan.js'),
@@ -32,13 +32,20 @@ async function setUp(options: SetupOptions): Promise<void> {
     });
   }
   if (options.validation && !(await openAndClose(options).catch(ifLacking))) await fetchByAnyRoute(VALIDATION_LAYER);
+}
+
+async function setUp(options: SetupOptions): Promise<void> {
+  // Elsewhere nothing can be fetched, and the error from opening a device says what to install.
+  if (process.platform === 'linux') await fetchMissing(options);
   console.log(`Ready: ${await openAndClose(options)}${options.validation ? ', with the validation layer' : ''}`);
 }
 
 export function addSetupCommand(program: Command): void {
   program
     .command('setup')
-    .description('fetch a Vulkan loader and a software driver, if this machine has none or an outdated one')
+    .description(
+      'check for Vulkan; on Linux, fetch a loader and a software driver in place of missing or outdated ones',
+    )
     .option('--software', 'fetch the software driver even so, to reproduce CI')
     .option('--validation', "also fetch Khronos' validation layer, if this machine has none")
     .action(setUp);

@@ -2,17 +2,27 @@
 import { dirname, join, resolve } from 'node:path';
 import { fs } from './fs.js';
 
-export const NO_LOADER_REMEDY = "Run `npx scoria setup`, or install the system's loader (`apt install libvulkan1`).";
-export const NO_DRIVER_REMEDY = "Run `npx scoria setup` for a software driver, or install your GPU's Vulkan driver.";
-export const NO_LAYER_REMEDY = 'Run `npx scoria setup --validation`, or install the Vulkan SDK.';
+const GPU_DRIVER = "Install the newest driver from your GPU's maker, which brings Vulkan with it.";
+const SDK = 'Install the Vulkan SDK.';
+const REMEDIES = {
+  linux: [
+    "Run `npx scoria setup`, or install the system's loader (`apt install libvulkan1`).",
+    "Run `npx scoria setup` for a software driver, or install your GPU's Vulkan driver.",
+    'Run `npx scoria setup --validation`, or install the Vulkan SDK.',
+  ],
+  win32: [GPU_DRIVER, `${GPU_DRIVER} With no GPU, set VK_DRIVER_FILES to the manifest of Mesa's lavapipe.`, SDK],
+  darwin: [SDK, 'Install the Vulkan SDK, which has a driver that runs on Metal.', SDK],
+};
+export const [NO_LOADER_REMEDY, NO_DRIVER_REMEDY, NO_LAYER_REMEDY] =
+  REMEDIES[process.platform === 'win32' || process.platform === 'darwin' ? process.platform : 'linux'];
 
-export interface DriverFault {
+interface DriverFault {
   missing: string;
   remedy: string;
 }
 
 /** Opens a library, and returns the error's text if it cannot. */
-export type TryLoad = (library: string) => string | undefined;
+type TryLoad = (library: string) => string | undefined;
 
 const MANIFEST_FOLDERS = ['etc', 'usr/local/share', 'usr/share'].map((base) => join(base, 'vulkan/icd.d'));
 

@@ -12,7 +12,11 @@ export const LAYER_ENTRIES = { conda: 'layer-1.4.341', debian: 'layer-debian' };
 export const LOADER_LIBRARY = 'libvulkan.so.1';
 export const DRIVER_MANIFEST = 'manifests/lvp_icd.json';
 
-const SYSTEM_LOADERS: Partial<Record<NodeJS.Platform, string>> = { win32: 'vulkan-1.dll', darwin: 'libvulkan.1.dylib' };
+const SYSTEM_LOADERS: Partial<Record<NodeJS.Platform, string[]>> = {
+  win32: ['vulkan-1.dll'],
+  // macOS searches none of the folders that the Vulkan SDK and Homebrew install into.
+  darwin: [process.env.VULKAN_SDK ?? '/usr/local', '/opt/homebrew'].map((prefix) => `${prefix}/lib/libvulkan.1.dylib`),
+};
 
 export interface Runtime {
   /** Vulkan loaders to try in order: the system's, the package's, the fetched one. */
@@ -36,7 +40,7 @@ export function locateRuntime(): Runtime {
   if (driver) folders.push(join(driver, 'lib'));
   const fallbacks = folders.map((folder) => join(folder, LOADER_LIBRARY)).filter((path) => fs.existsSync(path));
   return {
-    loaders: [SYSTEM_LOADERS[process.platform] ?? LOADER_LIBRARY, ...fallbacks],
+    loaders: SYSTEM_LOADERS[process.platform] ?? [LOADER_LIBRARY, ...fallbacks],
     softwareManifest: driver && join(driver, DRIVER_MANIFEST),
     layerDirectory: layer && join(layer, 'manifests'),
   };

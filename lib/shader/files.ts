@@ -1,6 +1,6 @@
 // Reads a shader's files. `#include` is resolved here, before compiling, so that the cache sees every file's text.
 import { existsSync } from 'node:fs';
-import { readFile, stat } from 'node:fs/promises';
+import { readFile, realpath, stat } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import { ShaderError } from '../base/errors.js';
 import type { GlslRequest } from '../binding/shader-tools.js';
@@ -32,6 +32,11 @@ export async function readShaderFile(file: string, maxBytes: number, copies: Sha
   if (!status.isFile()) throw new Error('it is not a regular file');
   if (status.size > maxBytes) throw new Error(`its ${status.size} bytes are past the limit of ${maxBytes}`);
   return readFile(file);
+}
+
+/** Some of Windows' drives, such as RAM disks, cannot tell one. Reading the file then reports any true fault. */
+function realPathOf(path: string): Promise<string> {
+  return realpath(path).catch(() => path);
 }
 
 function isMissing(error: unknown): boolean {
@@ -69,14 +74,15 @@ export async function readSourceTree(
   const files: Record<string, { text: string; once: boolean }> = {};
   const includes: Record<string, string> = {};
   const names: Record<string, string> = {};
+  // By real path, since a link, or another case of its letters on Windows, gives one file several names.
   const labels = new Map<string | undefined, string>();
   let bytesLeft = SHADER_LIMITS.glslBytes;
 
-  function add(path: string | undefined, content: string): string {
+  function add(path: string | undefined, realPath: string | undefined, content: string): string {
     const label = `@${labels.size}`;
     const text = content.replace(BYTE_ORDER_MARK, '').replace(/\r\n?/g, '\n');
     checkText(text, path ?? name);
-    labels.set(path, label);
+    labels.set(realPath, label);
     names[label] = path ?? name;
     // The compiler would warn that it does not know the pragma.
     files[label] = { text: `${text.replace(PRAGMA_ONCE, '')}\n`, once: PRAGMA_ONCE.test(text) };
@@ -86,13 +92,14 @@ export async function readSourceTree(
   /** The header's label, or why it has none. */
   async function find(header: string, folders: readonly string[]): Promise<string> {
     for (const path of folders.map((folder) => resolve(folder, header))) {
-      const known = labels.get(path);
+      const realPath = await realPathOf(path);
+      const known = labels.get(realPath);
       if (known !== undefined) return known;
       if (labels.size > SHADER_LIMITS.includeFiles) return `more than the limit of ${SHADER_LIMITS.includeFiles} files`;
       try {
         const bytes = await readShaderFile(path, bytesLeft, copies);
         bytesLeft -= bytes.length;
-        return add(path, bytes.toString());
+        return add(path, realPath, bytes.toString());
       } catch (error) {
         if (!isMissing(error)) return `cannot read ${path}: ${(error as Error).message}`;
       }
@@ -100,10 +107,10 @@ export async function readSourceTree(
     return folders.length > 0 ? `not found in ${folders.join(', ')}` : 'set includeDirectories to say where to look';
   }
 
-  add(file, source);
-  for (const [path, label] of labels) {
+  add(file, file && (await realPathOf(file)), source);
+  for (const [realPath, label] of labels) {
     for (const [, quoted, angled] of files[label].text.matchAll(INCLUDE)) {
-      const own = quoted && path !== undefined ? [dirname(path)] : [];
+      const own = quoted && realPath !== undefined ? [dirname(names[label])] : [];
       const header = quoted || angled;
       includes[label + header] ??= await find(header.slice(1).replaceAll('\\', '/'), [...own, ...includeDirectories]);
     }

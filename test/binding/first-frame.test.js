@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { useValidatedDevice } from '../support/device.js';
+import { needLayer, useValidatedDevice } from '../support/device.js';
 import { FULL_SCREEN } from '../support/shaders.js';
 
 describe('the whole stack', () => {
@@ -60,7 +60,8 @@ describe('the whole stack', () => {
     assert.ok((await submitted).timings.both > 0);
   });
 
-  it('has a live validation layer, whose messages carry labels', async () => {
+  it('has a live validation layer, whose messages carry labels', async function () {
+    needLayer(this);
     const image = t.gpu.createImage({ width: 1, height: 1, format: 'r8unorm', label: 'provocation' });
     image.createView({
       uncheckedNext: [{ sType: 'VkImageViewUsageCreateInfo', usage: 'VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT' }],

@@ -2,6 +2,8 @@ import assert from 'node:assert/strict';
 import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { hasLayer } from '../support/device.js';
+import { needLinux } from '../support/skip.js';
 import { scoria } from './support.js';
 
 describe('the scoria command', function () {
@@ -41,14 +43,15 @@ describe('the scoria command', function () {
 
     it('reports as JSON', () => {
       const { ok, adapters, problems, validationLayer } = JSON.parse(scoria(['doctor', '--json']).stdout);
-      assert.deepEqual({ ok, problems, validationLayer }, { ok: true, problems: [], validationLayer: true });
+      assert.deepEqual({ ok, problems, validationLayer }, { ok: true, problems: [], validationLayer: hasLayer });
       const [adapter, ...others] = adapters.filter((each) => each.default);
       assert.deepEqual(others, []);
       assert.deepEqual(adapter.shadingRate.texelSize, { width: 16, height: 16 });
       assert(adapter.limits.maxImageDimension2D >= 4096);
     });
 
-    it('fails with a command to run on a machine with no driver', () => {
+    it('fails with a command to run on a machine with no driver', function () {
+      needLinux(this);
       const { status, stdout } = scoria(['doctor', '--json'], bare());
       const { ok, adapters, problems } = JSON.parse(stdout);
       assert.deepEqual({ status, ok, adapters }, { status: 1, ok: false, adapters: [] });
@@ -65,14 +68,16 @@ describe('the scoria command', function () {
       assert.doesNotMatch(stderr, /Fetching/);
     });
 
-    it('gives the command to run where it cannot fetch one', () => {
+    it('gives the command to run where it cannot fetch one', function () {
+      needLinux(this);
       const { status, stderr } = scoria(['setup'], { ...bare(), PATH: folder });
       assert.equal(status, 1);
       assert.match(stderr, /sudo apt install libvulkan1 mesa-vulkan-drivers/);
       assert.deepEqual(readdirSync(folder), []);
     });
 
-    it('asks the conda client for lavapipe when told --software', () => {
+    it('asks the conda client for lavapipe when told --software', function () {
+      needLinux(this);
       mkdirSync(join(folder, 'bin'));
       writeFileSync(join(folder, 'bin/conda'), '#!/bin/sh\necho "asked for $*" >&2\nexit 1\n', { mode: 0o755 });
       const { status, stderr } = scoria(['setup', '--software'], { XDG_CACHE_HOME: folder, PATH: join(folder, 'bin') });

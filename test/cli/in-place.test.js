@@ -112,7 +112,7 @@ describe('scoria filter --in-place', () => {
   });
 
   it('keeps the owner', async function () {
-    skipUnless(this, process.getuid() === 0, 'only root can give a file away');
+    skipUnless(this, process.getuid?.() === 0, 'only root can give a file away');
     await write({ 'a.png': picture(3).png() });
     chownSync(file('a.png'), 1234, 5678);
     assert.equal(run().status, 0);
@@ -122,8 +122,10 @@ describe('scoria filter --in-place', () => {
 
   it('leaves only the original when it is interrupted during a write', async () => {
     const originals = await write({ 'a.png': picture(3).png() });
-    const { signal, stderr } = run({ NODE_OPTIONS: `--import=${new URL('interrupt-write.js', import.meta.url)}` });
-    assert.equal(signal, 'SIGINT', stderr);
+    const { signal, status, stderr } = run({
+      NODE_OPTIONS: `--import=${new URL('interrupt-write.js', import.meta.url)}`,
+    });
+    assert.equal(signal ?? status, process.platform === 'win32' ? 0xc000013a : 'SIGINT', stderr);
     assert.deepEqual(readdirSync(file()), ['a.png']);
     assert.ok(readFileSync(file('a.png')).equals(originals['a.png']));
   });

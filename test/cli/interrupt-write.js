@@ -6,7 +6,9 @@ import { setTimeout } from 'node:timers/promises';
 const { rename } = promises;
 promises.rename = (from, to) => {
   if (!to.endsWith('.png')) return rename(from, to);
-  process.kill(process.pid, 'SIGINT');
+  // On Windows, `kill` ends a process outright. Ctrl-C comes as this event.
+  if (process.platform === 'win32') process.emit('SIGINT');
+  else process.kill(process.pid, 'SIGINT');
   return setTimeout(10_000);
 };
 syncBuiltinESMExports();

@@ -1,14 +1,14 @@
 import assert from 'node:assert/strict';
 import { inspect } from 'node:util';
 import { listAdapters, openDevice } from 'scoria';
-import { assertInvalid, useValidatedDevice } from '../support/device.js';
+import { assertInvalid, hasLayer, useValidatedDevice } from '../support/device.js';
 import { skipUnless } from '../support/skip.js';
 import { createPipeline, draw, evaluate, glsl, rowsOf, wordsOf } from './support.js';
 
 async function withDevice(options, use) {
   const messages = [];
   const gpu = await openDevice({
-    validation: true,
+    validation: hasLayer,
     pipelineCache: false,
     onValidationMessage: (each) => messages.push(each),
     ...options,

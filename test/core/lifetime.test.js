@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { openDevice } from 'scoria';
-import { assertInvalid, useValidatedDevice } from '../support/device.js';
+import { assertInvalid, hasLayer, useValidatedDevice } from '../support/device.js';
 import { FULL_SCREEN, TINT } from '../support/shaders.js';
 
 const format = 'rgba8unorm';
@@ -135,7 +135,7 @@ describe('lifetime', () => {
   it('disposes a device after its pending work, and its children with it', async () => {
     const messages = [];
     const gpu = await openDevice({
-      validation: true,
+      validation: hasLayer,
       pipelineCache: false,
       onValidationMessage: (m) => messages.push(m),
     });

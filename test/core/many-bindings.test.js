@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
-import { useValidatedDevice } from '../support/device.js';
+import { hasLayer, useValidatedDevice } from '../support/device.js';
 
 // lavapipe maps memory for each descriptor set, and a process may have 65,530 mappings.
 for (const [count, validation] of [
-  [3000, true],
+  [3000, hasLayer],
   [70_000, false],
 ]) {
   describe(`${count} changes of bindings in one submit`, () => {

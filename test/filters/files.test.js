@@ -5,6 +5,7 @@ import { crc32, deflateSync } from 'node:zlib';
 import { FILE_FORMATS, filter } from 'scoria/filters';
 import sharp from 'sharp';
 import { assertInvalid, useValidatedDevice } from '../support/device.js';
+import { skipUnless } from '../support/skip.js';
 import { assertClose, noise, paint, pixelAt, useFiles, withPngChunk, withSharp } from './support.js';
 
 const COLORS = [
@@ -220,7 +221,8 @@ describe('filters and files', function () {
     assert.deepEqual([readdirSync(file()), readFileSync(file('old.webp'), 'utf8')], [['old.webp'], 'old']);
   });
 
-  it('replaces its own input through a link, keeping its permissions', async () => {
+  it('replaces its own input through a link, keeping its permissions', async function () {
+    skipUnless(this, process.platform !== 'win32', 'Windows has no modes, and links need a privilege');
     await withSharp(quadrants).toFile(file('a.png'));
     chmodSync(file('a.png'), 0o660);
     symlinkSync('a.png', file('link.png'));

@@ -5,9 +5,10 @@ import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, sta
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { cacheDirectory } from '#runtime';
+import { tsImport } from 'tsx/esm/api';
 
+const NODES = await (await tsImport('./nodes.ts', import.meta.url)).fetchNodes();
 const ROOT = join(import.meta.dirname, '../..');
-const NODES = JSON.parse(process.env.SCORIA_TEST_NODES);
 /** docs/setup.md states these. */
 const FLOORS = { GLIBC: '2.34', GLIBCXX: '3.4.30' };
 const SYSTEM_LIBRARIES = /^(lib(c|m|gcc_s|stdc\+\+)|ld-linux-[\w-]+)\.so/;
@@ -83,6 +84,12 @@ describe('the package', function () {
       else it(`${title} (skipped: it is fetched with a conda client)`);
     }
   }
+
+  it('compiles the newest GLSL extensions from the tarball, on both processors', () => {
+    for (const { node, env } of [{ node: [process.execPath] }, NODES.arm64]) {
+      assert.equal(run(install(tarball), [...node, 'extensions.mjs'], env), 'compiled\n');
+    }
+  });
 
   it('needs nothing in the cache when built from a git URL', () => {
     const addon = join(ways['a git URL'](), `node_modules/scoria/prebuilds/linux-${process.arch}/scoria.glibc.node`);

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { assertExit } from '../support/child.js';
+import { hasLayer } from '../support/device.js';
 import { useFolder } from '../support/folder.js';
 import { resultOf, runProgram } from './support.js';
 
@@ -11,7 +12,7 @@ describe('the end of a process', () => {
   });
 
   it('comes by itself under the layer, and with a pipeline cache to save', async () => {
-    const argument = { validation: true, pipelineCache: folder.path };
+    const argument = { validation: hasLayer, pipelineCache: folder.path };
     const child = await runProgram('exit.disposeNothing', { argument });
     assertExit(child);
     assert.doesNotMatch(child.stderr, /validation/);
@@ -26,9 +27,9 @@ describe('the end of a process', () => {
   });
 
   const QUEUED_MILLISECONDS = 15_000;
-  const STATUSES = { exit: 7, throw: 1, reject: 1 };
+  const STATUSES = { exit: 7, 'exit, and a later listener': 9, throw: 1, reject: 1 };
   for (const [program, state, endings] of [
-    ['withGpuBusy', 'work on the GPU', ['exit', 'throw', 'reject']],
+    ['withGpuBusy', 'work on the GPU', ['exit', 'exit, and a later listener', 'throw', 'reject']],
     ['withCompilersBusy', 'pipelines compiling', ['exit', 'throw']],
     ['whileOpening', 'a device opening', ['exit']],
     ['whileDisposing', 'a device closing', ['exit']],
@@ -38,7 +39,7 @@ describe('the end of a process', () => {
         const child = await runProgram(`exit.${program}`, { argument: { ending, milliseconds: QUEUED_MILLISECONDS } });
         const waited = Date.now() - Number(child.stdout);
         assertExit(child, STATUSES[ending]);
-        if (ending !== 'exit') assert.match(child.stderr, /on purpose/);
+        if (STATUSES[ending] === 1) assert.match(child.stderr, /on purpose/);
         // NVIDIA's kernel driver holds a process that ends with work in flight for five seconds.
         assert.ok(waited < QUEUED_MILLISECONDS / 2, `it took ${waited} ms to end`);
       });

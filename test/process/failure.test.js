@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { listAdapters } from 'scoria';
 import { useFolder } from '../support/folder.js';
-import { skipUnless } from '../support/skip.js';
+import { needLinux, skipUnless } from '../support/skip.js';
 import { resultOf } from './support.js';
 
 const OUT_OF_MEMORY = 'VulkanError VK_ERROR_OUT_OF_DEVICE_MEMORY';
@@ -38,12 +38,15 @@ describe('a machine', () => {
   const noDriver = () => ({ VK_DRIVER_FILES: join(folder.path, 'none.json'), SCORIA_ADAPTER: undefined });
   const NO_EGL = { nvidia: true, absentLibrary: 'libEGL' };
 
-  it('with no loader gets the cause and the command', async () => {
-    assert.match(await open({ absentLibrary: 'vulkan' }), /^UnsupportedError No Vulkan loader.*npx scoria setup/);
+  const REMEDY =
+    { win32: "driver from your GPU's maker", darwin: 'Vulkan SDK' }[process.platform] ?? 'npx scoria setup';
+
+  it('with no loader gets the cause and the remedy', async () => {
+    assert.match(await open({ absentLibrary: 'vulkan' }), RegExp(`^UnsupportedError No Vulkan loader.*${REMEDY}`));
   });
 
-  it('with no driver gets the cause and the command', async () => {
-    assert.match(await open({}, noDriver()), /^UnsupportedError No Vulkan driver.*npx scoria setup/);
+  it('with no driver gets the cause and the remedy', async () => {
+    assert.match(await open({}, noDriver()), RegExp(`^UnsupportedError No Vulkan driver.*${REMEDY}`));
   });
 
   it('with no display renders', async () => {
@@ -51,11 +54,13 @@ describe('a machine', () => {
     assert.equal(await open({}, env), 'resolved');
   });
 
-  it('whose NVIDIA driver lacks libEGL.so.1 is told so', async () => {
+  it('whose NVIDIA driver lacks libEGL.so.1 is told so', async function () {
+    needLinux(this);
     assert.match(await open(NO_EGL, noDriver()), /^UnsupportedError .*libEGL\.so\.1.*apt install libegl1/);
   });
 
   it('whose NVIDIA driver lacks libEGL.so.1 does not drop to the software driver, unless asked to', async function () {
+    needLinux(this);
     const onlySoftware = (await listAdapters()).every(({ type }) => type === 'software');
     skipUnless(this, onlySoftware, 'a GPU works here');
     assert.match(await open(NO_EGL, { SCORIA_ADAPTER: undefined }), /^UnsupportedError .*libEGL\.so\.1/);

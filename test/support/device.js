@@ -1,12 +1,16 @@
 import assert from 'node:assert/strict';
 import { openDevice, ValidationError } from 'scoria';
 import { useDevice } from 'scoria/testing';
+import { skipUnless } from './skip.js';
 
 export const tier = process.env.SCORIA_TEST_TIER;
 
-/** `useDevice`, insisting on Khronos' layer. Tests may leave their resources to be disposed with the device. */
+/** Wine offers programs no layers. Every other tier insists on Khronos' own. */
+export const hasLayer = tier !== 'windows';
+
+/** `useDevice`, with the layer. Tests may leave their resources to be disposed with the device. */
 export function useValidatedDevice(options = {}) {
-  return useDevice({ validation: true, allowLeaks: true, ...options });
+  return useDevice({ validation: hasLayer, allowLeaks: true, ...options });
 }
 
 /** Asserts that `action` throws or rejects with a ValidationError at `path`, with a matching message and VUID number. */
@@ -36,4 +40,8 @@ export function useDeviceWith(...wanted) {
     await gpu.dispose();
   });
   return useValidatedDevice({ features, allowLeaks: false });
+}
+
+export function needLayer(context) {
+  skipUnless(context, hasLayer, 'Wine offers no validation layer');
 }

@@ -8,3 +8,7 @@ export function skipUnless(context, condition, reason) {
 export function needFeature(context, gpu, feature) {
   skipUnless(context, gpu.features.has(feature), `the adapter lacks ${feature}`);
 }
+
+export function needLinux(context) {
+  skipUnless(context, process.platform === 'linux', 'it is about Linux');
+}

@@ -1,6 +1,7 @@
 // Goldens that were made on lavapipe, and that every driver must match at the default tolerance.
 import { expectGolden, useDevice } from 'scoria/testing';
 import { FULL_SCREEN } from '../support/shaders.js';
+import { hasLayer } from '../support/device.js';
 
 const SIZE = { width: 96, height: 64 };
 const golden = (name) => new URL(`../golden/${name}.png`, import.meta.url);
@@ -33,7 +34,7 @@ void main() {
 }`;
 
 describe('goldens made on lavapipe', () => {
-  const t = useDevice({ validation: true });
+  const t = useDevice({ validation: hasLayer });
 
   async function draw({ format = 'rgba8unorm', samples = 1, bind = {}, ...shaders }) {
     const pipeline = await t.gpu.createGraphicsPipeline({ ...shaders, targets: [{ format }], samples });

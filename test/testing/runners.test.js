@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { useDevice } from 'scoria/testing';
 import { assertExit, runNode } from '../support/child.js';
+import { needLayer } from '../support/device.js';
 import { useFolder } from '../support/folder.js';
 
 const suite = (name) => fileURLToPath(new URL(`suites/${name}.js`, import.meta.url));
@@ -34,7 +35,8 @@ describe('useDevice', () => {
     return { ...child, faults, passes: passes.map(({ title }) => title).filter((title) => !(title in faults)) };
   }
 
-  it('fails just the tests at fault under mocha --parallel, with one report in which names stay text', async () => {
+  it('fails just the tests at fault under mocha --parallel, with one report in which names stay text', async function () {
+    needLayer(this);
     const { faults, passes } = await mocha(['--parallel', '--jobs=2', suite('mocha'), suite('many-goldens')]);
     for (const [title, message] of Object.entries(FAULTS)) assert.match(faults[title], message);
     assert.equal(Object.keys(faults).length, 4 + 8);
@@ -44,7 +46,8 @@ describe('useDevice', () => {
     assert.doesNotMatch(report(), /<script/);
   });
 
-  it('fails just the tests at fault under node:test', async () => {
+  it('fails just the tests at fault under node:test', async function () {
+    needLayer(this);
     const child = await run(['--test-reporter=tap', suite('node-test')]);
     assertExit(child, 1);
     for (const message of Object.values(FAULTS)) assert.match(child.stdout, message);
@@ -62,9 +65,10 @@ describe('useDevice', () => {
     ],
   };
   for (const [name, args] of Object.entries(REALM_RUNNERS)) {
-    it(`fails just the tests at fault under ${name}`, async () => {
+    it(`fails just the tests at fault under ${name}`, async function () {
+      needLayer(this);
       mkdirSync(join(folder.path, 'node_modules'));
-      symlinkSync(ROOT, join(folder.path, 'node_modules/scoria'));
+      symlinkSync(ROOT, join(folder.path, 'node_modules/scoria'), 'junction');
       writeFileSync(join(folder.path, 'package.json'), JSON.stringify({ type: 'module', jest: { transform: {} } }));
       cpSync(suite('verdicts'), join(folder.path, 'verdicts.js'));
       cpSync(suite('globals'), join(folder.path, 'globals.test.js'));

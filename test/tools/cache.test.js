@@ -15,6 +15,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { needLinux } from '../support/skip.js';
 
 // Stands for a conda client: writes half of a package, waits while `hold` exists, and writes the rest.
 const CLIENT = `#!/bin/sh
@@ -37,8 +38,9 @@ describe('the download cache', () => {
   const file = (name) => join(home, name);
   const entries = () => readdirSync(file(`scoria/${process.arch}`));
 
-  beforeEach(() => {
+  beforeEach(function () {
     home = mkdtempSync(join(tmpdir(), 'scoria cache '));
+    needLinux(this);
     mkdirSync(file('bin'));
     writeFileSync(file('bin/micromamba'), CLIENT, { mode: 0o755 });
   });

@@ -1,10 +1,12 @@
 import assert from 'node:assert/strict';
-import { mkdirSync, symlinkSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
 import { locateRuntime } from '#runtime';
 import { build } from 'esbuild';
 import { assertExit, runNode } from '../support/child.js';
+import { tier } from '../support/device.js';
 import { useFolder } from '../support/folder.js';
+import { needLinux, skipUnless } from '../support/skip.js';
 
 const ROOT = join(import.meta.dirname, '../..');
 const runModule = (code, env) => runNode(['--input-type=module', '-e', code], { env, cwd: ROOT });
@@ -12,7 +14,8 @@ const runModule = (code, env) => runNode(['--input-type=module', '-e', code], { 
 describe('finding the parts of Vulkan', () => {
   const folder = useFolder();
 
-  it('opens a device for a user with no home', async () => {
+  it('opens a device for a user with no home', async function () {
+    needLinux(this);
     const child = await runModule(
       `import os from 'node:os';
       import { syncBuiltinESMExports } from 'node:module';
@@ -26,7 +29,8 @@ describe('finding the parts of Vulkan', () => {
     assert.equal(child.stdout.trim(), join(ROOT, 'node_modules/.cache/scoria'));
   });
 
-  it('passes over a loader that is too old to be shown the fetched driver', async () => {
+  it('passes over a loader that is too old to be shown the fetched driver', async function () {
+    needLinux(this);
     const entry = join(folder.path, 'scoria', process.arch, 'lavapipe-debian-backports');
     mkdirSync(join(entry, 'lib'), { recursive: true });
     const fetched = join(entry, 'lib/libvulkan.so.1');
@@ -50,6 +54,18 @@ describe('finding the parts of Vulkan', () => {
     );
     assertExit(child);
     assert.deepEqual(child.stdout.trim().split('\n'), ['libvulkan.so.1', fetched]);
+  });
+
+  it('opens a driver that is marked as a portability driver, as MoltenVK is', async function () {
+    skipUnless(this, ['software', 'oldest'].includes(tier), "it marks a copy of lavapipe's manifest");
+    const [original, copy] = [process.env.VK_DRIVER_FILES.split(':').at(-1), join(folder.path, 'driver.json')];
+    const { ICD } = JSON.parse(readFileSync(original, 'utf8'));
+    const marked = { ...ICD, library_path: resolve(dirname(original), ICD.library_path), is_portability_driver: true };
+    writeFileSync(copy, JSON.stringify({ file_format_version: '1.0.1', ICD: marked }));
+    const code = `console.log((await (await import('scoria')).openDevice({ validation: true })).adapter.name);`;
+    const child = await runModule(code, { VK_DRIVER_FILES: copy });
+    assertExit(child);
+    assert.match(child.stdout, /^llvmpipe/);
   });
 
   for (const format of ['cjs', 'esm']) {

@@ -10,34 +10,30 @@ import type { Toolchain } from './toolchain.js';
 /** Laid out as a package, so that node-gyp-build loads from it when SCORIA_PREBUILD names it. */
 export const SANITIZED_ROOT = join(ROOT, 'build/sanitized');
 
-/** With these, several checkouts share ccache's hits. */
-const CCACHE_ENV = { CCACHE_BASEDIR: ROOT, CCACHE_NOHASHDIR: '1' };
-
-export function gypEnvironment(compiler = process.env.CXX ?? 'c++'): NodeJS.ProcessEnv {
+/** Throws if there is no compiler. On Windows, node-gyp and cmake-js look for Visual Studio themselves. */
+export function buildEnvironment(compiler = process.env.CXX ?? 'c++'): NodeJS.ProcessEnv {
+  if (process.platform !== 'win32' && !process.env.CXX && !findProgram('c++')) {
+    throw new Error("scoria needs a C++20 compiler: Xcode's, or `sudo apt install g++ make python3`, or the like.");
+  }
   const node = dirname(dirname(process.execPath));
   // Node's own copy of its headers saves a download.
   const headers = existsSync(join(node, 'include/node/common.gypi')) && { npm_config_nodedir: node };
   const CXX = findProgram('ccache') ? `ccache ${compiler}` : compiler;
-  return { ...CCACHE_ENV, ...headers, CXX, JOBS: 'max', npm_config_loglevel: 'error' };
-}
-
-export function requireCompiler(): void {
-  if (process.env.CXX || findProgram('c++', 'g++', 'clang++')) return;
-  throw new Error('scoria needs a C++20 compiler to build. Run `sudo apt install g++ make python3`, or the like.');
+  // With the first two, several checkouts share ccache's hits.
+  return { CCACHE_BASEDIR: ROOT, CCACHE_NOHASHDIR: '1', ...headers, CXX, JOBS: 'max', npm_config_loglevel: 'error' };
 }
 
 export async function buildAddon(toolchain: Toolchain, sanitize: boolean): Promise<void> {
   const name = sanitize ? 'sanitized' : 'addon';
   const out = join(sanitize ? SANITIZED_ROOT : ROOT, 'build');
   const cmake = findProgram('cmake') !== undefined;
-  if (sanitize && !cmake) throw new Error('The sanitizer build needs CMake. Run `sudo apt install cmake`.');
+  if (sanitize && !cmake) throw new Error('The sanitizer build needs CMake.');
   const [project, configured] = cmake ? ['CMakeLists.txt', 'CMakeCache.txt'] : ['binding.gyp', 'config.gypi'];
   const invoke = (command: string): Promise<void> => {
-    requireCompiler();
     const options = ['--log-level=error', `--out=${out}`, `--CDSANITIZE=${sanitize}`];
-    return cmake
-      ? mustRun([npmProgram('cmake-js'), command, ...options], { env: CCACHE_ENV })
-      : mustRun([npmProgram('node-gyp'), command], { env: gypEnvironment() });
+    const { CXX, ...env } = buildEnvironment();
+    if (cmake) return mustRun([npmProgram('cmake-js'), command, ...options], { env });
+    return mustRun([npmProgram('node-gyp'), command], { env: { ...env, CXX } });
   };
   const settings = describeAddon(toolchain);
   const configure = { name: `${name}-configure`, inputs: [project], settings, outputs: [join(out, configured)] };

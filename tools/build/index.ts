@@ -4,14 +4,12 @@ import { ROOT } from '../project.js';
 import { buildAddon } from './addon.js';
 import { buildBundle } from './bundle.js';
 import { generateBindings } from './recipe.js';
-import { ensureToolchain } from './toolchain.js';
 
 /** Brings the generated bindings, the addon and dist/ up to date. */
-export async function build({ sanitize = false } = {}): Promise<void> {
-  const toolchain = await ensureToolchain();
+export async function build(sanitize = false): Promise<void> {
+  if (process.env.SCORIA_SKIP_BUILD) return;
   await withLock(join(ROOT, 'node_modules/.cache/scoria-build'), async () => {
-    await generateBindings(toolchain);
-    await buildAddon(toolchain, sanitize);
+    await buildAddon(await generateBindings(), sanitize);
     await buildBundle();
   });
 }

@@ -1,66 +1,65 @@
-// The one description of the addon, from which both CMakeLists.txt and binding.gyp build.
+// The one description of the addon, from which CMakeLists.txt, binding.gyp and the cross-build for Windows all work.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { generateSpirv } from '../generate/spirv.js';
 import { listFiles, ROOT } from '../project.js';
 import { whenStale } from './step.js';
-import type { Toolchain } from './toolchain.js';
+import { ensureReleaseToolchain, ensureToolchain, findGrammar, type Toolchain } from './toolchain.js';
 
-export type Recipe = Record<'sources' | 'includes' | 'compile' | 'link', string[]>;
+type Recipe = Record<'sources' | 'includes' | 'compile' | 'link', string[]>;
 
 const DEFINES = [
-  'NAPI_VERSION=8',
-  'NAPI_CPP_EXCEPTIONS',
-  'NODE_ADDON_API_CPP_EXCEPTIONS_ALL',
-  'VK_NO_PROTOTYPES',
-  // Some releases of the headers hide the structure types of ordinary structs behind this.
-  'VK_ENABLE_BETA_EXTENSIONS',
+  ...['NDEBUG', 'NOMINMAX', 'NAPI_VERSION=8', 'NAPI_CPP_EXCEPTIONS', 'NODE_ADDON_API_CPP_EXCEPTIONS_ALL'],
+  // Some releases of the headers hide the structure types of ordinary structs among the beta extensions.
+  ...['VK_NO_PROTOTYPES', 'VK_ENABLE_BETA_EXTENSIONS'],
   // A worker that is being terminated can no longer be thrown at; without this, trying aborts the process.
   'NODE_API_SWALLOW_UNTHROWABLE_EXCEPTIONS',
 ];
+const LIBRARIES = ['glslang', 'SPIRV', 'glslang-default-resource-limits', 'SPIRV-Tools-opt', 'SPIRV-Tools'];
 
-const COMPILER_LIBRARIES = ['glslang', 'SPIRV', 'glslang-default-resource-limits', 'SPIRV-Tools-opt', 'SPIRV-Tools'];
+const GNU = '-std=c++20 -O2 -fexceptions -frtti -fvisibility=hidden -fvisibility-inlines-hidden -Wall -Wextra';
+const COMPILE = {
+  gnu: `${GNU} -Wno-missing-field-initializers`.split(' '),
+  // The Vulkan SDK's libraries were built for the shared C runtime.
+  msvc: '/std:c++20 /O2 /EHsc /GR /MD /utf-8 /bigobj /Zc:preprocessor'.split(' '),
+};
 
-/** Writes lib/binding/generated/ and native/generated/ from the toolchain's registry. */
-export async function generateBindings({ vulkan }: Toolchain): Promise<void> {
-  const include = join(vulkan, 'include');
-  const grammar = [join(include, 'spirv/unified1/spirv.core.grammar.json'), 'tools/generate/spirv.ts'];
-  await whenStale({ name: 'generate-spirv', inputs: grammar, outputs: ['lib/binding/generated/spirv.ts'] }, async () =>
-    generateSpirv(include),
-  );
-  const registry = join(vulkan, 'share/vulkan/registry/vk.xml');
-  const inputs = [registry, ...listFiles('tools/generate'), 'lib/binding/ops.ts'];
+/** Writes lib/binding/generated/ and native/generated/ from this machine's toolchain, which it returns. */
+export async function generateBindings(): Promise<Toolchain> {
+  const toolchain = await ensureToolchain();
+  const [registry, grammar] = [join(toolchain.vulkan, 'share/vulkan/registry/vk.xml'), findGrammar(toolchain.vulkan)!];
+  const inputs = [registry, grammar, ...listFiles('tools/generate'), 'lib/binding/ops.ts'];
   await whenStale({ name: 'generate', inputs, outputs: ['lib/binding/generated', 'native/generated'] }, async () => {
-    const { generate } = await import('../generate/index.js');
-    generate(registry, ROOT);
+    generateSpirv(grammar);
+    (await import('../generate/index.js')).generate(registry, ROOT);
   });
+  return toolchain;
 }
 
-export function describeAddon(toolchain: Toolchain): Recipe {
-  const includes = [
-    'node_modules/node-addon-api',
-    'node_modules/node-api-headers/include',
-    join(toolchain.compiler, 'include'),
-    join(toolchain.vulkan, 'include'),
-    join(toolchain.vulkan, 'include/vma'),
-  ];
-  const shared = toolchain.linkage === 'shared';
+export function describeAddon({ vulkan, compiler, libraries, kind }: Toolchain): Recipe {
+  const headers = [join(compiler, 'include'), join(vulkan, 'include'), join(vulkan, 'include/vma')];
+  const includes = ['node_modules/node-addon-api', 'node_modules/node-api-headers/include', ...headers];
+  const named = [`-L${libraries}`, ...LIBRARIES.map((name) => `-l${name}`)];
+  const elf = [...named, '-ldl', '-pthread', '-Wl,--exclude-libs,ALL', '-Wl,--gc-sections'];
+  const link = {
+    linux: [...elf, `-Wl,-rpath,${libraries}`],
+    debian: elf,
+    darwin: [...named, `-Wl,-rpath,${libraries}`],
+    mingw: named,
+    msvc: LIBRARIES.map((name) => join(libraries, `${name}.lib`)),
+  };
   return {
-    sources: [...listFiles('native', /\.cpp$/), ...(shared ? [] : ['tools/build/debian-symbols.cpp'])],
+    sources: listFiles('native', /^native\/(generated\/)?[^/]+\.cpp$/).concat(listFiles(`native/${kind}`, /\.cpp$/)),
     // Naming the compiler's own folder would change its search order.
     includes: [...new Set(includes)].filter((folder) => folder !== '/usr/include' && existsSync(folder)),
-    compile: [
-      ...['-std=c++20', '-O2', '-fexceptions', '-frtti', '-fvisibility=hidden', '-fvisibility-inlines-hidden'],
-      ...['-Wall', '-Wextra', '-Wno-missing-field-initializers', '-DNDEBUG'],
-      ...DEFINES.map((name) => `-D${name}`),
-    ],
-    link: [
-      `-L${toolchain.libraryDirectory}`,
-      ...(shared ? [`-Wl,-rpath,${toolchain.libraryDirectory}`] : []),
-      ...COMPILER_LIBRARIES.map((name) => `-l${name}`),
-      ...['-ldl', '-pthread', '-Wl,--exclude-libs,ALL', '-Wl,--gc-sections'],
-      // Threads and exit handlers outlive a worker that unloads the addon.
-      '-Wl,-z,nodelete',
-    ],
+    compile: [...COMPILE[kind === 'msvc' ? kind : 'gnu'], ...DEFINES.map((name) => `-D${name}`)],
+    link: link[kind],
   };
+}
+
+/** Prints one list of the recipe, quoted as for a POSIX shell, which is how CMake and gyp read it on any platform. */
+export async function printRecipe(part: string): Promise<void> {
+  const [own, arch] = [await generateBindings(), process.env.SCORIA_RELEASE_ARCH];
+  const words = describeAddon(arch ? await ensureReleaseToolchain(arch) : own)[part as keyof Recipe];
+  console.log(words.map((word) => JSON.stringify(word.replaceAll('\\', '/'))).join(' '));
 }

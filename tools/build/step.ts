@@ -12,6 +12,7 @@ interface Step {
 
 /** Runs `work` unless it has already succeeded on the same inputs and its outputs are still there. */
 export async function whenStale({ name, inputs, settings, outputs }: Step, work: () => Promise<void>): Promise<void> {
+  if (process.env.SCORIA_SKIP_BUILD) return;
   const stamp = join(ROOT, 'build/stamps', name);
   const state = JSON.stringify([settings, inputs.map((file) => [file, statSync(resolve(ROOT, file)).mtimeMs])]);
   const built = [stamp, ...outputs].every((file) => existsSync(resolve(ROOT, file)));

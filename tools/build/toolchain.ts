@@ -3,8 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { installConda } from '../../lib/runtime/fetch/conda.js';
-import { gatherLibraries, unpackDebian } from '../../lib/runtime/fetch/debian.js';
-import { ensureEntry } from '../../lib/runtime/fetch/entry.js';
+import { debianEntry, unpackDebian } from '../../lib/runtime/fetch/debian.js';
 import { fetchByAnyRoute, type Fetchable } from '../../lib/runtime/fetch/routes.js';
 
 export interface Toolchain {
@@ -12,78 +11,64 @@ export interface Toolchain {
   vulkan: string;
   /** The prefix of glslang's and SPIRV-Tools' headers. */
   compiler: string;
-  libraryDirectory: string;
-  /** `debian` means Debian 13's static libraries. */
-  linkage: 'shared' | 'debian';
+  libraries: string;
+  /** What the libraries were built for. `debian` means the static ones of a Debian newer than 12. */
+  kind: 'linux' | 'debian' | 'darwin' | 'msvc' | 'mingw';
 }
 
-const CONDA_PACKAGES = [
-  'libvulkan-headers=1.4.341',
-  'vulkan-memory-allocator=3.3.0',
-  'glslang=16.6',
-  'spirv-tools=2026.2',
-  'spirv-headers=1.4.350',
-];
-export const DEBIAN_HEADERS = ['libvulkan-dev', 'libvulkan-memory-allocator-dev', 'spirv-headers'];
-export const DEBIAN_COMPILER = ['glslang-dev', 'spirv-tools'];
-
-export async function unpackTrixie(folder: string, packages: string[], arch?: string): Promise<void> {
-  await unpackDebian(folder, { suite: 'trixie', packages, arch });
-  await gatherLibraries(folder, arch);
-}
+const CONDA_HEADERS = ['libvulkan-headers=1.4.341', 'vulkan-memory-allocator=3.3.0', 'spirv-headers=1.4.350'];
+const DEBIAN_PACKAGES = 'libvulkan-dev libvulkan-memory-allocator-dev spirv-headers glslang-dev spirv-tools';
 
 export const TOOLCHAIN: Fetchable = {
   entries: { conda: 'toolchain-1.4.341', debian: 'toolchain-debian' },
-  installed: [...DEBIAN_HEADERS, ...DEBIAN_COMPILER].join(' '),
+  installed: DEBIAN_PACKAGES,
   fill: {
     async conda(folder) {
-      await installConda(folder, CONDA_PACKAGES);
+      await installConda(folder, [...CONDA_HEADERS, 'glslang=16.6', 'spirv-tools=2026.2']);
       // The addon must link against the machine's C++ runtime, which is the one that Node loads.
       await rm(join(folder, 'lib/libstdc++.so'), { force: true });
     },
-    debian: (folder) => unpackTrixie(folder, [...DEBIAN_HEADERS, ...DEBIAN_COMPILER]),
+    debian: (folder) => unpackDebian(folder, { suite: 'trixie', packages: DEBIAN_PACKAGES.split(' ') }),
   },
 };
 
-function definedNumber(header: string, macro: string): number {
-  if (!existsSync(header)) return 0;
-  return Number(new RegExp(`#define ${macro} (\\d+)`).exec(readFileSync(header, 'utf8'))?.[1] ?? 0);
+function findFile(prefix: string, ...names: string[]): string | undefined {
+  return names.map((name) => join(prefix, name)).find((path) => existsSync(path));
+}
+
+/** The Vulkan SDK for Windows has a folder of its own for SPIR-V's headers. */
+export function findGrammar(prefix: string): string | undefined {
+  return findFile(prefix, ...['spirv/unified1', 'spirv-headers'].map((at) => `include/${at}/spirv.core.grammar.json`));
 }
 
 function isRecentEnough(prefix: string): boolean {
-  const has = (file: string): boolean => existsSync(join(prefix, file));
-  const glslang = (part: string): number =>
-    definedNumber(join(prefix, 'include/glslang/build_info.h'), `GLSLANG_VERSION_${part}`);
-  return (
-    definedNumber(join(prefix, 'include/vulkan/vulkan_core.h'), 'VK_HEADER_VERSION') >= 275 &&
-    glslang('MAJOR') * 100 + glslang('MINOR') >= 1402 &&
-    [
-      'share/vulkan/registry/vk.xml',
-      'include/spirv/unified1/spirv.core.grammar.json',
-      'include/spirv-tools/optimizer.hpp',
-    ].every(has) &&
-    ['include/vk_mem_alloc.h', 'include/vma/vk_mem_alloc.h'].some(has)
-  );
-}
-
-function atFolder(folder: string): Toolchain {
-  const debian = existsSync(join(folder, 'usr/include'));
-  const prefix = debian ? join(folder, 'usr') : folder;
-  return {
-    vulkan: prefix,
-    compiler: prefix,
-    libraryDirectory: join(folder, 'lib'),
-    linkage: debian ? 'debian' : 'shared',
+  const defined = (header: string, macro: string): number => {
+    const path = findFile(prefix, `include/${header}`);
+    return Number(path && new RegExp(`#define ${macro} (\\d+)`).exec(readFileSync(path, 'utf8'))?.[1]);
   };
+  return (
+    defined('vulkan/vulkan_core.h', 'VK_HEADER_VERSION') >= 275 &&
+    defined('glslang/build_info.h', 'GLSLANG_VERSION_MAJOR') >= 15 &&
+    ['share/vulkan/registry/vk.xml', 'include/spirv-tools/optimizer.hpp'].every((file) => findFile(prefix, file)) &&
+    [findGrammar(prefix), findFile(prefix, 'include/vk_mem_alloc.h', 'include/vma/vk_mem_alloc.h')].every(Boolean)
+  );
 }
 
 export async function ensureToolchain(): Promise<Toolchain> {
   const installed = [process.env.VULKAN_SDK, '/usr/local', '/usr'].find((path) => path && isRecentEnough(path));
-  return atFolder(installed ?? (await fetchByAnyRoute(TOOLCHAIN)));
+  if (!installed && process.platform !== 'linux') {
+    throw new Error('Install the Vulkan SDK, 1.3.296 or later, with its Memory Allocator header, and set VULKAN_SDK.');
+  }
+  const folder = installed ?? (await fetchByAnyRoute(TOOLCHAIN));
+  const prefix = findFile(folder, 'usr') ?? folder;
+  const linux = prefix === folder ? 'linux' : 'debian';
+  const kind = process.platform === 'win32' ? 'msvc' : process.platform === 'darwin' ? 'darwin' : linux;
+  return { vulkan: prefix, compiler: prefix, libraries: join(folder, 'lib'), kind };
 }
 
-/** For a binary that stands alone. The Vulkan headers stay the same, so that one set of bindings serves every binary. */
-export async function ensureStaticToolchain(arch: string): Promise<Toolchain> {
-  const folder = await ensureEntry(`compiler-${arch}`, (target) => unpackTrixie(target, DEBIAN_COMPILER, arch));
-  return { ...atFolder(folder), vulkan: (await ensureToolchain()).vulkan };
+/** For a Linux binary that stands alone. It keeps this machine's Vulkan headers, which the bindings came from. */
+export async function ensureReleaseToolchain(arch: string): Promise<Toolchain> {
+  const packages = ['glslang-dev', 'spirv-tools-dev', 'spirv-tools-headers'];
+  const root = await debianEntry(`compiler-forky-${arch}`, { suite: 'forky', packages, arch });
+  return { ...(await ensureToolchain()), compiler: join(root, 'usr'), libraries: join(root, 'lib'), kind: 'debian' };
 }

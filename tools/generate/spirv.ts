@@ -1,6 +1,5 @@
 // Turns Khronos' SPIR-V grammar into the enums and operand patterns that lib/shader reads.
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 
 interface Grammar {
   instructions: { opname: string; opcode: number; aliases?: string[]; operands?: Operand[] }[];
@@ -49,9 +48,8 @@ function declareEnum(name: string, entries: [string, number][]): string {
   return `export const ${name} = ${JSON.stringify(Object.fromEntries(entries))} as const;`;
 }
 
-/** Writes lib/binding/generated/spirv.ts from the SPIRV-Headers under `includeDirectory`. */
-export function generateSpirv(includeDirectory: string): void {
-  const file = join(includeDirectory, 'spirv/unified1/spirv.core.grammar.json');
+/** Writes lib/binding/generated/spirv.ts from SPIRV-Headers' spirv.core.grammar.json. */
+export function generateSpirv(file: string): void {
   const { instructions, operand_kinds: kinds } = JSON.parse(readFileSync(file, 'utf8')) as Grammar;
   const opcodes = instructions.flatMap(({ opname, opcode, aliases = [] }) =>
     [opname, ...aliases].map((name): [string, number] => [name.slice('Op'.length), opcode]),

@@ -1,84 +1,84 @@
 // A tier is a driver to test on, as the command and the environment that put Node on it.
 import { join } from 'node:path';
 import { findDriverManifests } from '../../lib/runtime/diagnose.js';
-import { findConda } from '../../lib/runtime/fetch/conda.js';
 import { hasDebianClient } from '../../lib/runtime/fetch/debian.js';
-import { capture } from '../../lib/runtime/fetch/programs.js';
+import { capture, findProgram } from '../../lib/runtime/fetch/programs.js';
 import { fetchByAnyRoute } from '../../lib/runtime/fetch/routes.js';
-import { fetchOldestDriver, SOFTWARE_DRIVER } from '../../lib/runtime/fetch/vulkan.js';
+import { fetchOldestDriver, SOFTWARE_DRIVER, VALIDATION_LAYER } from '../../lib/runtime/fetch/vulkan.js';
 import { DRIVER_MANIFEST } from '../../lib/runtime/locate.js';
 import { SANITIZED_ROOT } from '../build/addon.js';
-import { forPackage } from './package.js';
-import { onRadv, onTurnip } from './drm-shim.js';
+import { ROOT, TYPESCRIPT_ARGS } from '../project.js';
+import { type Launch, onRadv, onTurnip } from './drm-shim.js';
 
-export interface Launch {
-  /** Stands for `node`. */
-  node: string[];
-  env: NodeJS.ProcessEnv;
-}
+export type { Launch };
 
 interface Tier {
   title: string;
   files: RegExp;
+  needsApt?: true;
   /** Fetches what the tier needs. A string says why this machine cannot run it. */
-  prepare(): Promise<Launch | string>;
+  prepare(): Promise<Partial<Launch> | string>;
 }
 
 const SUITE = /\.test\.js$/;
-const NEEDS_APT = "what it needs is fetched with Debian's apt, which this machine lacks";
 
-function onDriver(manifests: string): Launch {
-  return { node: [process.execPath], env: { VK_DRIVER_FILES: manifests, SCORIA_ADAPTER: 'software' } };
+function onDriver(manifests: string): Partial<Launch> {
+  return { env: { VK_DRIVER_FILES: manifests, SCORIA_ADAPTER: 'software' } };
 }
 
-async function software(): Promise<Launch> {
-  const installed = findDriverManifests('lvp_icd');
-  // conda-forge's pinned build makes runs alike on every machine. Debian 12's is no newer than any installed one.
-  if (installed.length > 0 && !findConda()) return onDriver(installed.join(':'));
-  return onDriver(join(await fetchByAnyRoute(SOFTWARE_DRIVER), DRIVER_MANIFEST));
+/** The fetched lavapipe makes runs alike on every machine. An installed one serves only where none can be fetched. */
+async function software(): Promise<Partial<Launch> | string> {
+  if (process.platform !== 'linux') return 'lavapipe is fetched only on Linux';
+  try {
+    return onDriver(join(await fetchByAnyRoute(SOFTWARE_DRIVER), DRIVER_MANIFEST));
+  } catch (error) {
+    if (findDriverManifests('lvp_icd').length === 0) throw error;
+    return onDriver(findDriverManifests('lvp_icd').join(':'));
+  }
 }
 
-async function oldest(): Promise<Launch | string> {
-  if (!hasDebianClient()) return NEEDS_APT;
-  return onDriver(join(await fetchOldestDriver(), DRIVER_MANIFEST));
-}
-
-async function hardware(): Promise<Launch | string> {
-  const adapters = await import('scoria')
-    .then((scoria) => scoria.listAdapters())
-    .catch((error: Error) => error.message);
+async function hardware(): Promise<Partial<Launch> | string> {
+  const adapters = await (await import('scoria')).listAdapters().catch((error: Error) => error.message);
   if (typeof adapters === 'string') return adapters;
   const adapter = adapters.find(({ type }) => type !== 'software');
   if (!adapter) return 'this machine has no GPU with a Vulkan 1.3 driver';
-  return { node: [process.execPath], env: { SCORIA_ADAPTER: process.env.SCORIA_ADAPTER ?? adapter.name } };
+  return { env: { SCORIA_ADAPTER: process.env.SCORIA_ADAPTER ?? adapter.name } };
+}
+
+async function windows(): Promise<Partial<Launch> | string> {
+  if (!findProgram('wine') || !findProgram('xvfb-run')) return 'it needs `apt install wine wine64 xvfb xauth`';
+  const node = [process.execPath, ...TYPESCRIPT_ARGS, join(ROOT, 'test/windows/wine.ts')];
+  return { ...((await software()) as Partial<Launch>), node };
+}
+
+function withoutPixels(driver: string, files: RegExp, prepare: Tier['prepare']): Tier {
+  return { title: `${driver}, which checks and compiles but gives no pixels`, files, needsApt: true, prepare };
 }
 
 function adreno(model: number): Tier {
-  return {
-    title: `Turnip as an Adreno ${model}, which checks and compiles but gives no pixels`,
-    files: /\.(adreno|shim)\.js$/,
-    prepare: async () => (hasDebianClient() ? onTurnip(model) : NEEDS_APT),
-  };
+  return withoutPixels(`Turnip as an Adreno ${model}`, /\.(adreno|shim)\.js$/, () => onTurnip(model));
 }
+
+const oldest = async (): Promise<Partial<Launch>> => onDriver(join(await fetchOldestDriver(), DRIVER_MANIFEST));
 
 export const TIERS: Record<string, Tier> = {
   software: { title: 'lavapipe', files: SUITE, prepare: software },
   hardware: { title: "this machine's GPU", files: SUITE, prepare: hardware },
-  oldest: { title: "Debian 12's lavapipe 22.3", files: SUITE, prepare: oldest },
+  oldest: { title: "Debian 12's lavapipe 22.3", files: SUITE, needsApt: true, prepare: oldest },
   'adreno-740': adreno(740),
   'adreno-830': adreno(830),
   'adreno-730': adreno(730),
-  rdna2: {
-    title: 'RADV as a Radeon RX 6800, which checks and compiles but gives no pixels',
-    files: /\.shim\.js$/,
-    prepare: async () => (hasDebianClient() ? onRadv('navi21') : NEEDS_APT),
-  },
-  package: {
-    title: 'the tarball and a git URL, installed as users do',
-    files: /\.package\.js$/,
-    prepare: async () => (hasDebianClient() ? forPackage() : NEEDS_APT),
-  },
+  rdna2: withoutPixels('RADV as a Radeon RX 6800', /\.shim\.js$/, () => onRadv('navi21')),
+  package: { title: 'the tarball and a git URL', files: /\.package\.js$/, needsApt: true, prepare: async () => ({}) },
+  windows: { title: 'the tarball under Wine', files: /\.(test|wine)\.js$/, needsApt: true, prepare: windows },
 };
+
+/** A name stands for each tier that it begins, as `adreno` does. */
+export function tiersNamed(name: string): string[] {
+  const tiers = Object.keys(TIERS).filter((tier) => tier === name || tier.startsWith(`${name}-`));
+  if (tiers.length === 0) throw new Error(`Unknown tier "${name}". The tiers are ${Object.keys(TIERS).join(', ')}.`);
+  return tiers;
+}
 
 async function sanitizerEnvironment(): Promise<NodeJS.ProcessEnv> {
   const runtimes = ['libasan.so', 'libstdc++.so'].map((name) => capture('c++', [`-print-file-name=${name}`]));
@@ -91,8 +91,12 @@ async function sanitizerEnvironment(): Promise<NodeJS.ProcessEnv> {
 }
 
 export async function prepareTier(name: string, sanitize: boolean): Promise<Launch | string> {
+  if (TIERS[name].needsApt && !hasDebianClient()) return "it needs Debian's apt, which this machine lacks";
   const launch = await TIERS[name].prepare();
   if (typeof launch === 'string') return launch;
+  // An installed layer may yet serve, and the tests fail if none does.
+  const fetches = process.platform === 'linux' && !process.env.SCORIA_SKIP_BUILD;
+  if (fetches) await fetchByAnyRoute(VALIDATION_LAYER).catch((error: Error) => console.error(error.message));
   const env = { ...launch.env, ...(sanitize && (await sanitizerEnvironment())), SCORIA_TEST_TIER: name };
-  return { node: [...launch.node, '--expose-gc', '--enable-source-maps'], env };
+  return { node: [...(launch.node ?? [process.execPath]), '--expose-gc', '--enable-source-maps'], env };
 }

@@ -76,7 +76,13 @@ export const DEFAULT_FEATURES: ReadonlySet<FeatureName> = new Set<FeatureName>([
   'shaderIntegerDotProduct', 'shaderClipDistance', 'shaderCullDistance', 'shaderDrawParameters', 'shaderOutputLayer',
   'shaderOutputViewportIndex', 'shaderTessellationAndGeometryPointSize',
 ]);
-const DEFAULT_EXTENSIONS = ['VK_EXT_memory_budget', 'VK_EXT_external_memory_host', 'VK_EXT_robustness2'];
+const DEFAULT_EXTENSIONS = [
+  'VK_EXT_memory_budget',
+  'VK_EXT_external_memory_host',
+  'VK_EXT_robustness2',
+  // Vulkan requires it of any device that has it.
+  'VK_KHR_portability_subset',
+];
 // prettier-ignore
 const MATRIX_2_FEATURES: readonly FeatureName[] = [
   'cooperativeMatrixWorkgroupScope', 'cooperativeMatrixFlexibleDimensions', 'cooperativeMatrixReductions',

@@ -2,30 +2,31 @@
 import { existsSync } from 'node:fs';
 import { mkdir, readdir, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { ensureEntry } from './entry.js';
 import { capture, findProgram } from './programs.js';
 
 const KEYRING = '/usr/share/keyrings/debian-archive-keyring.gpg';
 
-export const DEBIAN_ARCHITECTURES: Record<string, { name: string; triplet: string }> = {
-  x64: { name: 'amd64', triplet: 'x86_64-linux-gnu' },
-  arm64: { name: 'arm64', triplet: 'aarch64-linux-gnu' },
-};
+/** Each processor's name in a compiler's target, by its name in `process.arch`. */
+export const PROCESSORS: Record<string, string> = { x64: 'x86_64', arm64: 'aarch64' };
 
 export const LIBRARIES = /^(lib|zlib)/;
 /** A process has one C and C++ runtime, and Node has already loaded it. */
 export const LIBRARIES_BUT_RUNTIME = /^(?!libc6$|libstdc\+\+6$|libgcc-s1$)(lib|zlib)/;
 
 export interface DebianPackages {
-  suite: 'bookworm' | 'bookworm-backports' | 'trixie' | 'trixie-backports';
+  suite: `${'bookworm' | 'trixie' | 'forky'}${'' | '-backports'}`;
   packages: string[];
   /** Which of their dependencies to unpack too; none by default. */
   dependencies?: RegExp;
+  /** Source packages, whose upstream archives are unpacked into usr/src/. */
+  sources?: string[];
   /** As in `process.arch`. */
   arch?: string;
 }
 
 export function hasDebianClient(): boolean {
-  return process.arch in DEBIAN_ARCHITECTURES && existsSync(KEYRING) && findProgram('apt-get') !== undefined;
+  return process.arch in PROCESSORS && existsSync(KEYRING) && findProgram('apt-get') !== undefined;
 }
 
 async function findMirror(): Promise<string> {
@@ -37,61 +38,44 @@ async function findMirror(): Promise<string> {
   return uri;
 }
 
-async function download(
-  apt: string,
-  { suite, packages, dependencies, arch = process.arch }: DebianPackages,
-): Promise<string[]> {
+async function download(apt: string, { suite, packages, dependencies, sources, arch }: DebianPackages): Promise<void> {
   await mkdir(join(apt, 'lists/partial'), { recursive: true });
-  const mirror = await findMirror();
-  const suites = new Set([suite.replace('-backports', ''), suite]);
-  const sources = [...suites].map((name) => `deb [signed-by=${KEYRING}] ${mirror} ${name} main\n`);
-  await writeFile(join(apt, 'sources.list'), sources.join(''));
-  const settings = {
-    'Dir::Etc::SourceList': join(apt, 'sources.list'),
-    'Dir::Etc::SourceParts': '/dev/null',
-    'Dir::Etc::Preferences': '/dev/null',
-    'Dir::Etc::PreferencesParts': '/dev/null',
-    'Dir::State': apt,
-    'Dir::State::Lists': join(apt, 'lists'),
-    'Dir::State::Status': '/dev/null',
-    'Dir::Cache': apt,
-    'APT::Architecture': DEBIAN_ARCHITECTURES[arch].name,
-    'APT::Architectures': DEBIAN_ARCHITECTURES[arch].name,
-    'APT::Install-Recommends': 'false',
-    'Acquire::Languages': 'none',
-    'Acquire::Retries': '3',
-  };
+  const suites = [...new Set([suite.replace('-backports', ''), suite])].join(' ');
+  const list = `Types: deb${sources ? ' deb-src' : ''}\nURIs: ${await findMirror()}\nSuites: ${suites}\n`;
+  await writeFile(join(apt, 'private.sources'), `${list}Components: main\nSigned-By: ${KEYRING}\n`);
+  const architecture = arch === 'x64' ? 'amd64' : arch;
   // A file, since only a file can clear the machine's hooks, which would act on the machine's own state.
-  const lines = Object.entries(settings).map(([key, value]) => `${key} "${value}";`);
-  const hooks = ['Pre-Invoke', 'Post-Invoke', 'Post-Invoke-Success'].map((hook) => `#clear APT::Update::${hook};`);
-  await writeFile(join(apt, 'apt.conf'), [...lines, ...hooks, '#clear APT::Default-Release;', ''].join('\n'));
-  const aptGet = (...args: string[]): Promise<string> =>
-    capture('apt-get', ['--config-file', join(apt, 'apt.conf'), ...args], { cwd: apt });
-
+  const settings = `
+    Dir::Etc { SourceList "/dev/null"; SourceParts "${apt}"; Preferences "/dev/null"; PreferencesParts "/dev/null"; };
+    Dir { State "${apt}"; State::Lists "${apt}/lists"; State::Status "/dev/null"; Cache "${apt}"; };
+    APT { Architecture "${architecture}"; Architectures "${architecture}"; Install-Recommends "false"; };
+    APT::Default-Release "${suite}"; Acquire { Languages "none"; Retries "3"; };
+    ${['Pre-Invoke', 'Post-Invoke', 'Post-Invoke-Success'].map((hook) => `#clear APT::Update::${hook};\n`).join('')}`;
+  await writeFile(join(apt, 'apt.conf'), settings);
+  const aptGet = (...args: string[]): Promise<string> => capture('apt-get', ['-c', 'apt.conf', ...args], { cwd: apt });
   await aptGet('update', '--error-on=any');
-  const wanted = new Set(packages);
-  if (dependencies) {
-    const plan = await aptGet('install', '--simulate', '--target-release', suite, ...packages);
-    for (const [, name] of plan.matchAll(/^Inst (\S+)/gm)) if (dependencies.test(name)) wanted.add(name);
-  }
-  await aptGet('download', '--target-release', suite, ...wanted);
-  return (await readdir(apt)).filter((name) => name.endsWith('.deb')).map((name) => join(apt, name));
+  const plan = dependencies ? await aptGet('install', '--simulate', ...packages) : '';
+  const needed = [...plan.matchAll(/^Inst (\S+)/gm)].map(([, name]) => name).filter((name) => dependencies?.test(name));
+  await aptGet('download', ...new Set([...packages, ...needed]));
+  if (sources) await aptGet('source', '--download-only', ...sources);
 }
 
-/** Unpacks packages into `folder`, laid out as they would be under `/`. */
-export async function unpackDebian(folder: string, request: DebianPackages): Promise<void> {
+/** Unpacks packages into `folder`, laid out as they would be under `/`, but with all their libraries in lib/. */
+export async function unpackDebian(folder: string, { arch = process.arch, ...request }: DebianPackages): Promise<void> {
   if (!hasDebianClient()) throw new Error(`This needs Debian's apt, to fetch ${request.packages.join(', ')}.`);
-  const apt = join(folder, 'apt');
-  for (const file of await download(apt, request)) await capture('dpkg-deb', ['--extract', file, folder]);
+  const [apt, lib, src] = ['apt', 'lib', 'usr/src'].map((name) => join(folder, name));
+  await download(apt, { ...request, arch });
+  for (const made of [lib, src]) await mkdir(made, { recursive: true });
+  for (const file of await readdir(apt)) {
+    if (file.endsWith('.deb')) await capture('dpkg-deb', ['--extract', join(apt, file), folder]);
+    if (/\.orig\.tar\.\w+$/.test(file)) await capture('tar', ['-xf', join(apt, file), '--no-same-owner', '-C', src]);
+  }
   await rm(apt, { recursive: true });
+  for (const source of ['lib', 'usr/lib'].map((base) => join(folder, base, `${PROCESSORS[arch]}-linux-gnu`))) {
+    for (const name of await readdir(source).catch(() => [])) await rename(join(source, name), join(lib, name));
+  }
 }
 
-/** Moves the unpacked libraries, from Debian's two folders for them, into lib/. */
-export async function gatherLibraries(folder: string, arch: string = process.arch): Promise<void> {
-  await mkdir(join(folder, 'lib'), { recursive: true });
-  for (const base of ['lib', 'usr/lib']) {
-    const source = join(folder, base, DEBIAN_ARCHITECTURES[arch].triplet);
-    if (!existsSync(source)) continue;
-    for (const name of await readdir(source)) await rename(join(source, name), join(folder, 'lib', name));
-  }
+export function debianEntry(name: string, request: DebianPackages): Promise<string> {
+  return ensureEntry(name, (folder) => unpackDebian(folder, request));
 }

@@ -5,7 +5,8 @@ import { delimiter, join } from 'node:path';
 /** The first of these programs that is on PATH. */
 export function findProgram(...names: string[]): string | undefined {
   const folders = (process.env.PATH ?? '').split(delimiter).filter(Boolean);
-  return names.flatMap((name) => folders.map((folder) => join(folder, name))).find((path) => existsSync(path));
+  const files = names.map((name) => (process.platform === 'win32' ? `${name}.exe` : name));
+  return files.flatMap((file) => folders.map((folder) => join(folder, file))).find((path) => existsSync(path));
 }
 
 /** Runs a program quietly and returns its output. A failure's message holds all that it printed. */

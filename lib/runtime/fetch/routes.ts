@@ -3,7 +3,7 @@ import { findConda } from './conda.js';
 import { hasDebianClient } from './debian.js';
 import { ensureEntry } from './entry.js';
 
-export type Route = 'conda' | 'debian';
+type Route = 'conda' | 'debian';
 
 /** One thing that can be fetched, by each route. */
 export interface Fetchable {
@@ -13,10 +13,6 @@ export interface Fetchable {
   installed: string;
 }
 
-export function fetchByRoute({ entries, fill }: Fetchable, route: Route): Promise<string> {
-  return ensureEntry(entries[route], fill[route]);
-}
-
 /** Returns the folder of the first route that serves. */
 export async function fetchByAnyRoute(thing: Fetchable): Promise<string> {
   const usable = { conda: findConda() !== undefined, debian: hasDebianClient() };
@@ -24,7 +20,7 @@ export async function fetchByAnyRoute(thing: Fetchable): Promise<string> {
   for (const route of ['conda', 'debian'] as const) {
     if (!usable[route] && !findEntry(thing.entries[route])) continue;
     try {
-      return await fetchByRoute(thing, route);
+      return await ensureEntry(thing.entries[route], thing.fill[route]);
     } catch (error) {
       failures.push(`${route}: ${(error as Error).message}`);
     }

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { DRIVER_ENTRIES, DRIVER_MANIFEST, LAYER_ENTRIES, OLDEST_DRIVER_ENTRY } from '../locate.js';
 import { backportLibrary } from './backport.js';
 import { installConda } from './conda.js';
-import { type DebianPackages, gatherLibraries, LIBRARIES_BUT_RUNTIME, unpackDebian } from './debian.js';
+import { type DebianPackages, LIBRARIES_BUT_RUNTIME, unpackDebian } from './debian.js';
 import { ensureEntry } from './entry.js';
 import { capture } from './programs.js';
 import type { Fetchable } from './routes.js';
@@ -14,7 +14,7 @@ const LAYER_LIBRARY = 'libVkLayer_khronos_validation.so';
 const LAYER_MANIFEST = 'manifests/layer.json';
 
 /** Copies the package's manifest, whose path starts with `source`, and points it at the entry's own library. */
-export async function writeManifest(entry: string, source: string, library: string, target: string): Promise<void> {
+async function writeManifest(entry: string, source: string, library: string, target: string): Promise<void> {
   const folder = join(entry, dirname(source));
   const paths = (await readdir(folder)).map((name) => join(folder, name));
   const text = await readFile(paths.filter((path) => path.startsWith(join(entry, source)))[0], 'utf8');
@@ -27,7 +27,6 @@ export async function writeManifest(entry: string, source: string, library: stri
 async function unpackLavapipe(folder: string, suite: DebianPackages['suite']): Promise<void> {
   const packages = ['mesa-vulkan-drivers', 'libvulkan1', 'patchelf'];
   await unpackDebian(folder, { suite, packages, dependencies: LIBRARIES_BUT_RUNTIME });
-  await gatherLibraries(folder);
   // Unlike a RUNPATH, an RPATH serves the dependencies' own dependencies too.
   const changes = ['--force-rpath', '--set-rpath', '$ORIGIN'];
   await capture(join(folder, 'usr/bin/patchelf'), [...changes, join(folder, 'lib', DRIVER_LIBRARY)]);
@@ -62,7 +61,6 @@ export const VALIDATION_LAYER: Fetchable = {
     async debian(folder) {
       // Debian 12's own layer is older than the extensions that it would check.
       await unpackDebian(folder, { suite: 'trixie', packages: ['vulkan-validationlayers'] });
-      await gatherLibraries(folder);
       await backportLibrary(join(folder, 'lib', LAYER_LIBRARY));
       await writeManifest(folder, 'usr/share/vulkan/explicit_layer.d/VkLayer_khronos', LAYER_LIBRARY, LAYER_MANIFEST);
     },

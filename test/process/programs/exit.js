@@ -33,6 +33,7 @@ export async function idle() {
 
 const ENDINGS = {
   exit: () => process.exit(7),
+  'exit, and a later listener': () => process.on('exit', () => (process.exitCode = 9)).exit(7),
   throw: () =>
     setImmediate(() => {
       throw new Error('on purpose');

@@ -1,5 +1,5 @@
-// Debian 13's static libraries call five symbols that Debian 12's runtimes lack. No header is included, since a newer
-// glibc's would turn each strtol below into a call to itself.
+// The static libraries of later Debians call five symbols that Debian 12's runtimes lack. No header is included, since
+// a newer glibc's would turn each strtol below into a call to itself.
 extern "C" {
 
 long strtol(const char*, char**, int);

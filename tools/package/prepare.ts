@@ -1,0 +1,45 @@
+// npm's `prepare`: fills dist/ and prebuilds/ for `npm pack`, and for an install from a git URL.
+import { cp, rm } from 'node:fs/promises';
+import { join, relative } from 'node:path';
+import { debianEntry } from '../../lib/runtime/fetch/debian.js';
+import { buildBundle } from '../build/bundle.js';
+import { generateBindings } from '../build/recipe.js';
+import { TOOLCHAIN } from '../build/toolchain.js';
+import { listFiles, mustRun, npmProgram, ROOT, run, USER_DIRECTORY } from '../project.js';
+import { prebuildForLinux, prebuildForThisMachine } from './prebuild.js';
+import { fetchZig, prebuildForWindows } from './windows.js';
+
+/** Gathers the licences of everything that the binaries contain. */
+async function copyLicences(forWindows: boolean): Promise<void> {
+  const packages = [...TOOLCHAIN.installed.split(' '), 'libvulkan1'];
+  const docs = join(await debianEntry('licences', { suite: 'trixie', packages }), 'usr/share/doc');
+  const licences = [
+    ...packages.map((name) => [name, join(docs, name, 'copyright')]),
+    ['node-addon-api', join(ROOT, 'node_modules/node-addon-api/LICENSE.md')],
+    // Debian's copyright files cite these in place of quoting them.
+    ...['Apache-2.0', 'GPL-3'].map((name) => [name, join('/usr/share/common-licenses', name)]),
+    ...(forWindows ? [['mingw-w64', join(await fetchZig(), 'lib/zig/libc/mingw/COPYING')]] : []),
+  ];
+  for (const [name, source] of licences) await cp(source, join(ROOT, `prebuilds/licences/${name}.txt`));
+}
+
+export async function prepare(): Promise<void> {
+  const packing = ['pack', 'publish'].includes(process.env.npm_command ?? '');
+  // After `npm install` in a clone, `npm start` and `npm test` build what they need.
+  if (!packing && !relative(ROOT, USER_DIRECTORY).startsWith('..')) return;
+  for (const path of ['prebuilds', ...listFiles('dist', /\.d\.ts$/)]) await rm(path, { recursive: true, force: true });
+  const toolchain = await generateBindings();
+  await buildBundle();
+  await mustRun([npmProgram('tsc'), '--project', 'tsconfig.types.json']);
+  if (!packing || process.platform !== 'linux') return prebuildForThisMachine(toolchain);
+  const targets = process.env.SCORIA_TARGETS ?? 'linux-x64,linux-arm64';
+  for (const [platform, arch] of targets.split(',').map((target) => target.split('-'))) {
+    await (platform === 'win32' ? prebuildForWindows(arch, toolchain) : prebuildForLinux(arch));
+  }
+  await copyLicences(targets.includes('win32'));
+}
+
+export async function release(args: string[]): Promise<number> {
+  if (process.platform !== 'linux') throw new Error("A release is built on Debian 12, from Debian's packages.");
+  return run(['npm', 'pack', ...args], { env: { SCORIA_TARGETS: 'linux-x64,linux-arm64,win32-x64,win32-arm64' } });
+}
