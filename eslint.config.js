@@ -19,6 +19,8 @@ const LAYERS = [
     'loop-limit',
     'debug-print',
     'masked-loads',
+    'mesh-shading',
+    'input-attachments',
     'ray-tracing',
     'cooperative-matrix',
   ],

@@ -6,8 +6,10 @@ import { createLogicalDevice, type DeviceRequirements } from './core/adapter/dev
 import { debugPrint } from './debug-print/index.js';
 import { Device } from './device.js';
 import { chooseImageProcessing } from './image-processing/index.js';
+import { inputAttachments } from './input-attachments/index.js';
 import { loopLimit } from './loop-limit/index.js';
 import { maskedLoads } from './masked-loads/index.js';
+import { meshShading } from './mesh-shading/index.js';
 import type { DeviceOptions } from './device-options.js';
 import { chooseShadingRate } from './shading-rate/index.js';
 
@@ -33,6 +35,8 @@ export async function assembleDevice(
   const shadingRate = rates.attach(host);
   // Shading rates wrap the finished fragment shader, and the loop limit covers the loops that both others add.
   core.extensions.push(
+    meshShading(host),
+    inputAttachments(host),
     imageProcessing.extension,
     shadingRate.extension,
     debugPrint(host, options.onPrint),

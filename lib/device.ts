@@ -5,6 +5,7 @@ import type { FeatureName } from './binding/index.js';
 import type { MatrixShape } from './cooperative-matrix/shapes.js';
 import type { Adapter } from './core/adapter/adapter.js';
 import { Buffer, type BufferOptions } from './core/resource/buffer.js';
+import { BufferView, type BufferViewOptions } from './core/resource/buffer-view.js';
 import { Table, type TableOptions } from './core/bind/table.js';
 import type { Format } from './core/format/formats.js';
 import type { CommandList } from './core/command/command-list.js';
@@ -116,6 +117,14 @@ export class Device {
     return Buffer.create(this.#core.resources, options);
   }
 
+  /**
+   * Makes a view of a buffer as a row of texels. It is disposed with the buffer.
+   * @example gpu.createBufferView(buffer, { format: 'rgba8unorm' })
+   */
+  createBufferView(buffer: Buffer, options: BufferViewOptions): BufferView {
+    return BufferView.create(this.#core.resources, buffer, options);
+  }
+
   /** Makes an image, which reads as zero beyond its `data`. */
   createImage<F extends Format>(options: ImageOptions<F>): Image<F> {
     return Image.create(this.#core.resources, options);
@@ -146,6 +155,8 @@ export class Device {
   createGraphicsPipeline<
     Given extends keyof GraphicsPipelineOptions,
     Vertex extends ShaderTypes<'vertex'> = ShaderTypes<'vertex'>,
+    Task extends ShaderTypes<'task'> = ShaderTypes<'task'>,
+    Mesh extends ShaderTypes<'mesh'> = ShaderTypes<'mesh'>,
     Control extends ShaderTypes<'tessellationControl'> = ShaderTypes<'tessellationControl'>,
     Evaluation extends ShaderTypes<'tessellationEvaluation'> = ShaderTypes<'tessellationEvaluation'>,
     Geometry extends ShaderTypes<'geometry'> = ShaderTypes<'geometry'>,
@@ -154,6 +165,8 @@ export class Device {
     options: Partial<Record<Given, unknown>> &
       Omit<GraphicsPipelineOptions, ShaderStage> &
       StageOption<GraphicsPipelineOptions, 'vertex', Vertex> &
+      StageOption<GraphicsPipelineOptions, 'task', Task> &
+      StageOption<GraphicsPipelineOptions, 'mesh', Mesh> &
       StageOption<GraphicsPipelineOptions, 'tessellationControl', Control> &
       StageOption<GraphicsPipelineOptions, 'tessellationEvaluation', Evaluation> &
       StageOption<GraphicsPipelineOptions, 'geometry', Geometry> &
@@ -163,6 +176,8 @@ export class Device {
       Joined<
         {
           vertex: Vertex;
+          task: Task;
+          mesh: Mesh;
           tessellationControl: Control;
           tessellationEvaluation: Evaluation;
           geometry: Geometry;

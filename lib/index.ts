@@ -7,6 +7,7 @@ export type { Adapter, FormatSupport, Limits, Properties } from './core/adapter/
 export type { ColorAttachment, DepthAttachment, RenderOptions } from './core/pass/attachments.js';
 export type { BufferImageRegion, CopyBufferOptions, FillBufferOptions } from './core/command/buffer-commands.js';
 export { Buffer, type BufferOptions, type BufferReadOptions, type BufferUsage } from './core/resource/buffer.js';
+export { BufferView, type BufferViewOptions } from './core/resource/buffer-view.js';
 export type { Color, DepthStencilValue } from './core/format/clear-value.js';
 export type { CommandList } from './core/command/command-list.js';
 export { type Bindings, type BindingValue, Table, type TableOptions } from './core/bind/table.js';
@@ -20,7 +21,13 @@ export type { BlitOptions, ClearOptions, CopyImageOptions } from './core/command
 export type { ImageOptions, ImageUsage } from './core/resource/image-shape.js';
 export type { ViewDimension, ViewOptions } from './core/resource/view-range.js';
 export { Image, type ImageReadOptions, ImageView } from './core/resource/image.js';
-export type { BlendComponent, ColorTarget, DepthStencilState, StencilFace } from './core/pipeline/output-state.js';
+export type {
+  BlendComponent,
+  ColorTarget,
+  DepthStencilState,
+  LogicOp,
+  StencilFace,
+} from './core/pipeline/output-state.js';
 export type { BlockValue, BlockValues } from './core/format/block-plan.js';
 export type { ComputePipelineOptions } from './core/pipeline/create-pipeline.js';
 export type { ComputePipeline, GraphicsPipeline } from './core/pipeline/pipeline.js';
@@ -37,12 +44,15 @@ export {
   type SamplerOptions,
 } from './core/resource/sampler.js';
 export type { Recorder, SubmitResult } from './core/submitter.js';
+export type { Count, Counts } from './core/command/counts.js';
+export type { DrawCount, IndirectCount } from './core/pass/indirect-draws.js';
 export type { Timings } from './core/command/timings.js';
 export type { VertexAttribute, VertexBufferLayout, VertexFormat } from './core/pipeline/vertex-layout.js';
 export type { IndexFormat } from './core/pass/vertex-state.js';
 export type { MatrixShape } from './cooperative-matrix/shapes.js';
 export { Device } from './device.js';
 export * from './image-processing/public.js';
+export type { InputAttachment } from './input-attachments/index.js';
 export type { DeviceOptions } from './device-options.js';
 export { openDevice } from './open.js';
 export type * from './ray-tracing/public.js';

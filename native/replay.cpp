@@ -39,6 +39,7 @@ class Replay {
 
   uint32_t word() { return *take(1); }
   VkBuffer buffer() { return context_.handles.get<VkBuffer>(word(), VK_OBJECT_TYPE_BUFFER); }
+  VkBufferView bufferView() { return context_.handles.get<VkBufferView>(word(), VK_OBJECT_TYPE_BUFFER_VIEW); }
   VkImage image() { return context_.handles.get<VkImage>(word(), VK_OBJECT_TYPE_IMAGE); }
   VkImageView view() { return context_.handles.get<VkImageView>(word(), VK_OBJECT_TYPE_IMAGE_VIEW); }
   VkDescriptorSet set() { return context_.handles.get<VkDescriptorSet>(word(), VK_OBJECT_TYPE_DESCRIPTOR_SET); }
@@ -94,6 +95,13 @@ class Replay {
         const uint32_t* args = take(5);
         return RECORD(vkCmdDrawIndexed, args[0], args[1], args[2], static_cast<int32_t>(args[3]), args[4]);
       }
+      case Op::DrawMeshTasks: {
+        const uint32_t* groups = take(3);
+        return RECORD(vkCmdDrawMeshTasksEXT, groups[0], groups[1], groups[2]);
+      }
+      case Op::Skip:
+        take(word());
+        return;
       case Op::Dispatch: {
         const uint32_t* groups = take(3);
         return RECORD(vkCmdDispatch, groups[0], groups[1], groups[2]);
@@ -116,6 +124,9 @@ class Replay {
         return RECORD(vkCmdDrawIndirect, subject, offset, word(), sizeof(VkDrawIndirectCommand));
       case Op::DrawIndexedIndirect:
         return RECORD(vkCmdDrawIndexedIndirect, subject, offset, word(), sizeof(VkDrawIndexedIndirectCommand));
+      case Op::DrawMeshTasksIndirect:
+        return RECORD(vkCmdDrawMeshTasksIndirectEXT, subject, offset, word(),
+                      sizeof(VkDrawMeshTasksIndirectCommandEXT));
       case Op::DispatchIndirect:
         return RECORD(vkCmdDispatchIndirect, subject, offset);
       case Op::FillBuffer: {
@@ -211,14 +222,18 @@ class Replay {
     VkDescriptorSet target = set();
     writes_.resize(word());
     images_.clear();
+    texels_.clear();
     buffers_.clear();
     std::forward_list<std::pair<VkAccelerationStructureKHR, VkWriteDescriptorSetAccelerationStructureKHR>> structures;
     for (auto& write : writes_) {
       const auto [binding, element, count, type] = read<std::array<uint32_t, 4>>();
       write = {VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, nullptr, target, binding, element, count,
                static_cast<VkDescriptorType>(type)};
-      images_.insert(images_.end(), count,
-                     {context_.handles.get<VkSampler>(word(), VK_OBJECT_TYPE_SAMPLER), view(), imageLayout_});
+      auto* sampler = context_.handles.get<VkSampler>(word(), VK_OBJECT_TYPE_SAMPLER);
+      const bool ofTexels =
+          type == VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER || type == VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER;
+      images_.insert(images_.end(), count, {sampler, ofTexels ? VK_NULL_HANDLE : view(), imageLayout_});
+      texels_.insert(texels_.end(), count, ofTexels ? bufferView() : VK_NULL_HANDLE);
       if (type == VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR) {
         auto& [structure, link] = structures.emplace_front();
         structure = context_.handles.get<VkAccelerationStructureKHR>(word(), VK_OBJECT_TYPE_ACCELERATION_STRUCTURE_KHR);
@@ -231,6 +246,7 @@ class Replay {
     }
     for (size_t first = 0; auto& write : writes_) {
       write.pImageInfo = &images_[first];
+      write.pTexelBufferView = &texels_[first];
       write.pBufferInfo = &buffers_[first];
       first += write.descriptorCount;
     }
@@ -250,6 +266,7 @@ class Replay {
   VkShaderStageFlags pushStages_ = 0;
   std::vector<VkRenderingAttachmentInfo> attachments_;
   std::vector<VkDescriptorImageInfo> images_;
+  std::vector<VkBufferView> texels_;
   std::vector<VkDescriptorBufferInfo> buffers_;
   std::vector<VkWriteDescriptorSet> writes_;
 };

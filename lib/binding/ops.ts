@@ -29,4 +29,7 @@ export enum Op {
   CopyBufferToImage,
   CopyImageToBuffer,
   UpdateBuffer,
+  DrawMeshTasks,
+  DrawMeshTasksIndirect,
+  Skip,
 }

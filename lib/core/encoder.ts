@@ -1,5 +1,4 @@
-import { types } from 'node:util';
-import { checkString, expected } from '../base/check.js';
+import { checkString } from '../base/check.js';
 import { ValidationError } from '../base/errors.js';
 import { Op } from '../binding/index.js';
 import { RENDER_OPTIONS, type RenderOptions } from './pass/attachments.js';
@@ -11,6 +10,7 @@ import {
   fillBuffer,
   type FillBufferOptions,
 } from './command/buffer-commands.js';
+import { runCallback } from './command/callback.js';
 import type { Buffer } from './resource/buffer.js';
 import type { Color, DepthStencilValue } from './format/clear-value.js';
 import { type DispatchOptions, type TypedDispatchOptions, recordDispatch } from './command/dispatch.js';
@@ -35,19 +35,6 @@ import type { BlockPlans } from './pipeline/block-plans.js';
 import { labelOf, optionChecker } from './resource/resource.js';
 import { recordTimed } from './command/timings.js';
 
-export function runCallback<T>(callback: (recorder: T) => unknown, recorder: T): void {
-  if (typeof callback !== 'function') throw expected('callback', 'a function', callback);
-  const result = callback(recorder);
-  if (result === undefined) return;
-  if (types.isGeneratorObject(result)) {
-    throw new ValidationError('callback', 'it must record its commands before it returns, so it cannot be a generator');
-  }
-  if (!types.isPromise(result)) return;
-  // It goes on to fail on a recorder that has ended, which would say less than this does.
-  result.catch(() => undefined);
-  throw new ValidationError('callback', 'it must record its commands before it returns, so it cannot be async');
-}
-
 export interface CommandHooks {
   /** These become methods of the `CommandEncoder`, outside passes. */
   readonly commands?: Readonly<Record<string, (recording: Recording, ...args: never[]) => void>>;
@@ -62,6 +49,12 @@ export interface EncoderContext {
 const checkRenderOptions = optionChecker('render', RENDER_OPTIONS);
 const IN_PASS = "a render pass is open; use `cmd` outside the pass's callback";
 const IN_DISPATCH = 'a dispatch is reading its options; record nothing from a getter among them';
+
+/** Unlike an extension's dispatch, the caller's is counted. */
+function recordOwnDispatch(recording: Recording, pipeline: ComputePipeline, options: DispatchOptions): void {
+  recording.counter?.resume('compute');
+  recordDispatch(recording, pipeline, options);
+}
 
 /** Records commands, inside the callback of `gpu.submit`. Each sees the results of those before it. */
 export class CommandEncoder {
@@ -117,7 +110,7 @@ export class CommandEncoder {
     options: TypedDispatchOptions<NoInfer<T>, Names>,
   ): void;
   dispatch(pipeline: ComputePipeline, options: DispatchOptions): void {
-    this.#launch(recordDispatch, pipeline, options);
+    this.#launch(recordOwnDispatch, pipeline, options);
   }
 
   /** Measures the commands that `record` adds. The submit's result has the time under `timings[label]`. */
@@ -128,6 +121,12 @@ export class CommandEncoder {
         runCallback(record, this);
       });
     });
+  }
+
+  /** Counts what the draws and dispatches of `record` do. The submit's result has that under `counts[label]`. */
+  count(label: string, record: (cmd: CommandEncoder) => void): void {
+    const recording = this.#recording;
+    this.#group(checkString(label, 'label'), () => recording.count(label, () => runCallback(record, this)));
   }
 
   /** Copies bytes between buffers, or between two parts of one. */
@@ -150,12 +149,12 @@ export class CommandEncoder {
     copyWithImage(this.#recording, Op.CopyImageToBuffer, buffer, image, region);
   }
 
-  /** Copies texels bit for bit, between formats of one texel size. */
+  /** Copies texels bit for bit, between formats whose texels, or compressed blocks, have one size. */
   copyImage(source: Image, target: Image, options: CopyImageOptions = {}): void {
     copyImage(this.#recording, source, target, options);
   }
 
-  /** Copies with scaling and a change of format. */
+  /** Copies with scaling, mirroring and a change of format. */
   blit(source: Image, target: Image, options: BlitOptions = {}): void {
     blit(this.#recording, source, target, options);
   }

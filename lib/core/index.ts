@@ -24,6 +24,7 @@ export type { GraphicsPipelineOptions } from './pipeline/graphics-state.js';
 /** @internal */
 export type { Compiled } from './pipeline/pipeline.js';
 export { type ComputePipeline, type GraphicsPipeline, Pipeline } from './pipeline/pipeline.js';
+export { writesDepthOrStencil } from './pipeline/output-state.js';
 export { slotKey } from './pipeline/slots.js';
 export { STAGES } from './pipeline/stages.js';
 export { Work } from './queue/barriers.js';
@@ -37,5 +38,5 @@ export { CLAIM } from './resource/resource.js';
 export { checkResource, type Labelled, labelOf, type Resource } from './resource/resource.js';
 export type { Sampler, SamplerDraft, SamplerOptions } from './resource/sampler.js';
 export { checkNotRecorded } from './resource/storage.js';
-export { checkViewRange, type ViewDimension, type ViewOptions } from './resource/view-range.js';
+export { checkNoSwizzle, checkViewRange, type ViewDimension, type ViewOptions } from './resource/view-range.js';
 export type { Recorder } from './submitter.js';

@@ -2,11 +2,14 @@
 import { ValidationError } from '../base/errors.js';
 import type { ListNeeds } from './bind/binder.js';
 import type { SetStore } from './bind/set-store.js';
+import { runCallback } from './command/callback.js';
 import { CommandList } from './command/command-list.js';
+import type { Counts } from './command/counts.js';
+import { PendingClears } from './command/discards.js';
 import { type Recorded, Recording } from './command/recording.js';
 import { Replica } from './command/replica.js';
 import { readTimings, type Timings } from './command/timings.js';
-import { CommandEncoder, type EncoderContext, runCallback } from './encoder.js';
+import { CommandEncoder, type EncoderContext } from './encoder.js';
 import { BlockArena } from './memory/block-arena.js';
 import type { Claim } from './queue/lifetimes.js';
 import { batchesOf } from './queue/segments.js';
@@ -17,12 +20,14 @@ import type { StorageContext } from './resource/storage.js';
 export interface SubmitResult {
   /** The GPU's time for each `cmd.time` label, in milliseconds; a label that is used twice is summed. */
   readonly timings: Timings;
+  /** What the commands under each `count` label did; a label that is used twice is summed. */
+  readonly counts: Counts;
 }
 
 /** Records commands. It must do so before it returns, and so cannot be async. */
 export type Recorder = (cmd: CommandEncoder) => void;
 
-const NO_TIMINGS: SubmitResult = Object.freeze({ timings: Object.freeze({}) });
+const NOTHING_MEASURED: SubmitResult = Object.freeze({ timings: Object.freeze({}), counts: Object.freeze({}) });
 /** A list's block data starts in a chunk this small, as most lists have little. */
 const FIRST_LIST_CHUNK_BYTES = 256;
 
@@ -33,6 +38,7 @@ export class Submitter {
   readonly beforeSubmit: (() => void)[] = [];
   readonly #recording: Recording;
   readonly #blocks: BlockArena;
+  readonly #pendingClears: PendingClears;
   #isRecording = false;
   #lastBatch: Promise<void> | undefined;
   #lastResult: Promise<SubmitResult> | undefined;
@@ -45,6 +51,7 @@ export class Submitter {
     const { device, lifetimes, queue, uses, transfers } = context;
     this.#recording = new Recording(device, lifetimes, store, uses, transfers.host);
     this.#blocks = new BlockArena(device, queue, this.#recording.addressOf);
+    this.#pendingClears = new PendingClears(queue);
   }
 
   submit(work: Recorder | CommandList): Promise<SubmitResult> {
@@ -54,8 +61,10 @@ export class Submitter {
     return this.#record(work, this.#blocks, undefined, (recorded) => {
       this.#makeReady(recorded);
       this.#blocks.flush();
-      queue.tracker.apply(uses, recorded.commands);
-      return this.#resultOf(recorded, this.#append(recorded, this.#blocks.bytes));
+      return this.#pendingClears.around(recorded.discards, undefined, () => {
+        queue.tracker.apply(uses, recorded.commands);
+        return this.#resultOf(recorded, this.#append(recorded, this.#blocks.bytes));
+      });
     });
   }
 
@@ -92,10 +101,12 @@ export class Submitter {
     const recorded = list.checkedCommands('commands');
     this.#makeReady(recorded);
     const commandBuffer = list.replica?.obtain();
-    queue.tracker.runList();
-    const done = this.#append(recorded, 0, commandBuffer);
-    if (commandBuffer === undefined) list.replica?.noteReplay();
-    return this.#resultOf(recorded, done);
+    return this.#pendingClears.around(recorded.discards, list.needs, () => {
+      queue.tracker.runList();
+      const done = this.#append(recorded, 0, commandBuffer);
+      if (commandBuffer === undefined) list.replica?.noteReplay();
+      return this.#resultOf(recorded, done);
+    });
   }
 
   #checkIdle(): void {
@@ -139,11 +150,12 @@ export class Submitter {
    * `bytes` is the memory that they hold on to until then.
    */
   #append(
-    { commands, splits, setLists, directWrites }: Recorded,
+    { commands, splits, setLists, directWrites, counter }: Recorded,
     bytes: number,
     commandBuffer?: number,
   ): Promise<void> {
     const { queue } = this.context;
+    counter?.recordResets(queue.stream);
     const batches = commandBuffer === undefined ? batchesOf(commands, splits) : [];
     try {
       batches.forEach((segments, i) => {
@@ -164,17 +176,21 @@ export class Submitter {
     return done;
   }
 
-  #resultOf({ timers, setLists }: Recorded, batch: Promise<void>): Promise<SubmitResult> {
+  #resultOf({ timers, counter, setLists }: Recorded, batch: Promise<void>): Promise<SubmitResult> {
     const { device, queue, transfers } = this.context;
-    if (timers.length > 0) {
-      const timed = Promise.all([readTimings(device, queue, transfers, timers), batch]);
+    if (timers.length > 0 || counter) {
+      const measured = Promise.all([
+        timers.length > 0 ? readTimings(device, queue, transfers, timers) : {},
+        counter?.read(queue, transfers) ?? {},
+        batch,
+      ]);
       return this.#withAlarms(
         setLists,
-        timed.then(([timings]) => ({ timings })),
+        measured.then(([timings, counts]) => ({ timings, counts })),
       );
     }
     // The submits of one batch share a promise, so those that nobody awaits cost no memory.
-    if (batch !== this.#lastBatch) this.#lastResult = batch.then(() => NO_TIMINGS);
+    if (batch !== this.#lastBatch) this.#lastResult = batch.then(() => NOTHING_MEASURED);
     this.#lastBatch = batch;
     return this.#withAlarms(setLists, this.#lastResult as Promise<SubmitResult>);
   }

@@ -20,6 +20,7 @@ export {
   raiseVersion,
   removeUnusedHandles,
   replaceInstructions,
+  retypeVariable,
   setEntryFunction,
 } from './spirv/edit.js';
 export {

@@ -121,6 +121,9 @@ export type BindingKind =
   | 'sampled-image'
   | 'combined-image-sampler'
   | 'storage-image'
+  | 'uniform-texel-buffer'
+  | 'storage-texel-buffer'
+  | 'input-attachment'
   | 'acceleration-structure';
 
 /** One descriptor variable. Several may share a set and binding. */
@@ -139,6 +142,8 @@ export interface ShaderBinding {
   readonly atomic: boolean;
   readonly block?: StructType;
   readonly image?: ImageType;
+  /** For a texel buffer. */
+  readonly texels?: Pick<ImageType, 'sampledKind' | 'format'>;
 }
 
 /** A descriptor that an instruction reads. */
@@ -173,6 +178,8 @@ export interface InterfaceSlot {
   /** The dual-source blending index. */
   readonly index: number;
   readonly patch: boolean;
+  /** Whether a mesh shader gives it once for each primitive. */
+  readonly perPrimitive: boolean;
 }
 
 export interface Reflection {

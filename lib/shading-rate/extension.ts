@@ -5,7 +5,7 @@ import { PassRates, type RatedPipelines } from './pass.js';
 import type { OpenPath, RateSettings } from './path.js';
 import { translateBuiltIns } from './translate.js';
 import { checkRateImageShape, checkState } from './rules.js';
-import { checkNoPrimitiveRate } from './unsupported.js';
+import { checkNoPrimitiveRate, sampleShadingWithRate } from './unsupported.js';
 
 export function createExtension(host: ExtensionHost, path: OpenPath): Extension {
   const settingsOf = new WeakMap<PipelineDraft, RateSettings>();
@@ -30,7 +30,8 @@ export function createExtension(host: ExtensionHost, path: OpenPath): Extension 
         return path.imageUsage(shape) | vk.IMAGE_USAGE_SAMPLED_BIT;
       },
     },
-    graphicsPipeline(draft, { shadingRate, viewports = 1, samples = 1 }): void {
+    graphicsPipeline(draft, { shadingRate, viewports = 1, samples = 1, minSampleShading }): void {
+      if (shadingRate !== undefined && minSampleShading) throw sampleShadingWithRate();
       if (shadingRate !== undefined) settingsOf.set(draft, checkState(host, shadingRate, viewports, samples));
       path.prepareAny?.(draft);
     },

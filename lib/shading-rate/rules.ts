@@ -10,7 +10,14 @@ import {
   show,
 } from '../base/check.js';
 import { ValidationError } from '../base/errors.js';
-import { checkViewRange, type ExtensionHost, type ImageShape, ImageView, type Image } from '../core/index.js';
+import {
+  checkNoSwizzle,
+  checkViewRange,
+  type ExtensionHost,
+  type ImageShape,
+  ImageView,
+  type Image,
+} from '../core/index.js';
 import type { CustomSampleOrder, Palette, SampleLocation, SampleOrder, ShadingRateState } from './options.js';
 import type { RateSettings } from './path.js';
 import {
@@ -200,6 +207,7 @@ export function checkRateImage(given: Image | ImageView, path: string): ImageVie
   if (!range.dimension.startsWith('2d')) refuse(`is ${range.dimension}, not 2d or 2d-array`, '02059');
   if (range.format !== 'r8uint') refuse(`is ${range.format}, not r8uint`, '02060');
   if (!image.shape.usage.includes('shading-rate')) refuse("was created without the usage 'shading-rate'", '02061');
+  checkNoSwizzle(range, 'a rate image', path);
   return image.ownView({ ...range, dimension: '2d-array', mipLevels: 1 });
 }
 

@@ -9,6 +9,13 @@ export function cannotEmulate(what: string): UnsupportedError {
   );
 }
 
+export function sampleShadingWithRate(): UnsupportedError {
+  return new UnsupportedError(
+    '`minSampleShading` would override the shading rates, and each path would do so differently.',
+    "Use the palette's '/px' entries, or draw it with no `shadingRate`.",
+  );
+}
+
 /** NVIDIA's extension has no rate for each primitive, so the other paths would ignore it in silence. */
 export function checkNoPrimitiveRate({ shaders }: PipelineDraft): void {
   const writer = shaders.find(({ reflection }) => reflection.builtIns.has('PrimitiveShadingRateKHR'));

@@ -61,6 +61,10 @@ function elementType({ name, kind, written }: BindingReflection): string {
       return 'scoria.Sampler';
     case 'combined-image-sampler':
       return 'scoria.CombinedSampler';
+    case 'uniform-texel-buffer':
+    case 'storage-texel-buffer':
+      return 'scoria.BufferView';
+    case 'input-attachment':
     case 'sampled-image':
     case 'storage-image':
       return IMAGE;

@@ -21,6 +21,7 @@ function resources(gpu) {
   const image = (options) => gpu.createImage({ width: 4, height: 4, format: 'r32float', ...options });
   const sampled = (options) => ({ image: image(options), sampler: gpu.createSampler() });
   const buffer = () => gpu.createBuffer({ size: 16 });
+  const texels = () => gpu.createBufferView(buffer(), { format: 'r32float' });
   const [line, cubes] = [
     { dimension: '1d', height: 1 },
     { dimension: 'cube', layers: 12 },
@@ -39,6 +40,9 @@ function resources(gpu) {
     storages: () => [image(), image()],
     uniforms: () => [buffer(), buffer()],
     buffers: () => [buffer(), buffer()],
+    texels: () => [texels(), texels()],
+    storageTexels: () => [texels(), texels()],
+    inputs: () => [image(), image()],
     narrow: buffer,
     Bytes: buffer,
   };

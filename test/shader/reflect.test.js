@@ -192,8 +192,9 @@ describe('reflection', () => {
     assert.deepEqual(reflection.capabilities, [['Shader'], ['Float64']]);
   });
 
-  it('names a resource that scoria cannot bind', async () => {
-    const source = glsl('layout(binding = 0) uniform samplerBuffer table; void main() { texelFetch(table, 0); }');
-    await rejectsWith(compute(source), 'UnsupportedError', { message: /'table'/ });
+  it('tells a texel buffer from a texture', async () => {
+    const source = glsl('layout(binding = 0) uniform usamplerBuffer table; void main() { texelFetch(table, 0); }');
+    const [{ kind, texels }] = (await compute(source)).reflection.bindings;
+    assert.deepEqual([kind, texels], ['uniform-texel-buffer', { sampledKind: 'uint', format: 0 }]);
   });
 });

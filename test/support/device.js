@@ -31,15 +31,16 @@ export async function assertInvalid(action, path, { message = /./, vuid } = {}) 
   );
 }
 
-/** `useValidatedDevice` with those of the features that the adapter has, and with the leak check. */
+/** `useValidatedDevice` with those of the features and extensions that the adapter has, and with the leak check. */
 export function useDeviceWith(...wanted) {
-  const features = [];
+  const [features, extensions] = [[], []];
   before(async () => {
     const gpu = await openDevice();
     features.push(...wanted.filter((name) => gpu.adapter.features.has(name)));
+    extensions.push(...wanted.filter((name) => gpu.adapter.extensions.has(name)));
     await gpu.dispose();
   });
-  return useValidatedDevice({ features, allowLeaks: false });
+  return useValidatedDevice({ features, extensions, allowLeaks: false });
 }
 
 export function needLayer(context) {

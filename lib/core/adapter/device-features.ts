@@ -92,6 +92,8 @@ const MATRIX_2_FEATURES: readonly FeatureName[] = [
 /** What each feature brings with it, wherever the adapter has that: what it depends on, and what belongs with it. */
 const COMPANIONS: Partial<Record<FeatureName, readonly FeatureName[]>> = {
   rayTracingPipeline: ['accelerationStructure', 'rayTraversalPrimitiveCulling'],
+  meshShader: ['taskShader', 'multiviewMeshShader', 'meshShaderQueries'],
+  taskShader: ['meshShader'],
   rayQuery: ['accelerationStructure'],
   rayTracingPositionFetch: ['accelerationStructure'],
   rayTracingMaintenance1: ['accelerationStructure'],
@@ -126,7 +128,9 @@ function resolveRequirements(adapter: Adapter, requirements: readonly DeviceRequ
     if (CORE_FEATURES.includes(feature) || extensionsWith(feature, extensions).length > 0) continue;
     // A vendor's forerunner may have a feature of the same name.
     const owners = extensionsWith(feature, adapter.extensions);
-    extensions.add(owners.find((name) => name.startsWith('VK_KHR')) ?? owners[0]);
+    extensions.add(
+      owners.find((name) => name.startsWith('VK_KHR')) ?? owners.find((name) => name.startsWith('VK_EXT')) ?? owners[0],
+    );
   }
   for (const name of DEFAULT_EXTENSIONS) if (adapter.extensions.has(name)) extensions.add(name);
   // A set's iterator also visits what is added on the way, so this reaches indirect dependencies.

@@ -31,12 +31,16 @@ export function ordinaryUsageFlags(device: VulkanDevice, format: Format, usage: 
   if (usage === 'sampled') return support?.sampled ? vk.IMAGE_USAGE_SAMPLED_BIT : 0;
   if (usage === 'storage') return support?.storage && isColor(FORMATS[format]) ? vk.IMAGE_USAGE_STORAGE_BIT : 0;
   if (usage !== 'attachment' || !support?.attachment) return 0;
-  return isColor(FORMATS[format]) ? vk.IMAGE_USAGE_COLOR_ATTACHMENT_BIT : vk.IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT;
+  const input = device.features.has('dynamicRenderingLocalRead') ? vk.IMAGE_USAGE_INPUT_ATTACHMENT_BIT : 0;
+  return (
+    input |
+    (isColor(FORMATS[format]) ? vk.IMAGE_USAGE_COLOR_ATTACHMENT_BIT : vk.IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT)
+  );
 }
 
 /** The usage flags that a view in `format` must do without. */
 export function unservedUsageFlags(device: VulkanDevice, format: Format): number {
-  // The two transfer bits, sampled, storage, and the two attachment bits.
-  const ordinary = vk.IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT * 2 - 1;
+  // The two transfer bits, sampled, storage, and the bits of attachments.
+  const ordinary = vk.IMAGE_USAGE_INPUT_ATTACHMENT_BIT * 2 - 1;
   return ORDINARY_USAGES.reduce((flags, usage) => flags & ~ordinaryUsageFlags(device, format, usage), ordinary);
 }

@@ -1,5 +1,5 @@
 import { UnsupportedError } from '../../base/errors.js';
-import type { Commands, FeatureName, Returned, Vulkan } from '../../binding/index.js';
+import type { Commands, FeatureName, Returned, VkFormatProperties3, Vulkan } from '../../binding/index.js';
 import type { Adapter, Limits } from './adapter.js';
 import type { LogicalDevice } from './device-features.js';
 import { type Quirks, quirksOf } from './quirks.js';
@@ -40,6 +40,22 @@ export class VulkanDevice {
       ? `Open the device with \`features: ['${feature}']\`.`
       : `${this.adapter.name} lacks it; use another adapter.`;
     throw new UnsupportedError(`${what} needs the feature ${feature}.`, remedy);
+  }
+
+  /** Likewise, for an extension that has no feature. */
+  requireExtension(extension: string, what: string): void {
+    if (this.extensions.has(extension)) return;
+    const remedy = this.adapter.extensions.has(extension)
+      ? `Open the device with \`extensions: ['${extension}']\`.`
+      : `${this.adapter.name} lacks it; use another adapter.`;
+    throw new UnsupportedError(`${what} needs ${extension}.`, remedy);
+  }
+
+  /** The `VkFormatFeatureFlags2` of a `VkFormat`, in buffers. */
+  bufferFeatures(format: number): bigint {
+    const pFormatProperties = { pNext: [{ sType: 'VkFormatProperties3' as const }] };
+    const result = this.queryAdapter('vkGetPhysicalDeviceFormatProperties2', { format, pFormatProperties });
+    return (result.pFormatProperties as unknown as Returned<VkFormatProperties3>).bufferFeatures;
   }
 
   /** Calls a command whose first parameter is the `VkPhysicalDevice`. */

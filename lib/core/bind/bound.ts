@@ -3,6 +3,7 @@ import { checkOptions, expected } from '../../base/check.js';
 import type { BlockPlan, BlockValues } from '../format/block-plan.js';
 import type { Claim, Lifetimes } from '../queue/lifetimes.js';
 import type { Tracked } from '../queue/tracked.js';
+import { BufferView } from '../resource/buffer-view.js';
 import { Buffer } from '../resource/buffer.js';
 import { checkImageOrView, Image, ImageView } from '../resource/image.js';
 import { OpaqueResource } from '../resource/opaque-resource.js';
@@ -23,7 +24,7 @@ export function notBindable(value: unknown): Error {
 
 /** It is filled again at each `bind`, so that binding allocates nothing. The paths of its errors start at the value. */
 export class Bound {
-  resource: Buffer | Image | ImageView | OpaqueResource | undefined = undefined;
+  resource: Buffer | BufferView | Image | ImageView | OpaqueResource | undefined = undefined;
   sampler: Sampler | undefined = undefined;
   /** Where a block lies. */
   memory: BufferMemory | undefined = undefined;
@@ -88,7 +89,14 @@ export class Bound {
     else if (value instanceof Image || value instanceof ImageView) this.#set(value, undefined);
     else if (value instanceof Sampler) this.#set(undefined, value);
     else if (value instanceof OpaqueResource) this.#setBuffer(value, 0, 0);
+    else if (value instanceof BufferView) this.#setTexels(value);
     else throw notBindable(value);
+  }
+
+  #setTexels(view: BufferView): void {
+    this.#setBuffer(view.buffer, 0, 0);
+    this.resource = view;
+    this.id = view[CLAIM].id;
   }
 
   #setBuffer(buffer: Buffer | OpaqueResource, offset: number, size: number): void {

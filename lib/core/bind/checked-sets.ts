@@ -140,12 +140,14 @@ export function deriveValues(
 function useOf(
   { resource, memory, isDirect, offset, size }: Bound,
   view: ImageView | undefined,
-  { written, path }: Input,
+  { written, path, kind }: Input,
 ): SetUse[] {
   // Block data needs no tracking: only JavaScript writes it, and before the submit.
   const tracked = view ? view.image[CLAIM] : resource || isDirect ? memory : undefined;
   const [start, end] = isDirect ? [offset, offset + size] : [0, 0];
-  return tracked ? [{ tracked, write: written, range: view?.range, start, end, path }] : [];
+  // An input attachment is meant to read what the pass draws, so it gives no range to check for feedback.
+  const range = kind === 'input-attachment' ? undefined : view?.range;
+  return tracked ? [{ tracked, write: written, range, start, end, path }] : [];
 }
 
 export function buildSet(

@@ -9,11 +9,12 @@ import { formatNamed, FORMATS } from '../format/formats.js';
 import { BINDING_KINDS } from '../pipeline/binding-kinds.js';
 import type { Descriptor } from '../pipeline/binding-rules.js';
 import type { Input } from '../pipeline/pipeline-layout.js';
+import { BufferView } from '../resource/buffer-view.js';
 import { Buffer, checkAligned } from '../resource/buffer.js';
 import { checkImageUsage, Image, ImageView } from '../resource/image.js';
 import { OpaqueResource } from '../resource/opaque-resource.js';
 import type { Sampler } from '../resource/sampler.js';
-import { checkViewRange, DIMENSIONS_OF, layersOf, type ViewDimension } from '../resource/view-range.js';
+import { checkNoSwizzle, checkViewRange, DIMENSIONS_OF, layersOf, type ViewDimension } from '../resource/view-range.js';
 import type { Bound } from './bound.js';
 
 function wrongKind({ resource, sampler, values }: Bound, { kind }: Input, path: string): ValidationError {
@@ -44,7 +45,7 @@ function checkView(adapter: Adapter, view: ImageView, slot: Input, type: ImageTy
   const info = view.range.aspectMask === vk.IMAGE_ASPECT_STENCIL_BIT ? FORMATS.stencil8 : FORMATS[format];
   const but = (declared: string, actual: string) => (): string =>
     `the shader declares ${declared}, but ${image.description} is ${actual}`;
-  const fits = slot.anyDimension || dimension === type.dimension;
+  const fits = slot.anyDimension || slot.kind === 'input-attachment' || dimension === type.dimension;
   drawRule(fits, path, but(`a ${type.dimension} image`, dimension), 'viewType-07752');
   drawRule(info.kind === type.sampledKind, path, but(`${type.sampledKind} texels`, format), 'format-07753');
   if (type.multisampled !== image.samples > 1) {
@@ -52,17 +53,54 @@ function checkView(adapter: Adapter, view: ImageView, slot: Input, type: ImageTy
     throw new ValidationError(path, problem, [`VUID-RuntimeSpirv-samples-0872${type.multisampled ? 6 : 5}`]);
   }
   if (slot.kind !== 'storage-image') return;
-  if (type.format !== 0 && type.format !== info.vkFormat) {
-    throw new ValidationError(path, but(formatNamed(type.format), format)());
+  checkNoSwizzle(view.range, 'a storage image', path, 'VUID-VkWriteDescriptorSet-descriptorType-00336');
+  checkStorageFormat(slot, type.format, view, adapter.formatFeatures(format), path);
+}
+
+/** `declared` is the shader's `VkFormat`, and `features` are those of the view's format. */
+function checkStorageFormat(
+  slot: Input,
+  declared: number,
+  view: ImageView | BufferView,
+  features: bigint,
+  path: string,
+): void {
+  const { format } = view;
+  const isImage = view instanceof ImageView;
+  if (declared !== 0 && declared !== FORMATS[format].vkFormat) {
+    const { description } = isImage ? view.image : view;
+    throw new ValidationError(path, `the shader declares ${formatNamed(declared)}, but ${description} is ${format}`);
   }
-  const has = (bit: bigint): boolean => formatHas(adapter, format, bit);
-  const atomics = has(vk.FORMAT_FEATURE_2_STORAGE_IMAGE_ATOMIC_BIT);
-  drawRule(!slot.atomic || atomics, path, () => `${format} does not allow atomic operations`, 'None-02691');
+  const has = (bit: bigint): boolean => (features & bit) !== 0n;
+  const atomics = has(
+    isImage ? vk.FORMAT_FEATURE_2_STORAGE_IMAGE_ATOMIC_BIT : vk.FORMAT_FEATURE_2_STORAGE_TEXEL_BUFFER_ATOMIC_BIT,
+  );
+  drawRule(
+    !slot.atomic || atomics,
+    path,
+    () => `${format} does not allow atomic operations`,
+    isImage ? 'None-02691' : 'None-07888',
+  );
   const formatless = slot.written
     ? has(vk.FORMAT_FEATURE_2_STORAGE_WRITE_WITHOUT_FORMAT_BIT)
     : has(vk.FORMAT_FEATURE_2_STORAGE_READ_WITHOUT_FORMAT_BIT);
-  const vuid = slot.written ? 'OpTypeImage-07027' : 'OpTypeImage-07028';
-  drawRule(type.format !== 0 || formatless, path, () => `the shader must declare the format, ${format}`, vuid);
+  const vuid = `OpTypeImage-0${(isImage ? 7027 : 7029) + (slot.written ? 0 : 1)}`;
+  drawRule(declared !== 0 || formatless, path, () => `the shader must declare the format, ${format}`, vuid);
+}
+
+function checkTexels(bound: Bound, slot: Input, path: string): void {
+  const { resource: view } = bound;
+  if (!(view instanceof BufferView) || !slot.texels) throw wrongKind(bound, slot, path);
+  const { sampledKind, format: declared } = slot.texels;
+  const { format, features } = view;
+  const stores = slot.kind === 'storage-texel-buffer';
+  view.buffer.checkUsage(stores ? 'storage' : 'uniform', path);
+  const problem = (): string => `the shader declares ${sampledKind} texels, but ${view.description} is ${format}`;
+  drawRule(FORMATS[format].kind === sampledKind, path, problem, 'format-07753');
+  if (!stores) return;
+  const allowed = (features & vk.FORMAT_FEATURE_2_STORAGE_TEXEL_BUFFER_BIT) !== 0n;
+  checkRule(allowed, path, `an imageBuffer cannot be of ${format} on this adapter`);
+  checkStorageFormat(slot, declared, view, features, path);
 }
 
 export function checkBufferRange(limits: Limits, { offset, size }: Bound, slot: Input, path: string): void {
@@ -104,6 +142,7 @@ export function checkElement(device: VulkanDevice, bound: Bound, slot: Input, pa
   const isOpaque = resource instanceof OpaqueResource;
   if (isOpaque !== (slot.kind === 'acceleration-structure')) throw wrongKind(bound, slot, path);
   if (isOpaque) resource.checkBindable(path);
+  if (slot.texels || resource instanceof BufferView) checkTexels(bound, slot, path);
   if (slot.block) checkBlock(device.limits, bound, slot, path);
   const { hasSampler } = BINDING_KINDS[slot.kind];
   const sampler = hasSampler ? bound.sampler : undefined;
@@ -112,6 +151,7 @@ export function checkElement(device: VulkanDevice, bound: Bound, slot: Input, pa
   if (!slot.image || !hasImage) return { view: undefined, sampler };
   const image = resource instanceof Image ? resource : resource.image;
   if (slot.kind === 'storage-image') checkImageUsage(device, image, resource.format, 'storage', path);
+  else if (slot.kind === 'input-attachment') checkImageUsage(device, image, resource.format, 'attachment', path);
   else if (!(image.usageFlags & vk.IMAGE_USAGE_SAMPLED_BIT) || !device.adapter.formats[resource.format]?.sampled)
     checkImageUsage(device, image, resource.format, 'sampled', path);
   const view = viewOf(bound, slot) as ImageView;
@@ -140,6 +180,8 @@ export function checkSampling(adapter: Adapter, view: ImageView, sampler: Sample
   ) {
     throw new ValidationError(path, `${format} holds integers, so its borderColor can only be 'transparent-black'`);
   }
+  if (bordered && info.borderColor === vk.BORDER_COLOR_FLOAT_OPAQUE_BLACK)
+    checkNoSwizzle(range, "an image with an 'opaque-black' border", path);
   const comparable = has(vk.FORMAT_FEATURE_2_SAMPLED_IMAGE_DEPTH_COMPARISON_BIT);
   drawRule(!use.compares || comparable, path, () => `${format} cannot be compared as depth`, 'None-06479');
   const reduces = sampler.reduction !== 'weighted-average';

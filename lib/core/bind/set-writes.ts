@@ -25,7 +25,8 @@ export function addWrite(
   const sampler = BINDING_KINDS[input.kind].hasSampler ? (bound.sampler?.handle ?? 0) : 0;
   const offset = input.dynamic ? 0 : bound.offset;
   const size = input.kind === 'uniform-buffer' ? (input.plan?.size ?? 0) : bound.size;
-  writes.push(binding, element, 1, type, sampler, view?.handle ?? 0, bound.memory?.handle ?? 0);
+  const viewHandle = (input.texels ? bound.resource : view)?.handle ?? 0;
+  writes.push(binding, element, 1, type, sampler, viewHandle, bound.memory?.handle ?? 0);
   writes.push(offset % HIGH, Math.floor(offset / HIGH), size % HIGH, Math.floor(size / HIGH));
 }
 

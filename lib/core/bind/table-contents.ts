@@ -3,6 +3,7 @@ import type { Claim } from '../queue/lifetimes.js';
 import type { Queue } from '../queue/queue.js';
 import { uniqueId } from '../queue/tracked.js';
 import type { UseLog } from '../queue/use-log.js';
+import { BufferView } from '../resource/buffer-view.js';
 import { Buffer } from '../resource/buffer.js';
 import { type Image, ImageView } from '../resource/image.js';
 import { CLAIM } from '../resource/resource.js';
@@ -18,10 +19,18 @@ function kindOf({ resource, sampler, offset, size }: Bound): string {
     const sizeClass = size <= LARGEST_BLOCK ? size : 2 ** Math.ceil(Math.log2(size));
     return `${resource.usage.join()} ${sizeClass} ${offset % LARGEST_ALIGNMENT}`;
   }
+  if (resource instanceof BufferView) return `texels ${resource.format} ${resource.buffer.usage.join()}`;
   const view = resource instanceof ImageView ? resource.range : undefined;
   const image = resource instanceof ImageView ? resource.image : (resource as Image | undefined);
   const { dimension, format, layers = 0, mipLevels } = view ?? image?.shape ?? {};
-  const ofImage = [view?.aspectMask, dimension, format, layers === 6 || Math.min(layers, 2), mipLevels === 1];
+  const ofImage = [
+    view?.aspectMask,
+    !view?.swizzle,
+    dimension,
+    format,
+    layers === 6 || Math.min(layers, 2),
+    mipLevels === 1,
+  ];
   return [...ofImage, image?.samples, image?.usageFlags, sampler?.handle].join();
 }
 

@@ -1,6 +1,7 @@
 import type { ListNeeds } from '../bind/binder.js';
 import type { BlockArena } from '../memory/block-arena.js';
 import { Claim } from '../queue/lifetimes.js';
+import type { Tracked } from '../queue/tracked.js';
 import { CLAIM, Resource, type ResourceContext } from '../resource/resource.js';
 import type { Recorded } from './recording.js';
 import type { Replica } from './replica.js';
@@ -12,6 +13,7 @@ export class CommandList extends Resource {
   readonly #recorded: Recorded;
   readonly #replica: Replica | undefined;
   readonly #claims: readonly Claim[];
+  readonly #needs: ReadonlySet<Tracked>;
   readonly #checks: readonly (() => void)[];
   /** The lifetimes' `withdrawals` when the claims were last checked. */
   #checkedAt = -1;
@@ -29,6 +31,7 @@ export class CommandList extends Resource {
     super(context, new Claim(lifetimes, 'command list', label, { handle: 0, trash: [] }));
     this.#recorded = recorded;
     this.#replica = replica;
+    this.#needs = needs.objects;
     this.#claims = [...needs.objects].filter((each) => each instanceof Claim);
     this.#checks = [...needs.checks.values()];
     lifetimes.pin(this.#claims, this[CLAIM]);
@@ -43,6 +46,11 @@ export class CommandList extends Resource {
   /** @internal */
   get replica(): Replica | undefined {
     return this.#replica;
+  }
+
+  /** @internal All that its commands use. */
+  get needs(): ReadonlySet<Tracked> {
+    return this.#needs;
   }
 
   /** @internal Throws unless all that its commands use is still alive, and its tables still suit their shaders. */

@@ -1,5 +1,5 @@
 // Commands that copy, scale and clear images.
-import { checkOptions, expected, lookUp } from '../../base/check.js';
+import { checkBoolean, checkOptions, checkRule, expected, lookUp } from '../../base/check.js';
 import { UnsupportedError, ValidationError } from '../../base/errors.js';
 import type { VkImageCopy, VkOffset3D } from '../../binding/index.js';
 import * as vk from '../../binding/vk.js';
@@ -23,7 +23,7 @@ import { type FilterMode, FILTERS } from '../resource/sampler.js';
 export interface CopyImageOptions {
   /** Default: all of mip level 0. */
   from?: Region;
-  /** Where it goes; the size is that of `from`. */
+  /** Where it goes; the size is that of `from`, where a compressed block counts as one plain texel. */
   to?: Pick<Region, 'x' | 'y' | 'z' | 'mipLevel' | 'layer'>;
 }
 
@@ -33,6 +33,12 @@ export interface BlitOptions {
   to?: Region;
   /** Default: `'linear'`, where the format allows it. */
   filter?: FilterMode;
+  /** Mirrors it from left to right. */
+  flipX?: boolean;
+  /** Mirrors it from top to bottom. */
+  flipY?: boolean;
+  /** Mirrors a 3D image from front to back. */
+  flipZ?: boolean;
 }
 
 /** Whole levels and layers. What is left out is all of them. */
@@ -40,6 +46,8 @@ export type ClearOptions = Pick<Region, 'mipLevel' | 'layer' | 'layers'>;
 
 const GENERAL = vk.IMAGE_LAYOUT_GENERAL;
 const ORIGIN_OPTIONS = ['x', 'y', 'z', 'mipLevel', 'layer'];
+const FLIPS = { x: 'flipX', y: 'flipY', z: 'flipZ' } as const;
+const BLIT_OPTIONS = ['from', 'to', 'filter', ...Object.values(FLIPS)];
 const AXES = [
   ['x', 'width'],
   ['y', 'height'],
@@ -68,6 +76,28 @@ function corners(region: ImageRegion): VkOffset3D[] {
   return [origin(region), { x: region.x + region.width, y: region.y + region.height, z: region.z + region.depth }];
 }
 
+function mirroredCorners(source: Image, region: ImageRegion, options: BlitOptions): VkOffset3D[] {
+  const [start, end] = corners(region);
+  for (const axis of ['x', 'y', 'z'] as const) {
+    if (!checkBoolean(options[FLIPS[axis]] ?? false, FLIPS[axis])) continue;
+    const hasAxis = axis === 'x' || source.dimension === '3d' || (axis === 'y' && source.dimension !== '1d');
+    checkRule(hasAxis, FLIPS[axis], `a ${source.dimension} image has no ${axis} axis`);
+    [start[axis], end[axis]] = [end[axis], start[axis]];
+  }
+  return [start, end];
+}
+
+/** The size in the target of what is copied, block for block. A compressed image's last block may overhang its edge. */
+function sizeIn({ shape }: Image, from: ImageRegion, place: Region): Pick<Region, 'width' | 'height'> {
+  if (isCompressed(from.block) === isCompressed(shape.info)) return { width: from.width, height: from.height };
+  const rest = resolveRegion(shape, place, 'to');
+  const along = (size: 'width' | 'height', block: 'blockWidth' | 'blockHeight'): number => {
+    const whole = Math.ceil(from[size] / from.block[block]) * shape.info[block];
+    return whole - rest[size] < shape.info[block] ? Math.min(whole, rest[size]) : whole;
+  };
+  return { width: along('width', 'blockWidth'), height: along('height', 'blockHeight') };
+}
+
 function checkImages({ lifetimes }: Recording, source: Image, target: Image): void {
   checkResource(source, Image, lifetimes, 'source');
   checkResource(target, Image, lifetimes, 'target');
@@ -85,11 +115,8 @@ function sameSized(
   // The layers of a 2D image pair with the slices of a 3D one.
   const slices = from.depth * from.layers;
   const [depth, layers] = target.dimension === '3d' ? [slices, 1] : [1, slices];
-  const to = resolveRegion(
-    target.shape,
-    { ...checkOptions(place, 'to', ORIGIN_OPTIONS), width, height, depth, layers, aspect: given.aspect },
-    'to',
-  );
+  const size = sizeIn(target, from, checkOptions(place, 'to', ORIGIN_OPTIONS));
+  const to = resolveRegion(target.shape, { ...place, ...size, depth, layers, aspect: given.aspect }, 'to');
   if ((source.dimension === '1d') !== (target.dimension === '1d')) {
     throw new ValidationError('target', `a ${source.dimension} image cannot be copied to a ${target.dimension} one`);
   }
@@ -108,7 +135,8 @@ function sameSized(
 export function copyImage(recording: Recording, source: Image, target: Image, options: CopyImageOptions): void {
   checkImages(recording, source, target);
   const [a, b] = [source.shape.info, target.shape.info];
-  const sameBlocks = a.blockBytes === b.blockBytes && a.blockWidth === b.blockWidth && a.blockHeight === b.blockHeight;
+  const sameExtent = a.blockWidth === b.blockWidth && a.blockHeight === b.blockHeight;
+  const sameBlocks = a.blockBytes === b.blockBytes && (sameExtent || isCompressed(a) !== isCompressed(b));
   if (a.vkFormat !== b.vkFormat && !(isColor(a) && isColor(b) && sameBlocks)) {
     throw new ValidationError('target', `${source.format} cannot be copied to ${target.format}; blit converts formats`);
   }
@@ -134,7 +162,7 @@ export function blit(recording: Recording, source: Image, target: Image, options
   const { adapter } = recording.device;
   const [a, b] = [source.shape.info, target.shape.info];
   const filterable = isColor(a) && adapter.formats[source.format]?.filterable;
-  const { filter = filterable ? 'linear' : 'nearest' } = checkOptions(options, '', ['from', 'to', 'filter']);
+  const { filter = filterable ? 'linear' : 'nearest' } = checkOptions(options, '', BLIT_OPTIONS);
   const from = resolveRegion(source.shape, checkOptions(options.from ?? {}, 'from', REGION_OPTIONS), 'from');
   const to = resolveRegion(target.shape, checkOptions(options.to ?? {}, 'to', REGION_OPTIONS), 'to');
   if (lookUp(filter, 'filter', FILTERS) === FILTERS.linear && !filterable) {
@@ -157,7 +185,7 @@ export function blit(recording: Recording, source: Image, target: Image, options
   }
   const region = {
     srcSubresource: subresourceOf(from),
-    srcOffsets: corners(from),
+    srcOffsets: mirroredCorners(source, from, options),
     dstSubresource: subresourceOf(to),
     dstOffsets: corners(to),
   };

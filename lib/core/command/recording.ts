@@ -17,6 +17,8 @@ import { SEGMENT_WORDS, type Split } from '../queue/segments.js';
 import type { UseLog } from '../queue/use-log.js';
 import { addressOf, type Buffer } from '../resource/buffer.js';
 import { CLAIM, type Resource } from '../resource/resource.js';
+import { Counter } from './counts.js';
+import { DiscardLog, type Discards } from './discards.js';
 
 /** All that submitting needs. */
 export interface Recorded {
@@ -28,6 +30,8 @@ export interface Recorded {
   readonly directWrites: readonly HostRange[];
   /** One for each pair of timestamps. */
   readonly timers: readonly string[];
+  readonly counter: Counter | undefined;
+  readonly discards: Discards;
 }
 
 /** What is bound and pushed for one kind of pipeline. */
@@ -52,6 +56,9 @@ export class Recording implements BindContext {
   listNeeds: ListNeeds | undefined;
   withdrawalsBefore = 0;
   timers: string[] = [];
+  /** Undefined until something is counted. */
+  counter: Counter | undefined;
+  readonly discards: DiscardLog;
   /** The length of the stream at which to split it. */
   segmentEnd = SEGMENT_WORDS;
   #splits: Split[] = [];
@@ -71,6 +78,7 @@ export class Recording implements BindContext {
       push: new PushState(device.limits.maxPushConstantsSize, this.addressOf),
     });
     this.direct = new DirectWrites(host);
+    this.discards = new DiscardLog(uses);
     this.graphics = bindPoint();
     this.compute = bindPoint();
     this.#setsPerBatch = device.quirks.mapsEachSet ? MAPPED_SETS_PER_BATCH : 2 ** 30;
@@ -92,6 +100,8 @@ export class Recording implements BindContext {
       setLists: this.#setLists,
       directWrites: this.direct.ranges,
       timers,
+      counter: this.counter,
+      discards: this.discards.finish(stream, this.listNeeds !== undefined),
     };
   }
 
@@ -106,6 +116,8 @@ export class Recording implements BindContext {
     this.#setLists = [this.sets];
     this.listNeeds = this.#variant = undefined;
     this.timers = [];
+    this.counter = undefined;
+    this.discards.truncate(0);
     this.segmentEnd = SEGMENT_WORDS;
     this.#splits = [];
   }
@@ -113,6 +125,7 @@ export class Recording implements BindContext {
   /** Starts a dispatch, a copy or a pass. One that `waits` comes after all earlier work, whatever it uses. */
   beginScope(work: number, waits = false): void {
     this.#checkSize();
+    if (this.counter && !(work & Work.Compute)) this.counter.pause();
     this.uses.beginScope(this.stream, work, waits);
   }
 
@@ -121,6 +134,11 @@ export class Recording implements BindContext {
     this.beginScope(Work.Transfer);
     if (source) this.uses.use(source[CLAIM], false);
     this.uses.use(target[CLAIM], true);
+  }
+
+  /** Has the caller's draws and dispatches in `record` counted under `label`. */
+  count(label: string, record: () => void): void {
+    (this.counter ??= new Counter(this.device, this.stream)).within(label, record);
   }
 
   /** Notes an object that the commands need, but that has no contents to track. */
@@ -152,6 +170,7 @@ export class Recording implements BindContext {
   split(): void {
     const { stream, fillsBatch } = this;
     this.#checkSize();
+    this.counter?.pause();
     this.#splits.push({ ...stream.end, endsBatch: fillsBatch });
     if (fillsBatch) this.#setLists.push((this.sets = new SetList()));
     this.segmentEnd = stream.length + SEGMENT_WORDS;
@@ -175,6 +194,7 @@ export class Recording implements BindContext {
   /** Runs `record`, and takes its commands back if it throws, in case the caller catches that and goes on. */
   atomically(record: () => void): void {
     const { stream, timers, sets, segment, segmentEnd } = this;
+    const forgetCounts = this.counter?.checkpoint();
     const start = stream.end;
     const [timerCount, listCount, setCount] = [timers.length, this.#setLists.length, sets.sources.length];
     const { scopeCount } = this.uses;
@@ -183,6 +203,9 @@ export class Recording implements BindContext {
     } catch (error) {
       stream.truncate(start);
       this.uses.truncate(scopeCount);
+      this.discards.truncate(this.uses.useCount);
+      if (forgetCounts) forgetCounts();
+      else this.counter = undefined;
       sets.truncate(setCount);
       this.sets = sets;
       this.#setLists.length = listCount;

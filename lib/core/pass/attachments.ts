@@ -10,7 +10,7 @@ import type { Recording } from '../command/recording.js';
 import { FORMATS, isColor } from '../format/formats.js';
 import { checkViews, targetSignature, viewMaskOf } from '../pipeline/graphics-state.js';
 import { checkImageOrView, checkImageUsage, type Image, ImageView } from '../resource/image.js';
-import { rangesOverlap } from '../resource/view-range.js';
+import { checkNoSwizzle, rangesOverlap } from '../resource/view-range.js';
 import { mipSize } from '../format/region.js';
 import type { Labelled } from '../resource/resource.js';
 
@@ -23,6 +23,8 @@ interface Attachment {
   layer?: number;
   /** Receives the mean of a multisampled image's samples; for integers and depth, sample 0. */
   resolve?: Image | ImageView;
+  /** Only this pass needs what it draws there, so a tiler need not store it. Afterwards it reads as zero. */
+  discard?: boolean;
 }
 
 /** A colour target of a pass. */
@@ -42,7 +44,8 @@ export interface DepthAttachment extends Attachment {
 
 /** The options of `cmd.render`. */
 export interface RenderOptions extends Labelled, UsesBuffers {
-  color?: readonly ColorAttachment[];
+  /** By the output's location; `null` leaves a gap, as in the pipelines' `targets`. */
+  color?: readonly (ColorAttachment | null)[];
   depth?: DepthAttachment;
   /** Draws everything once for each of so many views, with pipelines that have the same. View n goes to layer n. */
   views?: number;
@@ -51,7 +54,7 @@ export interface RenderOptions extends Labelled, UsesBuffers {
 }
 
 export const RENDER_OPTIONS = ['label', 'uses', 'color', 'depth', 'size', 'views'];
-const COLOR_OPTIONS = ['image', 'mipLevel', 'layer', 'resolve', 'clear'];
+const COLOR_OPTIONS = ['image', 'mipLevel', 'layer', 'resolve', 'clear', 'discard'];
 const DEPTH_OPTIONS = [...COLOR_OPTIONS, 'clearStencil', 'readOnly'];
 
 /** What the attachments of one pass are checked with. */
@@ -62,11 +65,12 @@ interface TargetContext {
   readonly written: ImageView[];
 }
 
-interface Target {
+export interface Target {
   readonly view: ImageView;
   readonly resolve: ImageView | undefined;
   readonly clear: readonly number[] | undefined;
   readonly clearsAsFloat: boolean;
+  readonly discard: boolean;
 }
 
 export interface RenderTargets {
@@ -117,6 +121,7 @@ function targetView(
     if (is3d) throw new ValidationError(path, 'to render into a 3D image, give the image and a layer');
     recording.keep(given);
     const { range } = given;
+    checkNoSwizzle(range, 'an attachment', path);
     return viewOf(range.mipLevel, range.layer, range.layers, range.layers);
   }
   const beside = (option: string): string => path.replace(/\w+$/, option);
@@ -174,7 +179,8 @@ function checkAttachment(
       'a multisampled image resolves into a single-sampled one of its format',
     );
   }
-  return { view, resolve, clearsAsFloat: FORMATS[format].kind === 'float' };
+  const discard = attachment.discard !== undefined && checkBoolean(attachment.discard, `${path}.discard`);
+  return { view, resolve, discard, clearsAsFloat: FORMATS[format].kind === 'float' };
 }
 
 function depthSlots(context: TargetContext, depth: DepthAttachment | undefined): (Target | undefined)[] {
@@ -192,8 +198,8 @@ function depthSlots(context: TargetContext, depth: DepthAttachment | undefined):
 
 function isReadOnly(depth: DepthAttachment | undefined): boolean {
   if (depth?.readOnly === undefined || !checkBoolean(depth.readOnly, 'depth.readOnly')) return false;
-  if ((depth.clear ?? depth.clearStencil ?? depth.resolve) === undefined) return true;
-  throw new ValidationError('depth.readOnly', 'such an attachment can be neither cleared nor resolved');
+  if ((depth.clear ?? depth.clearStencil ?? depth.resolve) === undefined && !depth.discard) return true;
+  throw new ValidationError('depth.readOnly', 'such an attachment cannot be cleared, resolved or discarded');
 }
 
 function bareExtent({ limits }: VulkanDevice, size: RenderOptions['size']): ReturnType<typeof extentOf> {
@@ -210,7 +216,7 @@ function bareExtent({ limits }: VulkanDevice, size: RenderOptions['size']): Retu
 function findLayeredImage({ color = [], depth }: RenderOptions): string | undefined {
   const isLayered = ({ image, layer }: Attachment): boolean =>
     layer === undefined && !(image instanceof ImageView) && image.layers * image.depth > 1;
-  const index = color.findIndex(isLayered);
+  const index = color.findIndex((attachment) => attachment && isLayered(attachment));
   if (index >= 0) return `color[${index}].image`;
   return depth && isLayered(depth) ? 'depth.image' : undefined;
 }
@@ -221,11 +227,12 @@ export function checkTargets(recording: Recording, options: RenderOptions): Rend
   const viewCount = checkViews(recording.device, options.views);
   const context = { recording, viewCount, written };
   const colors = checkArray(options.color ?? [], 'color', 0, limits.maxColorAttachments).map(
-    (attachment, i): Target => {
-      const { view, resolve, clearsAsFloat } = checkAttachment(context, attachment, true, `color[${i}]`);
+    (attachment, i): Target | undefined => {
+      if (attachment === null) return undefined;
+      const { view, resolve, discard, clearsAsFloat } = checkAttachment(context, attachment, true, `color[${i}]`);
       const given = attachment.clear;
       const clear = given === undefined ? undefined : checkColor(given, FORMATS[view.format], `color[${i}].clear`);
-      return { view, resolve, clearsAsFloat, clear };
+      return { view, resolve, discard, clearsAsFloat, clear };
     },
   );
   const [depth, stencil] = depthSlots(context, options.depth);
@@ -242,7 +249,7 @@ export function checkTargets(recording: Recording, options: RenderOptions): Rend
   }
   const samples = written.at(0)?.image.samples ?? options.size?.samples ?? 1;
   const signature = targetSignature(
-    colors.map(({ view }) => view.format),
+    colors.map((target) => target?.view.format),
     (depth ?? stencil)?.view.format,
     samples,
     viewCount,
@@ -262,7 +269,15 @@ export function checkTargets(recording: Recording, options: RenderOptions): Rend
   };
 }
 
-const ATTACHMENT_WORDS = 9;
+const [HEAD_WORDS, ATTACHMENT_WORDS, STORE_WORD] = [7, 9, 4];
+
+/** Changes a recorded pass, which starts at this index, so that it does not store the attachments to discard. */
+export function dropStores({ words }: Stream, start: number, { slots }: RenderTargets): void {
+  slots.forEach((target, i) => {
+    if (target?.discard)
+      words[start + HEAD_WORDS + i * ATTACHMENT_WORDS + STORE_WORD] = vk.ATTACHMENT_STORE_OP_DONT_CARE;
+  });
+}
 
 /** A pass that has `restarted` keeps what it has drawn. Returns the index of the flags in the stream. */
 export function recordBeginRendering(
@@ -272,7 +287,7 @@ export function recordBeginRendering(
   restarted: boolean,
   pNext: readonly ChainedStruct[],
 ): number {
-  const start = stream.op(Op.BeginRendering, 7 + slots.length * ATTACHMENT_WORDS);
+  const start = stream.op(Op.BeginRendering, HEAD_WORDS + slots.length * ATTACHMENT_WORDS);
   const { words, floats } = stream;
   const colorCount = slots.length - 2;
   let at = start;

@@ -38,6 +38,7 @@ export function recordViewports(stream: Stream, viewports: readonly ViewportAndS
 
 const RECTANGLE_OPTIONS = ['x', 'y', 'width', 'height'];
 const VIEWPORT_OPTIONS = [...RECTANGLE_OPTIONS, 'minDepth', 'maxDepth'];
+const NO_BIAS = { depthBiasConstantFactor: 0, depthBiasSlopeFactor: 0, depthBiasClamp: 0 };
 const MAX_INT32 = 0x7fff_ffff;
 
 export class DynamicState {
@@ -46,6 +47,7 @@ export class DynamicState {
   readonly #whole: Required<Viewport>;
   #stencilReference = 0;
   #blendConstants = [0, 0, 0, 0];
+  #depthBias = NO_BIAS;
   #constantsRecorded = false;
 
   constructor(
@@ -97,6 +99,18 @@ export class DynamicState {
   setBlendConstant(color: Color): void {
     this.#blendConstants = checkColor(color, FORMATS.rgba32float, 'color');
     this.#constantsRecorded = false;
+  }
+
+  setDepthBias(bias: number, slopeScale: number, clamp: number): void {
+    this.#depthBias = {
+      depthBiasConstantFactor: checkNumber(bias, 'bias'),
+      depthBiasSlopeFactor: checkNumber(slopeScale, 'slopeScale'),
+      depthBiasClamp: checkNumber(clamp, 'clamp'),
+    };
+  }
+
+  recordDepthBias(stream: Stream): void {
+    stream.call('vkCmdSetDepthBias', this.#depthBias);
   }
 
   viewports(count: number): ViewportAndScissor[] {

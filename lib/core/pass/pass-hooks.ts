@@ -42,6 +42,8 @@ export interface PassControl {
 export interface PassHooks {
   /** Runs before the first draw, and after the pipeline, the segment, a viewport or a scissor changes. */
   beforeDraw(pipeline: GraphicsPipeline): void;
+  /** Runs after each `beforeDraw`, and inside Vulkan's pass. Returning true has it run before the next draw too. */
+  insidePass?(pipeline: GraphicsPipeline): boolean;
   /** These become methods of the `RenderPass`. */
   readonly commands?: Readonly<Record<string, (...args: never[]) => void>>;
 }

@@ -23,6 +23,7 @@ import { checkImageOrView, type Image, type ImageView } from '../resource/image.
 import { checkResource, CLAIM } from '../resource/resource.js';
 import { rangesOverlap, type ViewRange } from '../resource/view-range.js';
 import { checkTargets, recordBeginRendering, type RenderOptions, type RenderTargets } from './attachments.js';
+import { noteIfOverwritten, recordDiscards } from './discarding.js';
 import { DynamicState, recordViewports, type ViewportAndScissor } from './dynamic-state.js';
 import { PassBindings } from './pass-bindings.js';
 import type { Interlude, PassControl, PassHooks, RenderHooks } from './pass-hooks.js';
@@ -35,8 +36,17 @@ export const Changed = {
   Bindings: 8,
   Vertices: 16,
   Constants: 32,
-  All: 63,
+  /** Nothing in particular, but the next draw must not take the quick way. */
+  Other: 64,
+  All: 127,
 } as const;
+
+/** What sets a draw apart from a plain one. */
+export interface SpecialDraw {
+  /** Those that hold its arguments. */
+  readonly buffers: readonly Claim[];
+  readonly ofMeshes: boolean;
+}
 
 export class PassState implements PassControl {
   changed: number = Changed.All;
@@ -58,8 +68,9 @@ export class PassState implements PassControl {
   /** Since Vulkan's pass last began: whether a shader has stored to a resource, and whether one has used a table or an address. */
   #shadersWrote = false;
   #usedTable = false;
-  /** The index of its latest `VkRenderingFlags` in the stream. */
-  #flags = 0;
+  /** Where it begins in the stream, and where it resumes; each is the index of a `VkRenderingFlags`. */
+  #starts: number[] = [];
+  readonly #discards: boolean;
 
   constructor(
     readonly recording: Recording,
@@ -69,6 +80,8 @@ export class PassState implements PassControl {
   ) {
     this.targets = checkTargets(recording, options);
     keepUsedBuffers(recording, options.uses);
+    this.#discards = this.targets.slots.some((target) => target?.discard);
+    recording.discards.isActive ||= this.#discards;
     this.dynamic = new DynamicState(recording.device.limits, this.targets);
     this.vertices = new VertexState(recording, this.targets.viewCount > 0);
     this.#binder = recording.graphics.binder;
@@ -81,11 +94,16 @@ export class PassState implements PassControl {
     }
   }
 
+  get pipeline(): GraphicsPipeline | undefined {
+    return this.#pipeline;
+  }
+
   end(): void {
     this.bindings.checkNames();
     // A pass with no draw still clears and resolves.
     if (!this.#hasBegun) this.#open();
     this.#close();
+    if (this.#discards) recordDiscards(this.recording, this.targets, this.#starts);
   }
 
   setPipeline(value: GraphicsPipeline): void {
@@ -100,7 +118,7 @@ export class PassState implements PassControl {
   }
 
   /** Brings the GPU's state up to date for a draw. */
-  prepare(indirect?: Claim): void {
+  prepare(special?: SpecialDraw): void {
     const pipeline = this.#pipeline;
     if (!pipeline) throw new ValidationError('pipeline', 'call setPipeline before drawing');
     if (this.changed & Changed.Vertices) this.vertices.fit(pipeline.state.vertexLayout.slots);
@@ -110,28 +128,59 @@ export class PassState implements PassControl {
       !this.#shadersWrote &&
       !this.recording.needsSplit &&
       !pipeline.layout.variants.areSeveral;
-    if (!isUsual) this.#prepareState(pipeline, indirect);
+    if (!isUsual) this.#prepareState(pipeline, special);
     else if (this.changed & Changed.Bindings) this.#binder.resolve();
     if (this.changed & Changed.Vertices) this.vertices.record();
     const suspects = this.changed & Changed.Bindings ? this.#binder.record() : 0;
     if (suspects !== 0) this.#checkSets(suspects);
-    if (indirect) this.recording.uses.use(indirect, false);
+    if (special) for (const buffer of special.buffers) this.recording.uses.use(buffer, false);
     this.changed = 0;
-    if (isUsual || !pipeline.layout.writes) return;
-    // A draw that writes is followed by one that may depend on it, so that one must come through here too.
-    this.#shadersWrote = true;
-    this.changed = Changed.Bindings;
+    if (!isUsual) this.#finishState(pipeline);
   }
 
-  #prepareState(pipeline: GraphicsPipeline, indirect: Claim | undefined): void {
+  /** The last step before a draw that did not take the quick way. It decides whether the next one may. */
+  #finishState(pipeline: GraphicsPipeline): void {
+    const { layout, state, hidesGeometry } = pipeline;
+    // With a mesh pipeline, a plain draw has to come here to be refused.
+    if (state.drawsMeshes) this.changed |= Changed.Other;
+    for (const hooks of this.hooks) if (hooks.insidePass?.(pipeline)) this.changed |= Changed.Other;
+    if (layout.writes) {
+      // A draw that writes is followed by one that may depend on it, so that one must come through here too.
+      this.#shadersWrote = true;
+      this.changed |= Changed.Bindings;
+    }
+    const { counter } = this.recording;
+    if (!counter) return;
+    const { changed } = this;
+    // Until the count runs, as resuming it may be refused.
+    this.changed |= Changed.Other;
+    const work = state.drawsMeshes ? 'meshes' : hidesGeometry ? 'hidden-geometry' : 'vertices';
+    counter.resume(work, this.targets.viewCount);
+    this.changed = changed;
+  }
+
+  count(label: string, record: () => void): void {
+    this.changed |= Changed.Other;
+    try {
+      this.recording.count(label, record);
+    } finally {
+      this.changed |= Changed.Other;
+    }
+  }
+
+  #prepareState(pipeline: GraphicsPipeline, special: SpecialDraw | undefined): void {
     const { recording } = this;
-    const { layout } = pipeline;
+    const { layout, state } = pipeline;
+    if (state.drawsMeshes !== (special?.ofMeshes ?? false)) {
+      const problem = state.drawsMeshes ? 'has a mesh shader, so use drawMeshTasks' : 'has no mesh shader';
+      throw new ValidationError('pipeline', `${pipeline.description} ${problem}`);
+    }
     if (recording.needsSplit) this.#split();
     if (this.changed & (Changed.Viewports | Changed.Hooks)) {
       for (const hooks of this.hooks) hooks.beforeDraw(pipeline);
     }
     if (this.changed & Changed.Bindings) this.#resolveSets(layout);
-    if (this.#isOpen && (this.#shadersWrote || layout.writes) && this.#dependsOnEarlierDraw(layout, indirect))
+    if (this.#isOpen && (this.#shadersWrote || layout.writes) && this.#dependsOnEarlierDraw(layout, special))
       this.#close();
     if (!this.#isOpen) this.#open();
     const { changed } = this;
@@ -143,6 +192,8 @@ export class PassState implements PassControl {
     }
     if (changed & Changed.Viewports) recordViewports(recording.stream, this.viewports);
     if (changed & Changed.Constants) this.dynamic.recordConstants(recording.stream);
+    if (state.hasDynamicBias && changed & (Changed.Pipeline | Changed.Constants))
+      this.dynamic.recordDepthBias(recording.stream);
   }
 
   #checkFits({ description, state, choosesLayer }: GraphicsPipeline): void {
@@ -169,16 +220,20 @@ export class PassState implements PassControl {
     const { uses } = recording;
     this.#restarted = this.#hasBegun;
     recording.beginScope(Work.Draw, this.#restarted);
-    for (const view of targets.written) uses.use(view.image[CLAIM], true);
+    for (const view of targets.written) {
+      if (recording.discards.isActive && !this.#restarted) noteIfOverwritten(recording, targets, view);
+      uses.use(view.image[CLAIM], true);
+    }
     if (targets.readOnly) uses.use(targets.readOnly.image[CLAIM], false);
     for (const claim of this.#extraReads) uses.use(claim, false);
     this.#shadersWrote = this.#usedTable = false;
+    this.#starts = [];
     this.#beginRendering(0);
     this.#isOpen = this.#hasBegun = true;
   }
 
   #beginRendering(flags: number): void {
-    this.#flags = recordBeginRendering(this.recording.stream, flags, this.targets, this.#restarted, this.#pNext);
+    this.#starts.push(recordBeginRendering(this.recording.stream, flags, this.targets, this.#restarted, this.#pNext));
     this.changed |= Changed.Pipeline | Changed.Bindings | Changed.Vertices;
     this.#binder.bindAgain();
     this.vertices.bindAgain();
@@ -186,6 +241,7 @@ export class PassState implements PassControl {
   }
 
   #close(): void {
+    this.recording.counter?.pause();
     if (this.#isOpen) this.recording.stream.op(Op.EndRendering, 0);
     this.#isOpen = false;
   }
@@ -194,7 +250,7 @@ export class PassState implements PassControl {
     const { recording } = this;
     // Within a batch, Vulkan can suspend a pass, which stores and resolves nothing, and stays in its scope.
     const suspends = this.#isOpen && !recording.fillsBatch;
-    if (suspends) recording.stream.words[this.#flags] |= vk.RENDERING_SUSPENDING_BIT;
+    if (suspends) recording.stream.words[this.#starts[this.#starts.length - 1]] |= vk.RENDERING_SUSPENDING_BIT;
     this.#close();
     recording.split();
     if (suspends) this.#beginRendering(vk.RENDERING_RESUMING_BIT);
@@ -238,14 +294,14 @@ export class PassState implements PassControl {
   }
 
   /** Vulkan has no barrier inside a pass, so such a draw needs the pass to end first. */
-  #dependsOnEarlierDraw(layout: PipelineLayout, indirect: Claim | undefined): boolean {
+  #dependsOnEarlierDraw(layout: PipelineLayout, special: SpecialDraw | undefined): boolean {
     const { uses, device } = this.recording;
     if (this.#shadersWrote && device.quirks.dropsCoveredStores) return true;
     const sets = this.#binder.sets.slice(0, layout.sets.length);
     // An address may lead anywhere, and a table may hold anything.
     if (layout.addressAccess !== 'none') return true;
     if (this.#usedTable || (this.#shadersWrote && sets.some((set) => set instanceof TableSet))) return true;
-    const reads = [...this.vertices.buffers(), ...this.#extraReads, ...(indirect ? [indirect] : [])];
+    const reads = [...this.vertices.buffers(), ...this.#extraReads, ...(special?.buffers ?? [])];
     return (
       sets.some((set) =>
         set.uses.some(

@@ -1,21 +1,20 @@
 import type { Bytes } from '../../base/bytes.js';
-import { checkInteger } from '../../base/check.js';
+import { checkInteger, checkString } from '../../base/check.js';
 import { ValidationError } from '../../base/errors.js';
 import { Op } from '../../binding/index.js';
-import { type Buffer, checkAligned, checkBuffer } from '../resource/buffer.js';
+import { runCallback } from '../command/callback.js';
+import type { Buffer } from '../resource/buffer.js';
 import type { Color } from '../format/clear-value.js';
 import type { Bindings } from '../bind/table.js';
-import type { Claim } from '../queue/lifetimes.js';
-import { CLAIM } from '../resource/resource.js';
 import type { Rectangle, Viewport } from './dynamic-state.js';
+import { type DrawCount, drawIndirect, INDIRECT_DRAWS } from './indirect-draws.js';
+import { drawMeshTasks } from './mesh-draws.js';
 import { Changed, type PassState } from './pass-state.js';
 import type { GraphicsPipeline } from '../pipeline/pipeline.js';
 import type { PushValues } from '../pipeline/push.js';
 import type { ByAnyName, Exactly, PipelineTypes } from '../pipeline/typed.js';
 import type { IndexFormat } from './vertex-state.js';
 
-const DRAW_BYTES = 16;
-const DRAW_INDEXED_BYTES = 20;
 const PLURALS = { vertex: 'vertices', index: 'indices', instance: 'instances' };
 
 // A draw's checks come down to comparisons; its errors are built apart, so that all of it can be inlined.
@@ -143,6 +142,19 @@ export class RenderPass {
     state.changed |= Changed.Constants;
   }
 
+  /** For pipelines with `depthBias: 'dynamic'`; the others keep their own. Default: zero. */
+  setDepthBias(bias: number, slopeScale = 0, clamp = 0): void {
+    const state = this.#state;
+    if (clamp) state.recording.device.requireFeature('depthBiasClamp', 'A clamp of the depth bias');
+    state.dynamic.setDepthBias(bias, slopeScale, clamp);
+    state.changed |= Changed.Constants;
+  }
+
+  /** Counts what the draws of `record` do. The submit's result has that under `counts[label]`. */
+  count(label: string, record: (pass: RenderPass) => void): void {
+    this.#state.count(checkString(label, 'label'), () => runCallback(record, this));
+  }
+
   /** Draws vertices in order. */
   draw(vertexCount: number, instanceCount = 1, firstVertex = 0, firstInstance = 0): void {
     const { vertices, recording } = this.#prepare(instanceCount, firstInstance);
@@ -173,14 +185,24 @@ export class RenderPass {
   }
 
   /** Makes `count` draws, each from four 32-bit words of `buffer`: the arguments of `draw`. */
-  drawIndirect(buffer: Buffer, offset = 0, count = 1): void {
-    this.#drawIndirect(Op.DrawIndirect, DRAW_BYTES, buffer, offset, count);
+  drawIndirect(buffer: Buffer, offset = 0, count: DrawCount = 1): void {
+    drawIndirect(this.#state, INDIRECT_DRAWS.vertices, buffer, offset, count);
   }
 
   /** Makes `count` draws, each from five 32-bit words of `buffer`: the arguments of `drawIndexed`. */
-  drawIndexedIndirect(buffer: Buffer, offset = 0, count = 1): void {
+  drawIndexedIndirect(buffer: Buffer, offset = 0, count: DrawCount = 1): void {
     this.#checkIndexed();
-    this.#drawIndirect(Op.DrawIndexedIndirect, DRAW_INDEXED_BYTES, buffer, offset, count);
+    drawIndirect(this.#state, INDIRECT_DRAWS.indices, buffer, offset, count);
+  }
+
+  /** Launches workgroups of the pipeline's task shader, or of its mesh shader if it has none. */
+  drawMeshTasks(x: number, y = 1, z = 1): void {
+    drawMeshTasks(this.#state, [x, y, z]);
+  }
+
+  /** Makes `count` draws, each from three 32-bit words of `buffer`: the arguments of `drawMeshTasks`. */
+  drawMeshTasksIndirect(buffer: Buffer, offset = 0, count: DrawCount = 1): void {
+    drawIndirect(this.#state, INDIRECT_DRAWS.meshes, buffer, offset, count);
   }
 
   #checkIndexed(): void {
@@ -188,24 +210,13 @@ export class RenderPass {
     throw new ValidationError('indexBuffer', 'call setIndexBuffer first', ['VUID-vkCmdDrawIndexed-None-07312']);
   }
 
-  #prepare(instanceCount: number, firstInstance: number, indirect?: Claim): PassState {
+  #prepare(instanceCount: number, firstInstance: number): PassState {
     const state = this.#state;
     const { stream, segmentEnd } = state.recording;
-    if (state.changed !== 0 || indirect || stream.length >= segmentEnd) state.prepare(indirect);
+    if (state.changed !== 0 || stream.length >= segmentEnd) state.prepare();
     const limit = state.vertices.instanceLimit;
     if (!fits(firstInstance, instanceCount, limit)) throw misfit('instance', firstInstance, instanceCount, limit);
     if (state.push.dirty) state.push.record(stream);
     return state;
-  }
-
-  #drawIndirect(op: Op, stride: number, buffer: Buffer, offset: number, count: number): void {
-    const { device, lifetimes, stream } = this.#state.recording;
-    checkBuffer(buffer, lifetimes, 'indirect', 'buffer');
-    if (checkInteger(count, 'count', 0, device.limits.maxDrawIndirectCount) === 0) return;
-    buffer.checkRange(offset, count * stride, 'offset', 'count');
-    checkAligned(offset, 4, 'offset', 'VUID-vkCmdDrawIndirect-offset-02710');
-    this.#prepare(0, 0, buffer[CLAIM]);
-    const at = stream.opOnBuffer(op, buffer.handle, offset, 1);
-    stream.words[at] = count;
   }
 }

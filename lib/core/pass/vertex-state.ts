@@ -10,11 +10,12 @@ import { CLAIM } from '../resource/resource.js';
 import type { VertexSlot } from '../pipeline/vertex-layout.js';
 
 const INDEX_FORMATS = {
+  uint8: { type: vk.INDEX_TYPE_UINT8, bytes: 1 },
   uint16: { type: vk.INDEX_TYPE_UINT16, bytes: 2 },
   uint32: { type: vk.INDEX_TYPE_UINT32, bytes: 4 },
 };
 
-/** The type of an index. */
+/** The type of an index. `'uint8'` needs the feature `indexTypeUint8`. */
 export type IndexFormat = keyof typeof INDEX_FORMATS;
 
 /** It is filled again by each call that sets it. */
@@ -79,12 +80,18 @@ export class VertexState {
         ? INDEX_FORMATS.uint16
         : format === 'uint32'
           ? INDEX_FORMATS.uint32
-          : lookUp(format, 'format', INDEX_FORMATS);
+          : this.#rareFormat(format);
     const available = buffer.checkRange(offset, size, 'offset', 'size');
     if (offset !== 0) checkAligned(offset, bytes, 'offset', 'VUID-vkCmdBindIndexBuffer-offset-08783');
     this.indexLimit = Math.min(Math.floor(available / bytes), MAX_UINT32);
     this.#indices.operand = type;
     this.#indices.set(buffer, offset, available);
+  }
+
+  #rareFormat(format: IndexFormat): (typeof INDEX_FORMATS)[IndexFormat] {
+    const info = lookUp(format, 'format', INDEX_FORMATS);
+    this.recording.device.requireFeature('indexTypeUint8', `The index format '${format}'`);
+    return info;
   }
 
   /** For when the commands have lost their state, or begin another scope. */

@@ -3,7 +3,14 @@ import * as vk from '../../binding/vk.js';
 import type { BindingKind } from '../../shader/index.js';
 
 /** The groups in which Vulkan limits descriptors, as in `maxPerStageDescriptorSamplers`. */
-export const LIMIT_GROUPS = ['UniformBuffers', 'StorageBuffers', 'Samplers', 'SampledImages', 'StorageImages'] as const;
+export const LIMIT_GROUPS = [
+  'UniformBuffers',
+  'StorageBuffers',
+  'Samplers',
+  'SampledImages',
+  'StorageImages',
+  'InputAttachments',
+] as const;
 
 interface KindInfo {
   /** Its `VkDescriptorType`. */
@@ -25,6 +32,24 @@ export const BINDING_KINDS: Readonly<Record<BindingKind, KindInfo>> = {
     type: vk.DESCRIPTOR_TYPE_STORAGE_BUFFER,
     countsAs: ['StorageBuffers'],
     wanted: 'a buffer',
+    hasSampler: false,
+  },
+  'uniform-texel-buffer': {
+    type: vk.DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER,
+    countsAs: ['SampledImages'],
+    wanted: 'a view from createBufferView',
+    hasSampler: false,
+  },
+  'storage-texel-buffer': {
+    type: vk.DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER,
+    countsAs: ['StorageImages'],
+    wanted: 'a view from createBufferView',
+    hasSampler: false,
+  },
+  'input-attachment': {
+    type: vk.DESCRIPTOR_TYPE_INPUT_ATTACHMENT,
+    countsAs: ['InputAttachments'],
+    wanted: 'an attachment of the pass',
     hasSampler: false,
   },
   sampler: { type: vk.DESCRIPTOR_TYPE_SAMPLER, countsAs: ['Samplers'], wanted: 'a sampler', hasSampler: true },

@@ -1,6 +1,7 @@
 // What callers bind, and what an extension may add to the rules for it.
 import type { Bytes } from '../../base/bytes.js';
 import type { BlockValues } from '../format/block-plan.js';
+import type { BufferView } from '../resource/buffer-view.js';
 import type { Buffer } from '../resource/buffer.js';
 import type { Image, ImageView } from '../resource/image.js';
 import type { OpaqueResource } from '../resource/opaque-resource.js';
@@ -22,7 +23,7 @@ export interface CombinedSampler {
 }
 
 /** What one descriptor takes. */
-export type BindingResource = Buffer | BufferRange | Image | ImageView | Sampler | CombinedSampler;
+export type BindingResource = Buffer | BufferRange | BufferView | Image | ImageView | Sampler | CombinedSampler;
 
 type BindingElement = BindingResource | OpaqueResource | BlockValues | Bytes;
 

@@ -45,11 +45,15 @@ export interface PipelineDraft extends Draft<Pipeline>, BindingRules {
 /** The same object later reaches the `shaders` hook. */
 export interface GraphicsDraft extends PipelineDraft {
   readonly info: GraphicsInfo;
+  /** 0 without multiview. */
+  readonly views: number;
 }
 
 export interface PipelineHooks extends AddsOptions<'graphicsPipeline'> {
   /** Runs during the call that creates the pipeline, so that later changes to `options` have no effect. */
   graphicsPipeline?(draft: GraphicsDraft, options: GraphicsPipelineOptions): void;
+  /** Runs before `shaders`, and may replace the caller's own. The caller then binds what the new ones declare. */
+  sources?(draft: GraphicsDraft, shaders: Shader[]): Promise<void> | void;
   /** Runs for every pipeline, once its shaders are compiled. */
   shaders?(draft: PipelineDraft): Promise<void> | void;
 }
@@ -118,19 +122,21 @@ export async function createGraphicsPipeline(
   lifetimes.checkOpen();
   const label = labelOf(options);
   const state = checkGraphicsState(device, options);
-  const draft: GraphicsDraft = { ...emptyDraft(), info: state.info };
+  const draft: GraphicsDraft = { ...emptyDraft(), info: state.info, views: state.views };
   for (const extension of extensions) extension.graphicsPipeline?.(draft, options);
   const required = (stage: string): boolean =>
-    stage === 'vertex' || (stage.startsWith('tess') && state.topology === 'patch-list');
+    stage === (state.drawsMeshes ? 'mesh' : 'vertex') || (stage.startsWith('tess') && state.topology === 'patch-list');
   const stages = GRAPHICS_STAGES.filter((stage) => options[stage] !== undefined || required(stage));
   const shaders = await Promise.all(stages.map((stage) => loadShader(options[stage] as ShaderInput, stage, stage)));
-  checkStages(device.limits, shaders, state);
+  checkStages(device.adapter, shaders, state);
+  for (const extension of extensions) await extension.sources?.(draft, shaders);
   const compiled = await compile(context, label, shaders, draft, {
     command: 'vkCreateGraphicsPipelines',
     info: (pStages) => ({ ...draft.info, pStages }),
   });
   for (const [name, input] of compiled.layout.inputByName) if (input?.plan) layouts.plans.register(name, input.plan);
-  return finish(new GraphicsPipeline(compiled, state), draft);
+  const hidesGeometry = !stages.includes('geometry') && draft.shaders.some(({ stage }) => stage === 'geometry');
+  return finish(new GraphicsPipeline(compiled, state, hidesGeometry), draft);
 }
 
 export async function createComputePipeline(

@@ -6,9 +6,10 @@ import {
   checkNumber,
   checkOneOf,
   checkOptions,
+  checkRule,
   lookUp,
 } from '../../base/check.js';
-import { ValidationError } from '../../base/errors.js';
+import { UnsupportedError, ValidationError } from '../../base/errors.js';
 import type {
   ChainedStruct,
   VkGraphicsPipelineCreateInfo,
@@ -25,6 +26,8 @@ import {
   depthBiasState,
   type DepthStencilState,
   depthStencilState,
+  type LogicOp,
+  logicState,
   usesSecondSource,
 } from './output-state.js';
 import { type Extensible, type Labelled, uncheckedChain } from '../resource/resource.js';
@@ -46,6 +49,10 @@ const TOPOLOGIES = {
 const CULL_MODES = { none: vk.CULL_MODE_NONE, front: vk.CULL_MODE_FRONT_BIT, back: vk.CULL_MODE_BACK_BIT };
 const FRONT_FACES = { ccw: vk.FRONT_FACE_COUNTER_CLOCKWISE, cw: vk.FRONT_FACE_CLOCKWISE };
 const POLYGON_MODES = { fill: vk.POLYGON_MODE_FILL, line: vk.POLYGON_MODE_LINE };
+const CONSERVATIVE_MODES = {
+  overestimate: vk.CONSERVATIVE_RASTERIZATION_MODE_OVERESTIMATE_EXT,
+  underestimate: vk.CONSERVATIVE_RASTERIZATION_MODE_UNDERESTIMATE_EXT,
+};
 
 /** How vertices make primitives. */
 export type Topology = keyof typeof TOPOLOGIES;
@@ -55,7 +62,7 @@ export interface PrimitiveState {
   /** Default: `'triangle-list'`, or `'patch-list'` with tessellation. An index of all ones restarts a strip or fan. */
   topology?: Topology;
   /** Accepted as in WebGPU; the index buffer's own format decides. */
-  stripIndexFormat?: 'uint16' | 'uint32';
+  stripIndexFormat?: 'uint8' | 'uint16' | 'uint32';
   /** Default: `'none'`. */
   cullMode?: keyof typeof CULL_MODES;
   /** As the picture is seen, with row 0 at the top. Default: `'ccw'`. */
@@ -64,48 +71,55 @@ export interface PrimitiveState {
   unclippedDepth?: boolean;
   polygonMode?: keyof typeof POLYGON_MODES;
   lineWidth?: number;
+  /** Covers every pixel that a primitive touches, or only those wholly inside it. Needs `VK_EXT_conservative_rasterization`. */
+  conservative?: keyof typeof CONSERVATIVE_MODES;
   /** The vertices in each patch. Default: 3. */
   patchControlPoints?: number;
 }
 
 /** The options of `createGraphicsPipeline`. */
 export interface GraphicsPipelineOptions extends Labelled, Extensible {
-  vertex: ShaderInput;
+  /** Give this or `mesh`. */
+  vertex?: ShaderInput;
   tessellationControl?: ShaderInput;
   tessellationEvaluation?: ShaderInput;
   geometry?: ShaderInput;
+  /** Launches the workgroups of `mesh`. */
+  task?: ShaderInput;
+  /** Makes primitives, in place of the vertex buffers and the four stages that read them. Needs the feature `meshShader`. */
+  mesh?: ShaderInput;
   /** May be left out of a pipeline that only writes depth. */
   fragment?: ShaderInput;
   vertexBuffers?: readonly (VertexBufferLayout | null)[];
   primitive?: PrimitiveState;
-  targets?: readonly ColorTarget[];
+  /** By the output's location; `null` leaves a gap, as in the pass. */
+  targets?: readonly (ColorTarget | null)[];
+  /** Takes the place of blending. Float and sRGB targets are written as without it. */
+  logicOp?: LogicOp;
   depthStencil?: DepthStencilState;
   /** Default: 1. */
   samples?: number;
   sampleMask?: number;
   alphaToCoverage?: boolean;
+  /** The least share of a pixel's samples that are each shaded on their own, from 0 to 1. Default: 0. */
+  minSampleShading?: number;
   /** How many viewports `gl_ViewportIndex` chooses among. Default: 1. */
   viewports?: number;
   /** Draws each primitive once for each of so many views, which `gl_ViewIndex` tells apart. The pass needs the same. */
   views?: number;
 }
 
-export const GRAPHICS_STAGES = [
-  'vertex',
-  'tessellationControl',
-  'tessellationEvaluation',
-  'geometry',
-  'fragment',
-] as const;
+const VERTEX_STAGES = ['vertex', 'tessellationControl', 'tessellationEvaluation', 'geometry'] as const;
+export const GRAPHICS_STAGES = [...VERTEX_STAGES, 'task', 'mesh', 'fragment'] as const;
 
 export const GRAPHICS_OPTIONS = [
   ...GRAPHICS_STAGES,
   ...['label', 'vertexBuffers', 'primitive', 'targets', 'depthStencil', 'samples', 'sampleMask', 'alphaToCoverage'],
-  ...['viewports', 'views', 'uncheckedNext'],
+  ...['logicOp', 'minSampleShading', 'viewports', 'views', 'uncheckedNext'],
 ];
 const PRIMITIVE_OPTIONS = [
   ...['topology', 'stripIndexFormat', 'cullMode', 'frontFace', 'unclippedDepth', 'polygonMode', 'lineWidth'],
-  'patchControlPoints',
+  ...['conservative', 'patchControlPoints'],
 ];
 
 /** Every state struct is present, but for the stages and the layout. */
@@ -115,7 +129,10 @@ export interface GraphicsState {
   readonly info: GraphicsInfo;
   readonly vertexLayout: VertexLayout;
   readonly topology: Topology;
-  readonly colorFormats: readonly Format[];
+  readonly drawsMeshes: boolean;
+  readonly hasTaskStage: boolean;
+  readonly hasDynamicBias: boolean;
+  readonly colorFormats: readonly (Format | undefined)[];
   readonly depthFormat: Format | undefined;
   readonly samples: number;
   readonly viewports: number;
@@ -126,13 +143,13 @@ export interface GraphicsState {
 }
 
 export function targetSignature(
-  colors: readonly Format[],
+  colors: readonly (Format | undefined)[],
   depth: Format | undefined,
   samples: number,
   views: number,
 ): string {
   const sameDepth = depth?.replace('24plus', '32float') ?? 'no depth';
-  return `[${colors.join(', ')}], ${sameDepth}, ${samples} sample${samples > 1 ? 's' : ''}${views > 0 ? `, views: ${views}` : ''}`;
+  return `[${colors.map((format) => format ?? 'null').join(', ')}], ${sameDepth}, ${samples} sample${samples > 1 ? 's' : ''}${views > 0 ? `, views: ${views}` : ''}`;
 }
 
 /** The `views` of a pipeline or a pass; 0 where it has none. */
@@ -143,6 +160,31 @@ export function checkViews({ adapter }: VulkanDevice, views: number | undefined)
 
 export function viewMaskOf(views: number): number {
   return 2 ** views - 1;
+}
+
+/** Whether a mesh shader makes the primitives. */
+function checkMeshStages(device: VulkanDevice, options: GraphicsPipelineOptions, views: number): boolean {
+  const { task, mesh, vertexBuffers, primitive } = options;
+  if ((task ?? mesh) === undefined) return false;
+  device.requireFeature('meshShader', 'A mesh shader');
+  if (task !== undefined) device.requireFeature('taskShader', 'A task shader');
+  if (views > 0) device.requireFeature('multiviewMeshShader', 'A mesh shader with `views`');
+  const problem = 'a pipeline with a mesh shader takes its primitives from that alone';
+  for (const stage of VERTEX_STAGES)
+    checkRule(options[stage] === undefined, stage, problem, 'VUID-VkGraphicsPipelineCreateInfo-pStages-02095');
+  checkRule(!vertexBuffers?.length, 'vertexBuffers', problem);
+  checkRule(primitive?.topology === undefined, 'primitive.topology', problem);
+  return true;
+}
+
+function conservativeChain(device: VulkanDevice, mode: PrimitiveState['conservative']): ChainedStruct[] {
+  if (mode === undefined) return [];
+  const conservativeRasterizationMode = lookUp(mode, 'primitive.conservative', CONSERVATIVE_MODES);
+  const { name, properties } = device.adapter;
+  device.requireExtension('VK_EXT_conservative_rasterization', 'primitive.conservative');
+  if (mode === 'underestimate' && !properties.primitiveUnderestimation)
+    throw new UnsupportedError(`${name} cannot underestimate primitives.`, "Use 'overestimate', or another adapter.");
+  return [{ sType: 'VkPipelineRasterizationConservativeStateCreateInfoEXT', conservativeRasterizationMode }];
 }
 
 function primitiveState(
@@ -159,9 +201,10 @@ function primitiveState(
   if (tessellates !== (topology === 'patch-list')) {
     throw new ValidationError('primitive.topology', "'patch-list' and the tessellation shaders go together");
   }
-  checkOneOf(state.stripIndexFormat ?? 'uint32', 'primitive.stripIndexFormat', ['uint16', 'uint32']);
+  checkOneOf(state.stripIndexFormat ?? 'uint32', 'primitive.stripIndexFormat', ['uint8', 'uint16', 'uint32']);
   const { lineWidthRange, maxTessellationPatchSize } = device.limits;
   const pRasterizationState = {
+    pNext: conservativeChain(device, state.conservative),
     cullMode: lookUp(state.cullMode ?? 'none', 'primitive.cullMode', CULL_MODES),
     frontFace: lookUp(state.frontFace ?? 'ccw', 'primitive.frontFace', FRONT_FACES),
     polygonMode: lookUp(polygonMode, 'primitive.polygonMode', POLYGON_MODES),
@@ -178,9 +221,17 @@ function primitiveState(
   return [topology, { pInputAssemblyState, pRasterizationState, pTessellationState: { patchControlPoints } }];
 }
 
-function multisampleState(options: GraphicsPipelineOptions, samples: number): VkPipelineMultisampleStateCreateInfo {
-  const { sampleMask, alphaToCoverage = false } = options;
+function multisampleState(
+  device: VulkanDevice,
+  options: GraphicsPipelineOptions,
+  samples: number,
+): VkPipelineMultisampleStateCreateInfo {
+  const { sampleMask, alphaToCoverage = false, minSampleShading = 0 } = options;
+  const sampleShadingEnable = checkNumber(minSampleShading, 'minSampleShading', 0, 1) > 0;
+  if (sampleShadingEnable) device.requireFeature('sampleRateShading', 'minSampleShading');
   return {
+    sampleShadingEnable,
+    minSampleShading,
     rasterizationSamples: samples,
     pSampleMask: sampleMask === undefined ? undefined : [checkInteger(sampleMask, 'sampleMask'), 0xffff_ffff],
     alphaToCoverageEnable: checkBoolean(alphaToCoverage, 'alphaToCoverage'),
@@ -197,6 +248,7 @@ export function checkGraphicsState(device: VulkanDevice, options: GraphicsPipeli
     device.requireFeature('multiviewGeometryShader', 'A geometry shader with `views`');
   if (views > 0 && options.tessellationControl !== undefined)
     device.requireFeature('multiviewTessellationShader', 'Tessellation with `views`');
+  const drawsMeshes = checkMeshStages(device, options, views);
   const targets = checkArray(options.targets ?? [], 'targets', 0, limits.maxColorAttachments);
   const pAttachments = targets.map((target, i) => blendState(device, target, samples, `targets[${i}]`));
   if (pAttachments.some(usesSecondSource)) {
@@ -204,27 +256,31 @@ export function checkGraphicsState(device: VulkanDevice, options: GraphicsPipeli
     checkArray(targets, 'targets', 1, limits.maxFragmentDualSrcAttachments);
   }
   const pDepthStencilState = depthStencil === undefined ? {} : depthStencilState(device, depthStencil, samples);
-  if (targets.length === 0 && !depthStencil) {
+  if (!targets.some(Boolean) && !depthStencil) {
     checkOneOf(
       samples,
       'samples',
       SAMPLE_COUNTS.filter((count) => count & limits.framebufferNoAttachmentsSampleCounts),
     );
   }
-  const colorFormats = targets.map(({ format }) => format);
+  const colorFormats = targets.map((target) => target?.format);
   const depthFormat = depthStencil?.format;
   const formatWith = (aspect: number): number =>
     depthFormat && FORMATS[depthFormat].aspects & aspect ? FORMATS[depthFormat].vkFormat : vk.FORMAT_UNDEFINED;
-  const vertexLayout = checkVertexLayout(limits, options.vertexBuffers ?? []);
+  const vertexLayout = checkVertexLayout(device, options.vertexBuffers ?? []);
   const [topology, primitive] = primitiveState(device, options);
-  const dynamic = [vk.DYNAMIC_STATE_BLEND_CONSTANTS, vk.DYNAMIC_STATE_STENCIL_REFERENCE];
+  const dynamic: number[] = [vk.DYNAMIC_STATE_BLEND_CONSTANTS, vk.DYNAMIC_STATE_STENCIL_REFERENCE];
+  const hasDynamicBias = depthStencil?.depthBias === 'dynamic';
+  if (hasDynamicBias) dynamic.push(vk.DYNAMIC_STATE_DEPTH_BIAS);
   const info: GraphicsInfo = {
     ...primitive,
     pNext: [
       {
         sType: 'VkPipelineRenderingCreateInfo',
         viewMask: viewMaskOf(views),
-        pColorAttachmentFormats: colorFormats.map((format) => FORMATS[format].vkFormat),
+        pColorAttachmentFormats: colorFormats.map((format) =>
+          format ? FORMATS[format].vkFormat : vk.FORMAT_UNDEFINED,
+        ),
         depthAttachmentFormat: formatWith(vk.IMAGE_ASPECT_DEPTH_BIT),
         stencilAttachmentFormat: formatWith(vk.IMAGE_ASPECT_STENCIL_BIT),
       },
@@ -232,11 +288,24 @@ export function checkGraphicsState(device: VulkanDevice, options: GraphicsPipeli
     ],
     pVertexInputState: vertexLayout.info,
     pViewportState: { viewportCount: viewports, scissorCount: viewports },
-    pMultisampleState: multisampleState(options, samples),
+    pMultisampleState: multisampleState(device, options, samples),
     pDepthStencilState,
-    pColorBlendState: { pAttachments },
+    pColorBlendState: { pAttachments, ...logicState(device, options.logicOp, targets) },
     pDynamicState: { pDynamicStates: [vk.DYNAMIC_STATE_VIEWPORT, vk.DYNAMIC_STATE_SCISSOR, ...dynamic] },
   };
   const signature = targetSignature(colorFormats, depthFormat, samples, views);
-  return { info, vertexLayout, topology, colorFormats, depthFormat, samples, viewports, views, signature };
+  return {
+    info,
+    vertexLayout,
+    topology,
+    drawsMeshes,
+    hasTaskStage: options.task !== undefined,
+    hasDynamicBias,
+    colorFormats,
+    depthFormat,
+    samples,
+    viewports,
+    views,
+    signature,
+  };
 }

@@ -1,8 +1,18 @@
 // WebGPU's blending and depth-stencil state.
-import { checkBoolean, checkInteger, checkNumber, checkOptions, expected, lookUp } from '../../base/check.js';
+import {
+  checkBoolean,
+  checkInteger,
+  checkNumber,
+  checkOneOf,
+  checkOptions,
+  checkRule,
+  expected,
+  lookUp,
+} from '../../base/check.js';
 import { ValidationError } from '../../base/errors.js';
 import type {
   VkPipelineColorBlendAttachmentState,
+  VkPipelineColorBlendStateCreateInfo,
   VkPipelineDepthStencilStateCreateInfo,
   VkPipelineRasterizationStateCreateInfo,
   VkStencilOpState,
@@ -50,6 +60,16 @@ const STENCIL_OPERATIONS = {
   'decrement-wrap': vk.STENCIL_OP_DECREMENT_AND_WRAP,
 };
 
+/** In the order of `VkLogicOp`. */
+// prettier-ignore
+const LOGIC_OPS = [
+  'clear', 'and', 'and-reverse', 'copy', 'and-inverted', 'no-op', 'xor', 'or',
+  'nor', 'equivalent', 'invert', 'or-reverse', 'copy-inverted', 'or-inverted', 'nand', 'set',
+] as const;
+
+/** How the bits of an output join those in the target, by the names of `VkLogicOp`. */
+export type LogicOp = (typeof LOGIC_OPS)[number];
+
 /** How colour or alpha is blended. The default replaces it. */
 export interface BlendComponent {
   operation?: keyof typeof BLEND_OPERATIONS;
@@ -84,7 +104,8 @@ export interface DepthStencilState {
   stencilBack?: StencilFace;
   stencilReadMask?: number;
   stencilWriteMask?: number;
-  depthBias?: number;
+  /** With `'dynamic'`, `pass.setDepthBias` gives this and the next two. */
+  depthBias?: number | 'dynamic';
   depthBiasSlopeScale?: number;
   depthBiasClamp?: number;
 }
@@ -124,10 +145,11 @@ export function usesSecondSource(state: VkPipelineColorBlendAttachmentState): bo
 
 export function blendState(
   device: VulkanDevice,
-  target: ColorTarget,
+  target: ColorTarget | null,
   samples: number,
   path: string,
 ): VkPipelineColorBlendAttachmentState {
+  if (target === null) return { colorWriteMask: 0 };
   const { format, blend, writeMask = 0xf } = checkOptions(target, path, ['format', 'blend', 'writeMask']);
   checkTargetFormat(device, format, true, samples, `${path}.format`);
   const colorWriteMask = checkInteger(writeMask, `${path}.writeMask`, 0, 0xf);
@@ -141,6 +163,21 @@ export function blendState(
   const [alphaBlendOp, srcAlphaBlendFactor, dstAlphaBlendFactor] = blendComponent(blend.alpha, `${path}.blend.alpha`);
   const color = { colorBlendOp, srcColorBlendFactor, dstColorBlendFactor };
   return { blendEnable: true, colorWriteMask, ...color, alphaBlendOp, srcAlphaBlendFactor, dstAlphaBlendFactor };
+}
+
+export function logicState(
+  device: VulkanDevice,
+  logicOp: LogicOp | undefined,
+  targets: readonly (ColorTarget | null)[],
+): VkPipelineColorBlendStateCreateInfo {
+  if (logicOp === undefined) return {};
+  checkOneOf(logicOp, 'logicOp', LOGIC_OPS);
+  device.requireFeature('logicOp', 'logicOp');
+  const blending = targets.findIndex((target) => target?.blend !== undefined);
+  checkRule(blending < 0, `targets[${blending}].blend`, 'logicOp takes the place of blending, in every target');
+  const applies = targets.some((target) => target && !/float|srgb/.test(target.format));
+  checkRule(applies, 'logicOp', 'it needs a target of integers or normalized integers, and not sRGB');
+  return { logicOpEnable: true, logicOp: LOGIC_OPS.indexOf(logicOp) };
 }
 
 function stencilFace(state: DepthStencilState, side: 'stencilFront' | 'stencilBack'): VkStencilOpState {
@@ -200,6 +237,15 @@ export function depthBiasState(
   device: VulkanDevice,
   state: Partial<DepthStencilState> = {},
 ): VkPipelineRasterizationStateCreateInfo {
+  if (state.depthBias === 'dynamic') {
+    const isAlone = (state.depthBiasSlopeScale ?? state.depthBiasClamp) === undefined;
+    checkRule(
+      isAlone,
+      'depthStencil.depthBias',
+      "with 'dynamic', setDepthBias gives the slope scale and the clamp too",
+    );
+    return { depthBiasEnable: true };
+  }
   const [depthBiasConstantFactor, depthBiasSlopeFactor, depthBiasClamp] = (
     ['depthBias', 'depthBiasSlopeScale', 'depthBiasClamp'] as const
   ).map((name) => checkNumber(state[name] ?? 0, `depthStencil.${name}`));

@@ -159,7 +159,10 @@ export class Layouts {
     let dynamicLeft = this.device.limits.maxDescriptorSetUniformBuffersDynamic;
     // Spelt out, so that every input has one shape in V8: a draw reads these fields.
     return slots.map(
-      ({ set, binding, names, kind, length, written, atomic, block, image, key, path, stages, count }, index) => ({
+      (
+        { set, binding, names, kind, length, written, atomic, block, image, texels, key, path, stages, count },
+        index,
+      ) => ({
         set,
         binding,
         names,
@@ -169,6 +172,7 @@ export class Layouts {
         atomic,
         block,
         image,
+        texels,
         key,
         path,
         stages,

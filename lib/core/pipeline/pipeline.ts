@@ -69,10 +69,12 @@ export class GraphicsPipeline<T extends PipelineTypes = PipelineTypes> extends P
   static readonly noun = 'a pipeline from `await createGraphicsPipeline()`';
   readonly #state: GraphicsState;
   readonly #choosesLayer: boolean;
+  readonly #hidesGeometry: boolean;
 
   /** @internal */
-  constructor(compiled: Compiled, state: GraphicsState) {
+  constructor(compiled: Compiled, state: GraphicsState, hidesGeometry: boolean) {
     super(compiled);
+    this.#hidesGeometry = hidesGeometry;
     this.#state = state;
     this.#choosesLayer = compiled.shaders.some(
       ({ stage, reflection }) => stage !== 'fragment' && reflection.builtIns.has('Layer'),
@@ -91,6 +93,11 @@ export class GraphicsPipeline<T extends PipelineTypes = PipelineTypes> extends P
   /** @internal Whether its shaders write `gl_Layer`. */
   get choosesLayer(): boolean {
     return this.#choosesLayer;
+  }
+
+  /** @internal Whether it has a geometry stage that an extension added. */
+  get hidesGeometry(): boolean {
+    return this.#hidesGeometry;
   }
 
   /** The number of samples that it rasterizes with. */

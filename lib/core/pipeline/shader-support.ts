@@ -21,10 +21,10 @@ const SHADER_EXTENSIONS: ReadonlySet<string> = new Set(Object.entries({
     'ray_query', 'ray_tracing_maintenance1', 'ray_tracing_pipeline', 'ray_tracing_position_fetch',
   ],
   EXT: [
-    'conservative_rasterization', 'fragment_density_map', 'fragment_shader_interlock', 'post_depth_coverage',
-    'shader_atomic_float', 'shader_atomic_float2', 'shader_float8', 'shader_image_atomic_int64', 'shader_long_vector',
-    'shader_replicated_composites', 'shader_stencil_export', 'shader_subgroup_ballot', 'shader_subgroup_partitioned',
-    'shader_subgroup_vote', 'shader_tile_image', 'shader_viewport_index_layer',
+    'conservative_rasterization', 'fragment_density_map', 'fragment_shader_interlock', 'mesh_shader',
+    'post_depth_coverage', 'shader_atomic_float', 'shader_atomic_float2', 'shader_float8', 'shader_image_atomic_int64',
+    'shader_long_vector', 'shader_replicated_composites', 'shader_stencil_export', 'shader_subgroup_ballot',
+    'shader_subgroup_partitioned', 'shader_subgroup_vote', 'shader_tile_image', 'shader_viewport_index_layer',
   ],
   AMD: [
     'gcn_shader', 'gpu_shader_half_float', 'gpu_shader_int16', 'shader_ballot', 'shader_early_and_late_fragment_tests',

@@ -33,7 +33,8 @@ function join(slot: Slot, added: Slot): Slot {
   const isOpen = areArrays && slot.count * added.count === 0;
   const sized = isLoneSampler(slot) || (isOpen && added.count === 0) ? added : slot;
   const countsFit = slot.count === added.count || isOpen || isLoneSampler(slot) || isLoneSampler(added);
-  const imagesDiffer = slot.image && added.image && JSON.stringify(slot.image) !== JSON.stringify(added.image);
+  const [a, b] = [slot, added].map(({ image, texels }) => JSON.stringify(image ?? texels));
+  const imagesDiffer = a && b && a !== b;
   if ((slot.kind !== added.kind && !combines) || imagesDiffer || !countsFit) {
     const problem = `it and ${added.path} are both at set ${slot.set}, binding ${slot.binding}, but differ in type`;
     throw new ValidationError(slot.path, problem);

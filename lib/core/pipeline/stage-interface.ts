@@ -1,7 +1,8 @@
 // Whether a graphics pipeline's stages fit one another, its vertex buffers and its targets.
-import { ValidationError } from '../../base/errors.js';
+import { UnsupportedError, ValidationError } from '../../base/errors.js';
 import type { InterfaceSlot, Shader } from '../../shader/index.js';
-import type { Limits } from '../adapter/adapter.js';
+import * as vk from '../../binding/vk.js';
+import type { Adapter, Limits } from '../adapter/adapter.js';
 import { FORMATS } from '../format/formats.js';
 import type { GraphicsState } from './graphics-state.js';
 import { usesSecondSource, usesSourceAlpha } from './output-state.js';
@@ -30,6 +31,10 @@ function checkLink(from: Shader, to: Shader): void {
     const output = from.reflection.outputs.find(
       (each) => each.location === input.location && each.component === input.component && each.patch === input.patch,
     );
+    if (output && output.perPrimitive !== input.perPrimitive) {
+      const problem = `the input ${named(input)} must be perprimitiveEXT in both stages, or in neither`;
+      throw new ValidationError(to.stage, problem, ['VUID-RuntimeSpirv-OpVariable-08746']);
+    }
     if (output?.kind === input.kind && output.bits === input.bits && output.components >= input.components) continue;
     const problem = output
       ? `is ${typeName(input)}, but the ${from.stage} shader writes ${typeName(output)} there`
@@ -52,6 +57,7 @@ function checkLocations(limits: Limits, { stage, reflection }: Shader): void {
     const problem = `${named(beyond)} is past this stage's last location, ${(max >> 2) - 1}`;
     throw new ValidationError(stage, problem, ['VUID-RuntimeSpirv-Location-06272']);
   }
+  if (stage === 'mesh') return;
   const perVertex = reflection.outputs.reduce((sum, { components }) => sum + components, builtInOutputs);
   const roomFor = Math.floor(limits.maxGeometryTotalOutputComponents / perVertex);
   const modeLimits = {
@@ -76,27 +82,40 @@ function primitiveOf(shaders: readonly Shader[], { topology }: GraphicsState): s
   return lines ? 'InputLines' : 'Triangles';
 }
 
-function checkPrimitives(shaders: readonly Shader[], state: GraphicsState): void {
+function checkPrimitives(adapter: Adapter, shaders: readonly Shader[], state: GraphicsState): void {
   const primitive = primitiveOf(shaders, state);
   const last = shaders.findLast(({ stage }) => stage !== 'fragment') as Shader;
   const { executionModes, builtIns } = last.reflection;
   if (last.stage === 'geometry' && !executionModes.has(primitive)) {
     throw new ValidationError('geometry', `its input layout does not fit the topology '${state.topology}'`);
   }
-  const drawsPoints = last.stage === 'geometry' ? executionModes.has('OutputPoints') : primitive === 'InputPoints';
+  const emits = last.stage === 'geometry' || last.stage === 'mesh';
+  const drawsPoints = emits ? executionModes.has('OutputPoints') : primitive === 'InputPoints';
   if (drawsPoints && !builtIns.has('PointSize')) {
     throw new ValidationError(last.stage, 'points are drawn, so this shader must write gl_PointSize');
   }
+  const { pNext, polygonMode } = state.info.pRasterizationState ?? {};
+  if (!pNext?.length || adapter.properties.conservativePointAndLineRasterization) return;
+  const drawsLines = emits
+    ? executionModes.has('OutputLineStrip') || executionModes.has('OutputLinesEXT')
+    : primitive.includes('Lines');
+  if (drawsPoints || drawsLines || polygonMode !== vk.POLYGON_MODE_FILL)
+    throw new UnsupportedError(
+      `${adapter.name} rasterizes only filled triangles conservatively.`,
+      'Draw those, or leave out `primitive.conservative`.',
+    );
 }
 
 /** Also masks what the shader does not write, which Vulkan would leave undefined. */
 function fitTargets(fragment: Shader | undefined, { colorFormats, info }: GraphicsState): void {
   const outputs = fragment?.reflection.outputs ?? [];
   info.pColorBlendState?.pAttachments?.forEach((blend, location) => {
+    const format = colorFormats[location];
+    if (format === undefined) return;
     const own = outputs.filter((output) => output.location === location);
-    const wrong = own.find(({ kind }) => kind !== FORMATS[colorFormats[location]].kind);
+    const wrong = own.find(({ kind }) => kind !== FORMATS[format].kind);
     if (wrong) {
-      const problem = `the output ${named(wrong)} is ${typeName(wrong)}, which ${colorFormats[location]} cannot hold`;
+      const problem = `the output ${named(wrong)} is ${typeName(wrong)}, which ${format} cannot hold`;
       throw new ValidationError(`targets[${location}].format`, problem);
     }
     if (usesSecondSource(blend) && !own.some(({ index }) => index === 1)) {
@@ -134,14 +153,14 @@ function checkViewBuiltIns({ stage, reflection: { builtIns } }: Shader, { views 
   }
 }
 
-export function checkStages(limits: Limits, shaders: readonly Shader[], state: GraphicsState): void {
+export function checkStages(adapter: Adapter, shaders: readonly Shader[], state: GraphicsState): void {
   for (const shader of shaders) {
-    checkLocations(limits, shader);
+    checkLocations(adapter.limits, shader);
     checkViewBuiltIns(shader, state);
   }
   checkVertexInputs(shaders[0], state);
   for (let i = 1; i < shaders.length; i++) checkLink(shaders[i - 1], shaders[i]);
-  checkPrimitives(shaders, state);
+  checkPrimitives(adapter, shaders, state);
   fitTargets(
     shaders.find(({ stage }) => stage === 'fragment'),
     state,

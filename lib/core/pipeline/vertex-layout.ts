@@ -1,19 +1,17 @@
 // WebGPU's vertex buffer layouts.
 import { checkArray, checkInteger, checkOptions, expected, lookUp } from '../../base/check.js';
-import { ValidationError } from '../../base/errors.js';
+import { UnsupportedError, ValidationError } from '../../base/errors.js';
 import type { VkPipelineVertexInputStateCreateInfo } from '../../binding/index.js';
 import * as vk from '../../binding/vk.js';
 import type { NumericKind } from '../../shader/index.js';
-import type { Limits } from '../adapter/adapter.js';
+import type { VulkanDevice } from '../adapter/vulkan-device.js';
 import { checkAligned } from '../resource/buffer.js';
 import { type Format, type FormatInfo, FORMATS } from '../format/formats.js';
 
-type Small = `${'uint' | 'sint' | 'unorm' | 'snorm'}${8 | 16}` | 'float16';
-type Wide = `${'uint' | 'sint' | 'float'}32`;
+type Component = `${'uint' | 'sint' | 'unorm' | 'snorm'}${8 | 16}` | 'float16' | `${'uint' | 'sint' | 'float'}32`;
 
-/** The type of a vertex attribute, by WebGPU's name. */
-export type VertexFormat =
-  `${Small}${'' | 'x2' | 'x4'}` | `${Wide}${'' | 'x2' | 'x3' | 'x4'}` | 'unorm10-10-10-2' | 'unorm8x4-bgra';
+/** The type of a vertex attribute, by WebGPU's name. Not every adapter has three components of 8 or 16 bits. */
+export type VertexFormat = `${Component}${'' | 'x2' | 'x3' | 'x4'}` | 'unorm10-10-10-2' | 'unorm8x4-bgra';
 
 /** One input of the vertex shader. */
 export interface VertexAttribute {
@@ -51,16 +49,18 @@ function vertexFormats(): Record<string, AttributeType> {
   const formats: Record<string, AttributeType> = {
     'unorm10-10-10-2': { ...FORMATS.rgb10a2unorm, alignment: 4 },
     'unorm8x4-bgra': { ...FORMATS.bgra8unorm, alignment: 1 },
-    uint32x3: { vkFormat: vk.FORMAT_R32G32B32_UINT, kind: 'uint', blockBytes: 12, alignment: 4 },
-    sint32x3: { vkFormat: vk.FORMAT_R32G32B32_SINT, kind: 'int', blockBytes: 12, alignment: 4 },
-    float32x3: { vkFormat: vk.FORMAT_R32G32B32_SFLOAT, kind: 'float', blockBytes: 12, alignment: 4 },
   };
   // The rest are image formats under other names: rg16float is float16x2.
   for (const name of Object.keys(FORMATS)) {
     const [, channels, bits, type] = /^(r|rg|rgba)(8|16|32)([a-z]+)$/.exec(name) ?? [];
     if (!type) continue;
     const count = channels.length > 1 ? `x${channels.length}` : '';
-    formats[`${type}${bits}${count}`] = { ...FORMATS[name as Format], alignment: Number(bits) / 8 };
+    const info = { ...FORMATS[name as Format], alignment: Number(bits) / 8 };
+    formats[`${type}${bits}${count}`] = info;
+    if (channels !== 'r') continue;
+    // Vulkan lists the same types in the same order for each number of channels.
+    const vkFormat = info.vkFormat + 2 * (FORMATS[`rg${bits}${type}` as Format].vkFormat - info.vkFormat);
+    formats[`${type}${bits}x3`] = { ...info, vkFormat, blockBytes: info.blockBytes * 3 };
   }
   return formats;
 }
@@ -68,7 +68,15 @@ function vertexFormats(): Record<string, AttributeType> {
 let formats: Record<string, AttributeType> | undefined;
 const STEP_MODES = { vertex: vk.VERTEX_INPUT_RATE_VERTEX, instance: vk.VERTEX_INPUT_RATE_INSTANCE };
 
-export function checkVertexLayout(limits: Limits, buffers: readonly (VertexBufferLayout | null)[]): VertexLayout {
+function checkSupport(device: VulkanDevice, format: VertexFormat, { vkFormat }: AttributeType): void {
+  const isOptional = /(8|16)x3$/.test(format);
+  if (!isOptional || device.bufferFeatures(vkFormat) & vk.FORMAT_FEATURE_2_VERTEX_BUFFER_BIT) return;
+  const remedy = `Pad each element, and use '${format.replace(/3$/, '4')}'.`;
+  throw new UnsupportedError(`${device.adapter.name} does not support the vertex format ${format}.`, remedy);
+}
+
+export function checkVertexLayout(device: VulkanDevice, buffers: readonly (VertexBufferLayout | null)[]): VertexLayout {
+  const { limits } = device;
   const types = (formats ??= vertexFormats());
   const bindings: { binding: number; stride: number; inputRate: number }[] = [];
   const attributes: { location: number; binding: number; format: number; offset: number }[] = [];
@@ -86,6 +94,7 @@ export function checkVertexLayout(limits: Limits, buffers: readonly (VertexBuffe
       const at = `${path}.attributes[${i}]`;
       checkOptions(attribute, at, ['shaderLocation', 'offset', 'format']);
       const type = lookUp(attribute.format, `${at}.format`, types);
+      checkSupport(device, attribute.format, type);
       const offset = checkInteger(attribute.offset, `${at}.offset`, 0, limits.maxVertexInputAttributeOffset);
       const location = checkInteger(
         attribute.shaderLocation,

@@ -1,9 +1,9 @@
 // The options of `createView`, checked and completed.
-import { checkInteger, checkOneOf, expected } from '../../base/check.js';
+import { checkInteger, checkOneOf, checkRule, expected } from '../../base/check.js';
 import type { VkImageViewCreateInfo } from '../../binding/index.js';
 import * as vk from '../../binding/vk.js';
 import type { ImageType } from '../../shader/index.js';
-import { type Format, FORMATS } from '../format/formats.js';
+import { type Format, FORMATS, isColor } from '../format/formats.js';
 import { type Aspect, aspectOf } from '../format/region.js';
 import type { ImageShape } from './image-shape.js';
 import type { Extensible, Labelled } from './resource.js';
@@ -25,10 +25,12 @@ export interface ViewOptions extends Labelled, Extensible {
   layer?: number;
   /** Default: as many as a dimension that is no array takes; else one if `layer` is given, else all. */
   layers?: number;
+  /** What a sampler gives as red, green, blue and alpha: four of `rgba01`, as in `'rrr1'`. Default: `'rgba'`. */
+  swizzle?: string;
 }
 
 export const VIEW_OPTIONS = [
-  ...['label', 'dimension', 'format', 'aspect'],
+  ...['label', 'dimension', 'format', 'aspect', 'swizzle'],
   ...['mipLevel', 'mipLevels', 'layer', 'layers', 'uncheckedNext'],
 ];
 
@@ -41,12 +43,15 @@ export interface ViewRange {
   readonly mipLevels: number;
   readonly layer: number;
   readonly layers: number;
+  /** Undefined where each channel is itself. */
+  readonly swizzle?: string;
 }
 
 export function isSameRange(a: ViewRange, b: ViewRange): boolean {
   const sameTexels =
     a.mipLevel === b.mipLevel && a.mipLevels === b.mipLevels && a.layer === b.layer && a.layers === b.layers;
-  return sameTexels && a.dimension === b.dimension && a.format === b.format && a.aspectMask === b.aspectMask;
+  const sameChannels = a.format === b.format && a.aspectMask === b.aspectMask && a.swizzle === b.swizzle;
+  return sameTexels && sameChannels && a.dimension === b.dimension;
 }
 
 const VIEW_TYPES = {
@@ -79,6 +84,22 @@ function defaultDimension(image: ImageShape, layers: number): ViewDimension {
   return layers > 1 ? `${base}-array` : base;
 }
 
+/** In the order of `VkComponentSwizzle`, from `ZERO` on. */
+const SWIZZLE_SOURCES = '01rgba';
+
+function checkSwizzle(swizzle: unknown, { info }: ImageShape): string | undefined {
+  if (swizzle === undefined || swizzle === 'rgba') return undefined;
+  if (typeof swizzle !== 'string' || !/^[rgba01]{4}$/.test(swizzle))
+    throw expected('swizzle', "four of the characters 'rgba01'", swizzle);
+  // For depth and stencil, Vulkan 1.3 leaves the constant 1 undefined, but their alpha is 1.
+  return isColor(info) ? swizzle : swizzle.replaceAll('1', 'a').replace(/[gb]/g, '0');
+}
+
+/** For the uses that Vulkan gives no swizzle. */
+export function checkNoSwizzle({ swizzle }: ViewRange, use: string, path: string, ...vuids: string[]): void {
+  checkRule(swizzle === undefined, path, () => `${use} cannot be a view with a swizzle`, ...vuids);
+}
+
 export function checkViewRange({ shape }: { readonly shape: ImageShape }, options: ViewOptions): ViewRange {
   const asked =
     options.dimension === undefined
@@ -96,7 +117,8 @@ export function checkViewRange({ shape }: { readonly shape: ImageShape }, option
   }
   const format = checkOneOf(options.format ?? shape.format, 'format', [shape.format, ...shape.viewFormats]);
   const aspectMask = aspectOf(shape.info, options.aspect, 'aspect');
-  return { dimension, format, aspectMask, mipLevel, mipLevels, layer, layers };
+  const swizzle = checkSwizzle(options.swizzle, shape);
+  return { dimension, format, aspectMask, mipLevel, mipLevels, layer, layers, swizzle };
 }
 
 /** Whether two views of one image show some texel in common. A 3D view shows every slice. */
@@ -110,14 +132,17 @@ export function rangesOverlap(a: ViewRange, b: ViewRange): boolean {
 }
 
 /** Equal for ranges that are the same. */
-export function rangeKey({ dimension, format, aspectMask, mipLevel, mipLevels, layer, layers }: ViewRange): string {
-  return `${dimension} ${format} ${aspectMask} ${mipLevel} ${mipLevels} ${layer} ${layers}`;
+export function rangeKey(range: ViewRange): string {
+  const { dimension, format, aspectMask, mipLevel, mipLevels, layer, layers, swizzle } = range;
+  return `${dimension} ${format} ${aspectMask} ${mipLevel} ${mipLevels} ${layer} ${layers} ${swizzle}`;
 }
 
 export function viewCreateInfo(image: number, range: ViewRange): VkImageViewCreateInfo {
-  const { dimension, format, aspectMask, mipLevel, mipLevels, layer, layers } = range;
+  const { dimension, format, aspectMask, mipLevel, mipLevels, layer, layers, swizzle = '' } = range;
+  const [r, g, b, a] = Array.from(swizzle, (source) => vk.COMPONENT_SWIZZLE_ZERO + SWIZZLE_SOURCES.indexOf(source));
   return {
     image,
+    components: swizzle ? { r, g, b, a } : undefined,
     viewType: VIEW_TYPES[dimension],
     format: FORMATS[format].vkFormat,
     subresourceRange: {

@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { checkRule } from '../../base/check.js';
 import { UnsupportedError } from '../../base/errors.js';
-import { type BoundDescriptors, FORMATS, type ImageView, type Sampler } from '../../core/index.js';
+import { type BoundDescriptors, checkNoSwizzle, FORMATS, type ImageView, type Sampler } from '../../core/index.js';
 import { Op, type SpirvModule } from '../../shader/index.js';
 import { type Call, type Reach, reached } from './calls.js';
 import { samplerStates } from '../samplers.js';
@@ -118,6 +118,7 @@ export function checkBound(
   const unnormalized = samplers[0].some((sampler) => samplerStates.get(sampler)?.unnormalized);
   for (const { role, image } of call.operands) {
     for (const [at, { view }] of reached(bound, image).entries()) {
+      checkNoSwizzle(view!.range, `an image of ${call.operation.name}`, pathOf(image, at));
       if (role === 'weights') checkWeights(call, support, view!, reduces, pathOf(image, at));
       else if (role === 'block') checkBlock(call, support, view!, pathOf(image, at));
       else checkSource(call, support, view!, unnormalized, pathOf(image, at));

@@ -7,17 +7,18 @@ import type { InterfaceSlot, Reflection } from '../types.js';
 import { arrayLength, numericType } from './data-types.js';
 import type { Usage } from './usage.js';
 
-function isPatch(module: SpirvModule, variable: number): boolean {
+/** Whether a variable has the decoration, or the members of its block have. */
+function isDecorated(module: SpirvModule, variable: number, decoration: number): boolean {
   const block = module.innermost(module.pointeeOf(variable)).id;
-  return module.annotations.has(variable, Decoration.Patch) || module.annotations.has(block, Decoration.Patch, 0);
+  return module.annotations.has(variable, decoration) || module.annotations.has(block, decoration, 0);
 }
 
-/** Whether an input's or output's outer array runs over vertices, and so takes no locations. */
+/** Whether an input's or output's outer array runs over vertices or primitives, and so takes no locations. */
 export function isPerVertex(module: SpirvModule, { id, operands }: Instruction): boolean {
   const { model } = module.entryPoint;
-  if (!isArray(module.pointeeOf(id)) || isPatch(module, id)) return false;
+  if (!isArray(module.pointeeOf(id)) || isDecorated(module, id, Decoration.Patch)) return false;
   if (model === ExecutionModel.TessellationControl) return true;
-  if (operands[0] !== StorageClass.Input) return false;
+  if (operands[0] !== StorageClass.Input) return model === ExecutionModel.MeshEXT;
   if (model === ExecutionModel.Fragment) return module.annotations.has(id, Decoration.PerVertexKHR);
   return model === ExecutionModel.TessellationEvaluation || model === ExecutionModel.Geometry;
 }
@@ -33,7 +34,8 @@ function slotsOf(module: SpirvModule, variable: Instruction): InterfaceSlot[] {
   const { annotations } = module;
   const { id } = variable;
   const declared = module.pointeeOf(id);
-  const patch = isPatch(module, id);
+  const patch = isDecorated(module, id, Decoration.Patch);
+  const perPrimitive = isDecorated(module, id, Decoration.PerPrimitiveEXT);
   const index = annotations.get(id, Decoration.Index)?.[0] ?? 0;
   const slots: InterfaceSlot[] = [];
   let location = annotations.get(id, Decoration.Location)?.[0] ?? 0;
@@ -55,7 +57,7 @@ function slotsOf(module: SpirvModule, variable: Instruction): InterfaceSlot[] {
       const perLocation = bits === 64 ? 2 : 4;
       for (let left = rows; left > 0; left -= perLocation) {
         const components = Math.min(left, perLocation);
-        slots.push({ name, location: location++, component, components, kind, bits, index, patch });
+        slots.push({ name, location: location++, component, components, kind, bits, index, patch, perPrimitive });
       }
     }
   }

@@ -14,6 +14,7 @@ const DIMENSIONS: Partial<Record<number, readonly ImageType['dimension'][]>> = {
   [Dim['2D']]: ['2d', '2d-array'],
   [Dim['3D']]: ['3d'],
   [Dim.Cube]: ['cube', 'cube-array'],
+  [Dim.SubpassData]: ['2d'],
 };
 const STORAGE_IMAGE = 2;
 
@@ -34,24 +35,24 @@ const VK_FORMATS: Record<keyof typeof ImageFormat, number> = {
   R64ui: 110, R64i: 111,
 };
 
-type Resource = Pick<ShaderBinding, 'kind' | 'block' | 'image'>;
+type Resource = Pick<ShaderBinding, 'kind' | 'block' | 'image' | 'texels'>;
 
 function imageResource(module: SpirvModule, type: Instruction): Resource | undefined {
   const combined = type.op === Op.TypeSampledImage;
   const { op, operands } = combined ? module.get(type.operands[0]) : type;
   const [sampledType, dim, , arrayed, multisampled, sampled, format] = operands;
-  const dimension = op === Op.TypeImage ? DIMENSIONS[dim]?.[arrayed] : undefined;
-  if (dimension === undefined) return undefined;
+  if (op !== Op.TypeImage) return undefined;
   const storage = sampled === STORAGE_IMAGE;
-  return {
-    kind: combined ? 'combined-image-sampler' : storage ? 'storage-image' : 'sampled-image',
-    image: {
-      dimension,
-      multisampled: multisampled === 1,
-      sampledKind: numericType(module, module.get(sampledType)).kind,
-      format: storage ? VK_FORMATS[namesOf(ImageFormat, format)[0] as keyof typeof ImageFormat] : 0,
-    },
+  const texels = {
+    sampledKind: numericType(module, module.get(sampledType)).kind,
+    format: storage ? VK_FORMATS[namesOf(ImageFormat, format)[0] as keyof typeof ImageFormat] : 0,
   };
+  if (dim === Dim.Buffer) return { kind: storage ? 'storage-texel-buffer' : 'uniform-texel-buffer', texels };
+  const dimension = DIMENSIONS[dim]?.[arrayed];
+  if (dimension === undefined) return undefined;
+  const image = { dimension, multisampled: multisampled === 1, ...texels };
+  if (dim === Dim.SubpassData) return { kind: 'input-attachment', image };
+  return { kind: combined ? 'combined-image-sampler' : storage ? 'storage-image' : 'sampled-image', image };
 }
 
 export function descriptorVariables(module: SpirvModule): Instruction[] {
@@ -128,7 +129,7 @@ export function reflectResources(
       const name = names[0] ?? `${slot.set}.${slot.binding}`;
       if (isArray(type)) throw new SpirvFault(`'${name}' is an array of arrays, which Vulkan cannot bind`);
       throw new UnsupportedError(
-        `The shader's '${name}' is a kind of resource that scoria does not bind, such as a texel buffer or an input attachment.`,
+        `The shader's '${name}' is a kind of resource that scoria does not bind.`,
         'Use a storage buffer or an image.',
       );
     }

@@ -1,5 +1,5 @@
 import { Op } from '../../binding/generated/spirv.js';
-import { decodeString, type Instruction, statement } from './instruction.js';
+import { decodeString, encodeString, type Instruction, statement } from './instruction.js';
 
 const NAMES: readonly number[] = [Op.Name, Op.MemberName];
 const OF_MEMBERS: readonly number[] = [Op.MemberName, Op.MemberDecorate, Op.MemberDecorateString];
@@ -78,6 +78,11 @@ export class Annotations {
       if (start !== undefined && NAMES.includes(instruction.op)) return decodeString(instruction.operands, start);
     }
     return '';
+  }
+
+  rename(id: number, name: string): void {
+    this.#keep(id, ({ op }) => op !== Op.Name);
+    this.add(statement(Op.Name, id, ...encodeString(name)));
   }
 
   /** The names and the decorations of the ids that `exists` accepts. */

@@ -22,6 +22,9 @@ export async function obstacleOf(host: ExtensionHost, draft: GraphicsDraft): Pro
   const findsSamples = needsCoverage(facts) || facts.stores;
   const testsFirst = executionModes.has('EarlyFragmentTests') && (tests?.depthTestEnable || tests?.stencilTestEnable);
   const capability = capabilities.flat().find((name) => LANE_CAPABILITIES.test(name)) ?? 'subgroups';
+  if (draft.shaders.some(({ stage }) => stage === 'mesh')) return 'A mesh shader';
+  if (raster?.pNext?.length) return 'Conservative rasterization';
+  if (bindings.some(({ used, kind }) => used && kind === 'input-attachment')) return 'An input attachment';
   if (facts.seesLanes) return `A fragment shader that uses SPIR-V's ${capability}`;
   if (facts.readsMask && executionModes.has('PostDepthCoverage')) return 'Post-depth coverage';
   if (facts.stores && testsFirst) return 'A store after a depth or stencil test, under early_fragment_tests,';

@@ -37,6 +37,7 @@ function isExact(host: ExtensionHost, draft: GraphicsDraft, settings: RateSettin
     draft.info.pMultisampleState?.pSampleMask === undefined || properties.fragmentShadingRateWithSampleMask,
     !(facts.readsMask || facts.writesMask) || properties.fragmentShadingRateWithShaderSampleMask,
     !facts.writesDepthOrStencil || properties.fragmentShadingRateWithShaderDepthStencilWrites,
+    !draft.info.pRasterizationState?.pNext?.length || properties.fragmentShadingRateWithConservativeRasterization,
     !interlocks || properties.fragmentShadingRateWithFragmentShaderInterlock,
   ];
   return atAnySize && (!rates.some(isCoarse) || whenCoarse.every(Boolean));

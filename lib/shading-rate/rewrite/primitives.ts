@@ -33,8 +33,8 @@ const BY_TOPOLOGY: Partial<Record<number, PrimitiveShape>> = {
 
 export function shapeOf({ shaders, info }: GraphicsDraft): PrimitiveShape {
   const has = (mode: string): boolean => shaders.some(({ reflection }) => reflection.executionModes.has(mode));
-  if (shaders.some(({ stage }) => stage === 'geometry'))
-    return has('OutputPoints') ? POINTS : has('OutputLineStrip') ? LINES : TRIANGLES;
+  if (shaders.some(({ stage }) => stage === 'geometry' || stage === 'mesh'))
+    return has('OutputPoints') ? POINTS : has('OutputLineStrip') || has('OutputLinesEXT') ? LINES : TRIANGLES;
   if (has('PointMode')) return POINTS;
   return has('Isolines') ? LINES : (BY_TOPOLOGY[Number(info.pInputAssemblyState?.topology)] ?? TRIANGLES);
 }
