@@ -14,6 +14,7 @@ const SUITES = [
   'matrices',
   'terrain',
   'own',
+  'instructions',
   'scaling',
   'capped',
   'large-shaders',

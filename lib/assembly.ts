@@ -13,6 +13,7 @@ import { meshShading } from './mesh-shading/index.js';
 import type { DeviceOptions } from './device-options.js';
 import { chooseShadingRate } from './shading-rate/index.js';
 
+export { ProbeFailure } from './image-processing/index.js';
 export { warmUpCompiler } from './shader/index.js';
 
 export async function assembleDevice(
@@ -20,9 +21,10 @@ export async function assembleDevice(
   options: DeviceOptions,
   requested: DeviceRequirements,
   settings: CoreOptions,
+  probeFailure: string | undefined,
 ): Promise<Device> {
   const { adapter, readFormats } = describeAdapter(vulkan, identity);
-  const processing = chooseImageProcessing(adapter, options);
+  const processing = chooseImageProcessing(adapter, options, probeFailure);
   const rates = chooseShadingRate(adapter, options.shadingRate, requested.features);
   const requirements = [requested, processing.requirements, rates.requirements];
   const [logical] = await Promise.all([
@@ -54,6 +56,9 @@ export async function assembleDevice(
   for (const each of [rayTracing, matrices]) if (each) core.extensions.push(each.extension);
   const parts = { imageProcessing, shadingRate: shadingRate.info, rayTracing, matrixShapes: matrices?.shapes ?? [] };
   const device = Device.create(core, options.label, parts);
-  await imageProcessing.start(device);
+  await imageProcessing.start(device).catch(async (error: unknown) => {
+    await device.dispose();
+    throw error;
+  });
   return device;
 }

@@ -20,7 +20,8 @@ import { type Labelled, labelOf } from './core/resource/resource.js';
 import { Sampler, type SamplerOptions } from './core/resource/sampler.js';
 import type { Recorder, SubmitResult } from './core/submitter.js';
 import type { AttachedImageProcessing } from './image-processing/index.js';
-import type { ImageProcessing, WeightViewOptions } from './image-processing/types.js';
+import type { ImageProcessing } from './image-processing/info.js';
+import type { WeightViewOptions } from './image-processing/types.js';
 import type { RayTracing } from './ray-tracing/index.js';
 import type {
   AccelerationStructure,

@@ -54,16 +54,21 @@ export function openDevice(options: DeviceOptions = {}): Promise<Device> {
       extensions: checkNames(options.extensions, 'extensions'),
       features: checkNames(options.features, 'features'),
     };
-    // Most of the library loads while the driver starts.
-    const [chosen, { assembleDevice }] = await Promise.all([
-      chooseAdapter(options.adapter, settings.onMessage !== undefined),
-      loadAssembly(),
-    ]);
-    try {
-      return await assembleDevice(chosen, options, requested, settings);
-    } catch (error) {
-      await chosen.vulkan.close();
-      throw error;
+    async function open(probeFailure?: string): Promise<Device> {
+      // Most of the library loads while the driver starts.
+      const [chosen, { assembleDevice, ProbeFailure }] = await Promise.all([
+        chooseAdapter(options.adapter, settings.onMessage !== undefined),
+        loadAssembly(),
+      ]);
+      try {
+        return await assembleDevice(chosen, options, requested, settings, probeFailure);
+      } catch (error) {
+        // The probe may have lost the device, which is now closed. The second attempt does without the probe.
+        if (error instanceof ProbeFailure) return open(error.message);
+        await chosen.vulkan.close();
+        throw error;
+      }
     }
+    return open();
   });
 }

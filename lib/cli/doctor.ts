@@ -3,11 +3,13 @@ import { toJson } from './json.js';
 import { type AdapterReport, makeReport, type Problem, type Report } from './report.js';
 
 function describeAdapter({ limits, ...adapter }: AdapterReport): string[] {
+  const probeFailure = adapter.imageProcessing?.probeFailure;
   const rows = {
     driver: `${adapter.driver}, Vulkan ${adapter.vulkanVersion}`,
     memory: `${(adapter.memoryBytes / 2 ** 30).toFixed(1)} GiB`,
     'shading rate': adapter.shadingRate?.path ?? 'unknown',
     'image processing': adapter.imageProcessing?.path ?? 'unknown',
+    ...(probeFailure && { 'phase probe': `failed, so weighted sampling is emulated: ${probeFailure}` }),
     'largest image': `${limits.maxImageDimension2D} x ${limits.maxImageDimension2D}`,
     'storage buffers': `up to ${Math.round(limits.maxStorageBufferRange / 2 ** 20)} MiB`,
     'push constants': `${limits.maxPushConstantsSize} bytes`,

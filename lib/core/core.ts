@@ -99,6 +99,13 @@ export class Core {
       createComputePipeline: async (options) => (await this.createComputePipeline(options)).hide(),
       compilePipeline: (label, shaders, recipe) => this.track(compilePipeline(this.#pipelines, label, shaders, recipe)),
       beforeSubmit: (job) => void this.submitter.beforeSubmit.push(job),
+      clearWhenWritten: (image, buffer) => {
+        const [watched, flag] = [image[CLAIM], buffer[CLAIM]];
+        watched.beforeWrite = () => {
+          watched.beforeWrite = undefined;
+          if (flag.live) resources.transfers.writeBuffer(flag, 0, new Uint8Array(4));
+        };
+      },
       createAlarm: (onRaised, size = 4) => {
         const alarm = Buffer.create(resources, { size, label: 'scoria alarm' }).hide();
         this.submitter.alarms.set(alarm[CLAIM], { size, onRaised });

@@ -35,6 +35,8 @@ export interface ExtensionHost {
   compilePipeline(label: string | undefined, shaders: readonly Shader[], recipe: Recipe): Promise<Compiled>;
   /** Has `job` run ahead of every submit, so that it can put work on the queue that it has put off. */
   beforeSubmit(job: () => void): void;
+  /** Zeroes the buffer's first word before the next write to the image runs, for a copy that would then be stale. */
+  clearWhenWritten(image: Image, buffer: Buffer): void;
   /**
    * A buffer of `size` bytes, by default one word, to bind as a derived value. If a submit's shaders store anything but 0
    * in its first word, `onRaised` gets all the words before the submit settles, and may return an error for it.

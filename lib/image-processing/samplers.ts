@@ -4,7 +4,7 @@ import { ValidationError } from '../base/errors.js';
 import * as vk from '../binding/vk.js';
 import { type PipelineDraft, type Sampler, type SamplerDraft, type SamplerOptions, slotKey } from '../core/index.js';
 import type { Sampling } from '../shader/index.js';
-import { checkExtent, isAnyNative, isNative, type Support } from './support.js';
+import { checkExtent, isNative, type Support } from './support.js';
 import type { BlockMatchWindow } from './types.js';
 
 export interface SamplerState {
@@ -61,7 +61,7 @@ export function extendSampler(support: Support, draft: SamplerDraft, options: Sa
   checkRules(draft, options);
   const window = blockMatchWindow === undefined ? undefined : checkWindow(blockMatchWindow, support);
 
-  if (isAnyNative(support)) {
+  if (support.flagsSamplers) {
     info.flags = vk.SAMPLER_CREATE_IMAGE_PROCESSING_BIT_QCOM;
   } else {
     // Emulation reduces in the shader, so it needs no such feature of the driver.

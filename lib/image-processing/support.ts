@@ -4,12 +4,16 @@ import * as vk from '../binding/vk.js';
 import { type Adapter, type Format, formatHas } from '../core/index.js';
 import type { ImageOperation, Shader } from '../shader/index.js';
 import type { PhaseRule } from './phase-rule.js';
-import type { FilterExtent, ImageProcessing, ImageProcessingFeature, ImageProcessingLimits } from './types.js';
+import type { FilterExtent, ImageProcessingFeature, ImageProcessingLimits, ImageProcessingPath } from './types.js';
 
 /** Settled when the device opens, but for `phaseRule`, which waits for the probe. */
-export interface Support extends Pick<ImageProcessing, 'features'> {
+export interface Support {
   readonly adapter: Adapter;
   readonly limits: ImageProcessingLimits;
+  /** Whether image-processing samplers carry the driver's flag, which bars them from ordinary sampling. */
+  readonly flagsSamplers: boolean;
+  readonly features: Readonly<Record<ImageProcessingFeature, ImageProcessingPath>>;
+  readonly probeFailure: string | undefined;
   phaseRule: PhaseRule | 'unknown';
 }
 
@@ -45,16 +49,13 @@ const FORMAT_USES = {
 
 export type FormatUse = keyof typeof FORMAT_USES;
 
+/** Whether it uses version 1 or 2. */
 export function usesImageProcessing({ reflection }: Shader): boolean {
-  return reflection.extensions.some((name) => name.startsWith('SPV_QCOM_image_processing'));
+  return reflection.extensions.includes('SPV_QCOM_image_processing');
 }
 
 export function isNative({ features }: Support, feature: ImageProcessingFeature): boolean {
   return features[feature] === 'qcom';
-}
-
-export function isAnyNative({ features }: Support): boolean {
-  return Object.values(features).includes('qcom');
 }
 
 export function takesFormat(

@@ -1,5 +1,4 @@
 import type { Labelled } from '../core/index.js';
-import type { Kernels } from './kernels.js';
 import type { PhaseRule } from './phase-rule.js';
 
 /** A size in texels. */
@@ -41,9 +40,14 @@ export interface WeightViewOptions extends SampleWeight, Labelled {
 /** The driver's own instructions, or SPIR-V that is rewritten to do the same. */
 export type ImageProcessingPath = 'qcom' | 'emulated';
 
-/** The features of `VK_QCOM_image_processing` and `VK_QCOM_image_processing2`. */
+/** The features of the three versions of `VK_QCOM_image_processing`. The last two are version 3's gathers. */
 export type ImageProcessingFeature =
-  'textureSampleWeighted' | 'textureBoxFilter' | 'textureBlockMatch' | 'textureBlockMatch2';
+  | 'textureSampleWeighted'
+  | 'textureBoxFilter'
+  | 'textureBlockMatch'
+  | 'textureBlockMatch2'
+  | 'imageGatherLinear'
+  | 'imageGatherExtendedModes';
 
 /** The limits of both extensions, by Vulkan's names. */
 export interface ImageProcessingLimits {
@@ -52,18 +56,6 @@ export interface ImageProcessingLimits {
   readonly maxBoxFilterBlockSize: FilterExtent;
   readonly maxBlockMatchRegion: FilterExtent;
   readonly maxBlockMatchWindow: FilterExtent;
-}
-
-/** How a device runs Qualcomm's image-processing instructions. */
-export interface ImageProcessing extends ImageProcessingLimits {
-  /** `'qcom'` if any feature is the driver's own. */
-  readonly path: ImageProcessingPath;
-  /** The path of each feature. */
-  readonly features: Readonly<Record<ImageProcessingFeature, ImageProcessingPath>>;
-  /** The rule in force: the one that emulation follows, or the one that a probe found the driver to follow. */
-  readonly phaseRule: PhaseRule | 'unknown';
-  /** Builders of what `createWeightView` takes. */
-  readonly kernels: Kernels;
 }
 
 /** What `openDevice` takes for image processing. */

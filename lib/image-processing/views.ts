@@ -2,7 +2,16 @@
 import { alignUp } from '../base/bytes.js';
 import { checkInteger, checkOptions, checkRule, childPath, expected } from '../base/check.js';
 import * as vk from '../binding/vk.js';
-import type { Extension, Image, ImageShape, ImageView, ViewDimension, ViewDraft, ViewOptions } from '../core/index.js';
+import type {
+  Buffer,
+  Extension,
+  Image,
+  ImageShape,
+  ImageView,
+  ViewDimension,
+  ViewDraft,
+  ViewOptions,
+} from '../core/index.js';
 import { checkExtent, isNative, type Support, takesFormat } from './support.js';
 import type { ImageProcessingLimits, SampleWeight } from './types.js';
 
@@ -12,6 +21,8 @@ export interface WeightState extends SampleWeight {
   readonly separable: boolean;
   /** Whether every weight is 0 or 1; unknown for an image that the caller filled. */
   binary?: boolean;
+  /** Only where `createWeightView` made the view, and emulation will read it. */
+  table?: Buffer;
 }
 
 export const weightStates = new WeakMap<ImageView, WeightState>();

@@ -5,9 +5,10 @@ import { ValidationError } from '../base/errors.js';
 import { type ExtensionHost, type ImageOptions, type ImageView, labelOf } from '../core/index.js';
 import { PHASE_RULE_NAMES } from './phase-rule.js';
 import { roundCarrying, roundToHalf } from './rounding.js';
-import type { Support } from './support.js';
+import { isNative, type Support } from './support.js';
 import type { SampleWeight, Weights, WeightViewOptions } from './types.js';
 import { checkSampleWeight, SAMPLE_WEIGHT_OPTIONS, separableWidth, weightStates } from './views.js';
+import { createWeightTable, type KernelWeights } from './weight-table.js';
 
 const OPTIONS = [...SAMPLE_WEIGHT_OPTIONS, 'weights', 'format', 'phaseRule', 'label'];
 const FORMATS = {
@@ -92,19 +93,22 @@ export function createWeightView(host: ExtensionHost, support: Support, options:
   const { filterSize, numPhases } = sampleWeight;
   checkPhaseRule(options, numPhases, support);
   let format = checkOneOf<WeightFormat>(options.format ?? 'r16float', 'format', ['r16float', 'r8unorm']);
+  const { width, height } = filterSize;
   let layout: Layout;
+  let separable: KernelWeights | undefined;
   if (isRecord(weights)) {
     const given = checkOptions(weights, 'weights', ['horizontal', 'vertical']);
     const phases = Math.sqrt(numPhases);
     const axes = [
-      readWeights(given.horizontal, 'weights.horizontal', { phases, taps: filterSize.width }, format),
-      readWeights(given.vertical, 'weights.vertical', { phases, taps: filterSize.height }, format),
-    ];
+      readWeights(given.horizontal, 'weights.horizontal', { phases, taps: width }, format),
+      readWeights(given.vertical, 'weights.vertical', { phases, taps: height }, format),
+    ] as const;
     const fits = separableWidth(sampleWeight) <= host.limits.maxImageDimension1D;
     layout = fits ? layOutSeparable(axes, sampleWeight) : layOut2d(multiplyOut(axes, sampleWeight), sampleWeight);
     if (!fits) format = 'r16float';
+    else separable = axes;
   } else {
-    const counts = { phases: numPhases, rows: filterSize.height, columns: filterSize.width };
+    const counts = { phases: numPhases, rows: height, columns: width };
     layout = layOut2d(readWeights(weights, 'weights', counts, format), sampleWeight);
   }
 
@@ -114,6 +118,9 @@ export function createWeightView(host: ExtensionHost, support: Support, options:
   const view = image.createView({ label, sampleWeight });
   // The caller holds only the view, so the image goes with it.
   view.own(image);
-  weightStates.get(view)!.binary = texels.every((weight) => weight === 0 || weight === 1);
+  const state = weightStates.get(view)!;
+  state.binary = texels.every((weight) => weight === 0 || weight === 1);
+  if (!isNative(support, 'textureSampleWeighted'))
+    state.table = createWeightTable(host, image, sampleWeight, separable ?? texels);
   return view;
 }

@@ -1,6 +1,7 @@
 // The last steps that every shader takes, however it was made: optimiser passes, validation and reflection.
 import { ShaderError } from '../base/errors.js';
 import { shaderTools } from '../binding/shader-tools.js';
+import { withoutGathers } from './qcom/gather.js';
 import { reflect } from './reflect/index.js';
 import { decode, unknownSpirv } from './spirv/binary.js';
 import { updateInterface } from './spirv/edit.js';
@@ -32,8 +33,8 @@ export async function blaming<T>(name: string, work: () => Promise<T> | T): Prom
 }
 
 async function process(code: Uint32Array, passes: readonly string[], validate: boolean): Promise<Uint32Array> {
-  const output = await shaderTools().processSpirv(code, passes, validate);
-  if (output.code !== undefined && output.valid === validate) return output.code;
+  const output = await shaderTools().processSpirv(withoutGathers(code), passes, validate);
+  if (output.code !== undefined && output.valid === validate) return passes.length > 0 ? output.code : code;
   const unknown = UNKNOWN_TO_VALIDATOR.exec(output.log)?.[0].replace(/^Invalid | operand|:/g, '');
   throw unknown
     ? unknownSpirv(unknown, decode(code).instructions)

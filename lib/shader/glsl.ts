@@ -1,6 +1,6 @@
 import { emitWarning } from 'node:process';
 import { childPath, expected } from '../base/check.js';
-import { ShaderError } from '../base/errors.js';
+import { ShaderError, UnsupportedError } from '../base/errors.js';
 import { type GlslRequest, shaderTools } from '../binding/shader-tools.js';
 import { type SourceTree, withoutComments } from './files.js';
 import { SHADER_LIMITS } from './limits.js';
@@ -12,6 +12,8 @@ const ENTRY_LABEL = 'entryPoint';
 const LOCATION = /^(.*?):(\d+): /;
 const WARNING = /^WARNING: /;
 const LATE_ES_VERSION = /#version: statement must appear first in es-profile/;
+/** The versions of Qualcomm's extension, which scoria runs from SPIR-V even where its compiler is too old for them. */
+const UNKNOWN_EXTENSION = /extension not supported: (GL_QCOM_image_processing[23]?)$/m;
 const PARSER_OVERFLOW = /^'' : +memory exhausted/;
 const TOO_DEEP =
   'the code nests past the limit of the parser, which some 1,400 else-ifs reach; use a switch or a table';
@@ -44,6 +46,13 @@ function compileError(log: string, tree: SourceTree, request: ShaderRequest): Er
     const line = withoutComments(files[ROOT].text).split('#')[0].split('\n').length;
     const problem = 'in GLSL ES, #version must be on the very first line; remove the empty lines and comments above it';
     return new ShaderError(names[ROOT], line, problem);
+  }
+  const extension = UNKNOWN_EXTENSION.exec(log)?.[1];
+  if (extension !== undefined) {
+    return new UnsupportedError(
+      `${names[ROOT]} uses ${extension}, which the glslang that scoria was built with does not know.`,
+      'Compile the shader with a newer glslang and give its SPIR-V, or build scoria with a newer Vulkan SDK.',
+    );
   }
   // Warnings go last, since the first line gives the error its place. They stay, since one may explain the error.
   const lines = logLines(log).sort((a, b) => Number(WARNING.test(a)) - Number(WARNING.test(b)));

@@ -9,6 +9,7 @@ export { blaming, finishShader, INLINE, optimize } from './finish.js';
 export { inspectFile, type ShaderFile } from './inspect.js';
 export { SHADER_LIMITS } from './limits.js';
 export { loadRoutines, loadShader } from './load.js';
+export { GATHER_EXTENSION, lowerGathers } from './qcom/gather.js';
 export * from './qcom/operations.js';
 export { arrayLength, DataTypes, numericType, sizeOf } from './reflect/data-types.js';
 export { slotOf, unusedBinding } from './reflect/resources.js';

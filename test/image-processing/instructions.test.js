@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { checkImageProcessing } from 'scoria';
-import { useValidatedDevice } from '../support/device.js';
+import { tier, useValidatedDevice } from '../support/device.js';
 import * as reference from './reference.js';
 import { assertClose, CALLS, evaluate, ONE_TAP, pattern, shaderOf, texelSampler } from './support.js';
 
@@ -138,12 +138,12 @@ describe('the emulated instructions', () => {
   const t = useValidatedDevice({ imageProcessing: 'emulated' });
 
   it('pass the shipped conformance checks, which leave nothing behind', async () => {
-    const { passed, phaseRule, checks } = await checkImageProcessing(t.gpu);
+    const { passed, phaseRule, checks, skipped } = await checkImageProcessing(t.gpu);
     assert.deepEqual(
       checks.filter(({ error, path, samples }) => !(error < 1e-4 && path === 'emulated' && samples > 300)),
       [],
     );
-    assert.deepEqual([passed, phaseRule, checks.length], [true, 'specification', 9]);
+    assert.deepEqual([passed, phaseRule, checks.length + Object.keys(skipped).length], [true, 'specification', 13]);
     assert.deepEqual(t.gpu.liveObjects(), []);
   });
 
@@ -249,23 +249,33 @@ describe('the emulated instructions', () => {
     }
   });
 
-  it("finish a full motion search, and never give a wrong answer at a driver's loop limit", async () => {
+  it('finish a full motion search, or reject on a driver that would cut it short', async () => {
     const data = Uint8Array.from({ length: 128 * 128 }, (_, at) => (at * at) % 65521);
     const image = t.gpu.createImage({ width: 128, height: 128, format: 'r8unorm', data, usage: ['block-match'] });
     const state = texelSampler(t.gpu, { blockMatchWindow: { windowExtent: { width: 64, height: 64 } } });
-    const search = async (side) =>
-      (
-        await evaluate(
-          t.gpu,
-          shaderOf(CALLS.WindowSAD),
-          { first: image, second: image, state },
-          [[0, 0, 61, 63]],
-          [side, side],
-        )
-      )[0];
-    assert.deepEqual(await search(16), [0, 61, 63, 0]);
-    const largest = await search(64);
-    const cutShort = t.gpu.adapter.type === 'software' && Number.isNaN(largest[0]);
-    assert.deepEqual(largest, cutShort ? [NaN, NaN, NaN, NaN] : [0, 61, 63, 0]);
+    const bind = { first: image, second: image, state };
+    const search = (side) => evaluate(t.gpu, shaderOf(CALLS.WindowSAD), bind, [[0, 0, 61, 63]], [side, side]);
+    assert.deepEqual(await search(8), [[0, 61, 63, 0]]);
+    if (tier === 'oldest') await assert.rejects(search(64), { message: /65,535 turns/ });
+    else assert.deepEqual(await search(64), [[0, 61, 63, 0]]);
+  });
+
+  it("use the new weights once anything writes to the image of createWeightView's view", async () => {
+    const { gpu } = t;
+    const first = gpu.createImage({ width: 1, height: 1, format: 'r8unorm', data: Uint8Array.of(255) });
+    const other = gpu.createImage({ width: 1, height: 1, format: 'r16float', data: Float32Array.of(3) });
+    const copy = (image) => (cmd) => cmd.copyImage(other, image);
+    const writers = [
+      (image) => image.write(Float32Array.of(3)),
+      (image) => gpu.submit(copy(image)),
+      (image) => gpu.submit(gpu.createCommandList(copy(image))),
+    ];
+    for (const write of writers) {
+      const bind = { first, kernel: gpu.createWeightView({ ...ONE_TAP, weights: [2] }), state: texelSampler(gpu) };
+      const weight = async () => (await evaluate(gpu, shaderOf(CALLS.weighted), bind))[0][0];
+      assert.equal(await weight(), 2);
+      await write(bind.kernel.image);
+      assert.equal(await weight(), 3);
+    }
   });
 });

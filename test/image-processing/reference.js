@@ -88,3 +88,51 @@ export function window(inputs, [u, v], referenceAt, size) {
   }
   return best;
 }
+
+const GATHER_OFFSETS = {
+  '4x1': [
+    [0, 0],
+    [1, 0],
+    [2, 0],
+    [3, 0],
+  ],
+  D: [
+    [0, 1],
+    [1, 0],
+    [0, -1],
+    [-1, 0],
+  ],
+  H2: [
+    [-1, 1],
+    [2, 1],
+    [2, 0],
+    [-1, 0],
+  ],
+  V2: [
+    [0, 2],
+    [1, 2],
+    [1, -1],
+    [0, -1],
+  ],
+};
+const WRAPS = {
+  'clamp-to-edge': (i, size) => Math.max(0, Math.min(size - 1, i)),
+  'clamp-to-border': (i, size) => (i >= 0 && i < size ? i : undefined),
+  repeat: (i, size) => i - size * Math.floor(i / size),
+  'mirror-repeat'(i, size) {
+    const n = i - 2 * size * Math.floor(i / (2 * size)) - size;
+    return size - 1 - (n >= 0 ? n : -(1 + n));
+  },
+};
+
+/** Version 3. Gives the [i, j] of each of the four texels, or undefined for the border. */
+export function gatheredTexels(mode, { width, height }, addressMode, [u, v], [offsetX, offsetY]) {
+  // H2 and V2 start from the first texel of linear filtering, and the others from that of nearest filtering.
+  const [i, j] = ['H2', 'V2'].includes(mode)
+    ? [Math.floor(u - 0.5), Math.floor(v - 0.5)]
+    : [Math.floor(u), Math.floor(v)];
+  return GATHER_OFFSETS[mode].map(([x, y]) => {
+    const texel = [WRAPS[addressMode](i + offsetX + x, width), WRAPS[addressMode](j + offsetY + y, height)];
+    return texel.includes(undefined) ? undefined : texel;
+  });
+}

@@ -3,14 +3,18 @@ import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { mock } from 'node:test';
-import { checkImageProcessing } from 'scoria';
+import { fileURLToPath } from 'node:url';
+import { checkImageProcessing, openDevice, VulkanError } from 'scoria';
 import { IMAGE_OPERATIONS, imageInstructionsOf, SpirvModule } from '#shader';
 import { tier, useValidatedDevice } from '../support/device.js';
+import { skipUnless } from '../support/skip.js';
 import { createInputs, FORMS } from './forms.js';
 import { addon } from '#binding';
+import { checkModule, instructionsOf } from './module-rules.js';
 import { testRules } from './rules.js';
-import { CALLS, evaluate, ONE_TAP, shaderOf, texelSampler } from './support.js';
+import { CALLS, evaluate, gatherShaderOf, needGatherCompiler, ONE_TAP, shaderOf, texelSampler } from './support.js';
 
+const CLI = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
 const native = tier !== 'adreno-730';
 const version1 = native ? 'qcom' : 'emulated';
 
@@ -22,29 +26,44 @@ async function callsOf(gpu, command, action) {
   return spy.mock.calls.filter((call) => call.arguments[0] === command).map((call) => call.arguments[1].pCreateInfo);
 }
 
-/** Compiles a compute shader in another process on this driver, and gives the Adreno's machine code. */
-function machineCodeOf(shader) {
+/** Runs another Node on this driver. */
+function runOnDriver(args, env = {}) {
   const [program, ...words] = readFileSync('/proc/self/cmdline', 'utf8').split('\0');
   const toNode = words.slice(0, words.indexOf('--expose-gc'));
+  return spawnSync(program, [...toNode, ...args], {
+    env: { ...process.env, ...env },
+    encoding: 'utf8',
+    maxBuffer: 1 << 28,
+  });
+}
+
+/** The Adreno's machine code for a compute shader. */
+function machineCodeOf(shader) {
   const script = `import { openDevice } from 'scoria';
     const gpu = await openDevice({ pipelineCache: false });
     console.error('OPENED');
     await gpu.createComputePipeline({ shader: process.env.SHADER });`;
-  const env = { ...process.env, SHADER: shader, IR3_SHADER_DEBUG: 'cs', MESA_SHADER_CACHE_DISABLE: 'true' };
-  const { status, stderr } = spawnSync(program, [...toNode, '--input-type=module', '-e', script], {
-    env,
-    maxBuffer: 1 << 28,
+  const env = { SHADER: shader, IR3_SHADER_DEBUG: 'cs', MESA_SHADER_CACHE_DISABLE: 'true' };
+  const { status, stderr } = runOnDriver(['--input-type=module', '-e', script], env);
+  assert.equal(status, 0, stderr.slice(-1000));
+  return stderr.split('OPENED')[1];
+}
+
+/** Has `replace` stand in for a method of the addon's. It gets a function that calls the real one, and the arguments. */
+function intercept(method, replace) {
+  const { prototype } = addon().Vulkan;
+  const real = prototype[method];
+  mock.method(prototype, method, function (...args) {
+    return replace(() => real.apply(this, args), ...args);
   });
-  assert.equal(status, 0, String(stderr).slice(-1000));
-  return String(stderr).split('OPENED')[1];
 }
 
 describe(`image processing on ${tier}`, () => {
   const t = useValidatedDevice();
 
-  it(`takes the ${version1} path for version 1, and emulates version 2`, () => {
+  it(`takes the ${version1} path for version 1, and emulates the later versions`, () => {
     const { path, features, phaseRule } = t.gpu.imageProcessing;
-    assert.deepEqual([path, ...Object.values(features)], [version1, version1, version1, version1, 'emulated']);
+    assert.deepEqual([path, ...Object.values(features)], [...Array(4).fill(version1), ...Array(3).fill('emulated')]);
     // The probe reads only zeros from a driver that runs nothing.
     assert.equal(phaseRule, native ? 'unknown' : 'specification');
   });
@@ -89,18 +108,31 @@ describe(`image processing on ${tier}`, () => {
   });
 
   for (const [name, form] of Object.entries(FORMS)) {
-    it(`submits, with no message from the layer, ${name}`, async () => {
-      const [actual, expected] = await form(t.gpu, createInputs(t.gpu));
-      assert.equal(actual.length, expected.length);
+    it(`submits modules that meet rules 06979 to 06990, with no message from the layer: ${name}`, async () => {
+      const modules = await callsOf(t.gpu, 'vkCreateShaderModule', () => form(t.gpu, createInputs(t.gpu)));
+      const checked = modules.reduce((sum, { pCode }) => sum + checkModule(pCode, name.includes('nonuniform')), 0);
+      assert.equal(checked > 0, native);
     });
   }
 
+  it('gives a separable view to one instruction on a 2D array', async () => {
+    const bind = {
+      first: t.gpu.createImage({ width: 4, height: 4, format: 'r8unorm' }),
+      separable: t.gpu.createWeightView({ ...ONE_TAP, weights: { horizontal: [1], vertical: [1] } }),
+      state: texelSampler(t.gpu),
+    };
+    const [{ pCode }] = await callsOf(t.gpu, 'vkCreateShaderModule', () =>
+      evaluate(t.gpu, shaderOf(`2 * ${CALLS.separable}`), bind),
+    );
+    assert.equal(checkModule(pCode, false), native ? 1 : 0);
+  });
+
   it('runs the conformance checks, and does not pass a driver that gives no pixels', async () => {
-    const { passed, phaseRule, checks } = await checkImageProcessing(t.gpu);
+    const { passed, phaseRule, checks, skipped } = await checkImageProcessing(t.gpu);
     assert.deepEqual([passed, phaseRule], [false, 'unknown']);
     assert.deepEqual(
       checks.map((check) => [check.path, check.passed]),
-      [...Array(5).fill([version1, false]), ...Array(4).fill(['emulated', false])],
+      [...Array(5).fill([version1, false]), ...Array(8 - Object.keys(skipped).length).fill(['emulated', false])],
     );
   });
 
@@ -138,3 +170,91 @@ if (native) {
     });
   });
 }
+
+describe(`a driver like ${tier}`, () => {
+  afterEach(() => mock.restoreAll());
+
+  for (const [failure, method] of Object.entries({ 'cannot compile it': 'callAsync', 'is lost in it': 'submit' })) {
+    it(`opens, and says why it emulates, when the probe ${failure}`, async function () {
+      skipUnless(this, native, 'there is no probe where weighted sampling is emulated');
+      for (const [imageProcessing, path] of Object.entries({ auto: 'emulated', qcom: 'qcom' })) {
+        let failed = false;
+        intercept(method, (real, command) => {
+          if (failed || (method === 'callAsync' && command !== 'vkCreateComputePipelines')) return real();
+          failed = true;
+          throw new VulkanError('The probe', 'VK_ERROR_DEVICE_LOST');
+        });
+        const gpu = await openDevice({ imageProcessing });
+        const { features, probeFailure } = gpu.imageProcessing;
+        assert.deepEqual([features.textureSampleWeighted, features.textureBoxFilter], [path, 'qcom']);
+        assert.match(probeFailure, /VK_ERROR_DEVICE_LOST/);
+        await FORMS['combined samplers'](gpu, createInputs(gpu));
+        await gpu.dispose();
+      }
+    });
+  }
+
+  it('has a failed probe named by doctor', function () {
+    skipUnless(this, native, 'there is no probe where weighted sampling is emulated');
+    const failing = `import { addon } from ${JSON.stringify(import.meta.resolve('#binding'))};
+      const { prototype } = addon().Vulkan, { call } = prototype;
+      prototype.call = function (name, args) {
+        if (name === 'vkCreateImageView' && args.pCreateInfo.pNext[0]?.numPhases) throw new Error('no such view');
+        return call.call(this, name, args);
+      };`;
+    const { stdout } = runOnDriver(['--import', `data:text/javascript,${encodeURIComponent(failing)}`, CLI, 'doctor']);
+    assert.match(stdout, /phase probe +failed, so weighted sampling is emulated: no such view/);
+  });
+
+  it("gets one report from `scoria conformance`, with the driver's times beside emulation's", function () {
+    this.timeout(120_000);
+    const { status, stdout } = runOnDriver([CLI, 'conformance', '--json']);
+    const { checks, driver } = JSON.parse(stdout);
+    assert.deepEqual([status, /turnip/i.test(driver)], [1, true]);
+    for (const { path, milliseconds, emulatedMilliseconds } of checks) {
+      assert.deepEqual(
+        [typeof milliseconds, typeof emulatedMilliseconds],
+        ['number', path === 'qcom' ? 'number' : 'undefined'],
+      );
+    }
+  });
+
+  // No driver to be had has version 3, so this one is made to claim its first feature, and is kept from compiling.
+  it('is given the gathers that it has, and emulation of the others', async function () {
+    await needGatherCompiler(this);
+    const [extension, sType] = ['VK_QCOM_image_processing3', 'VkPhysicalDeviceImageProcessing3FeaturesQCOM'];
+    let [enabled, module] = [];
+    intercept('callAsync', (real, command, { pCreateInfo: info }) => {
+      if (command !== 'vkCreateDevice') return real();
+      enabled = [info.ppEnabledExtensionNames.includes(extension), info.pNext.find((each) => each.sType === sType)];
+      info.ppEnabledExtensionNames = info.ppEnabledExtensionNames.filter((name) => name !== extension);
+      return real();
+    });
+    intercept('call', (real, command, args) => {
+      if (command === 'vkCreateShaderModule' && module === null) {
+        module = args.pCreateInfo.pCode;
+        throw new Error('seen');
+      }
+      const result = real();
+      if (command === 'vkEnumerateDeviceExtensionProperties') result.pProperties.push({ extensionName: extension });
+      if (command === 'vkGetPhysicalDeviceFeatures2') result.pFeatures.imageGatherLinear = true;
+      return result;
+    });
+    const gpu = await openDevice();
+    assert.deepEqual(enabled, [true, { sType, imageGatherLinear: true }]);
+    for (const [mode, opcodes] of Object.entries({ '4x1': [4545], D: [96, 96] })) {
+      module = null;
+      await assert.rejects(
+        gpu.createComputePipeline({ shader: gatherShaderOf(`textureGather${mode}QCOM(picture, p.xy)`) }),
+        /seen/,
+      );
+      assert.deepEqual(
+        instructionsOf(module)
+          .map(([op]) => op)
+          .filter((op) => op === 96 || op === 4545),
+        opcodes,
+      );
+    }
+    await gpu.dispose();
+  });
+});

@@ -1,6 +1,7 @@
 // The `offsetof` tables that drive the marshaller, with each command's parameters laid out as one more struct.
 import { Op } from '../../lib/binding/ops.js';
 import { type Field, fieldsOf, isIndirect, isOutput } from './fields.js';
+import { NEWER_DECLARATIONS } from './newer-registry.js';
 import { type Command, type Registry, RETURN_VALUE, type Struct } from './registry.js';
 
 function sortedByName<T extends { name: string }>(items: Iterable<T>): T[] {
@@ -71,6 +72,7 @@ export function emitNativeTables(registry: Registry): string {
 
   return `#include "../tables.h"
 #include <cstddef>
+${NEWER_DECLARATIONS}
 #if defined(__GNUC__)
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 #endif

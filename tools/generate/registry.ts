@@ -1,6 +1,7 @@
 // Reads vk.xml into the little that the emitters need: what vulkan_core.h declares.
 import { readFileSync } from 'node:fs';
 import { XMLParser } from 'fast-xml-parser';
+import { withNewerExtensions } from './newer-registry.js';
 
 export interface Element {
   readonly tag: string;
@@ -121,7 +122,9 @@ export function readRegistry(path: string): Registry {
     trimValues: false,
     parseTagValue: false,
   });
-  const [root] = (parser.parse(readFileSync(path)) as ParsedNode[]).filter((node) => 'registry' in node).map(toElement);
+  const [root] = (parser.parse(withNewerExtensions(readFileSync(path, 'utf8'))) as ParsedNode[])
+    .filter((node) => 'registry' in node)
+    .map(toElement);
   const versions = select(root, 'feature');
   const extensions = select(root, 'extensions', 'extension').filter(
     ({ attributes }) => attributes.supported?.split(',').includes('vulkan') && !attributes.platform,

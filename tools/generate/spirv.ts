@@ -34,6 +34,19 @@ const PATTERNS: Partial<Record<string, string>> = {
   PairIdRefLiteralInteger: 'p',
 };
 
+/** All but the newest SPIRV-Headers lack SPV_QCOM_image_processing3, which scoria emulates whatever it was built with. */
+function addImageProcessing3({ instructions, operand_kinds: kinds }: Grammar): void {
+  if (instructions.some(({ opname }) => opname === 'OpImageGatherQCOM')) return;
+  const operands = ['IdResultType', 'IdResult', 'IdRef', 'IdRef', 'IdRef', 'IdRef', 'ImageOperands'];
+  instructions.push({ opname: 'OpImageGatherQCOM', opcode: 4545, operands: operands.map((kind) => ({ kind })) });
+  kinds
+    .find(({ kind }) => kind === 'Capability')
+    ?.enumerants?.push(
+      { enumerant: 'ImageGatherLinearQCOM', value: 4543 },
+      { enumerant: 'ImageGatherExtendedModesQCOM', value: 4544 },
+    );
+}
+
 function patternOf(opname: string, operands: Operand[]): string {
   if (['OpDecorateId', 'OpExecutionModeId'].includes(opname)) return 'ili*';
   return operands
@@ -50,7 +63,9 @@ function declareEnum(name: string, entries: [string, number][]): string {
 
 /** Writes lib/binding/generated/spirv.ts from SPIRV-Headers' spirv.core.grammar.json. */
 export function generateSpirv(file: string): void {
-  const { instructions, operand_kinds: kinds } = JSON.parse(readFileSync(file, 'utf8')) as Grammar;
+  const grammar = JSON.parse(readFileSync(file, 'utf8')) as Grammar;
+  addImageProcessing3(grammar);
+  const { instructions, operand_kinds: kinds } = grammar;
   const opcodes = instructions.flatMap(({ opname, opcode, aliases = [] }) =>
     [opname, ...aliases].map((name): [string, number] => [name.slice('Op'.length), opcode]),
   );

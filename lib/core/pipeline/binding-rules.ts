@@ -49,7 +49,7 @@ export interface BindingRules {
    * path. Of a table, they see one element of each kind.
    */
   readonly checks: ((bound: BoundDescriptors, nameOf: (slot: string) => string) => void)[];
-  /** By `'set.binding'`: the caller's bindings that only `derived` passes on, whose views may have any dimension. */
+  /** By `'set.binding'`: bindings whose views may have any dimension: derived ones, and those that only `derived` reads. */
   readonly anyDimension: Set<string>;
   /** Opcodes whose images and samplers `checks` covers, in place of the core's rules for ordinary sampling. */
   readonly ownSamplings: Set<number>;

@@ -155,7 +155,7 @@ export class Layouts {
     return [layout, placed];
   }
 
-  #inputsOf(slots: readonly Slot[], final: readonly Slot[], { anyDimension }: BindingRules): Input[] {
+  #inputsOf(slots: readonly Slot[], final: readonly Slot[], { anyDimension, derived }: BindingRules): Input[] {
     let dynamicLeft = this.device.limits.maxDescriptorSetUniformBuffersDynamic;
     // Spelt out, so that every input has one shape in V8: a draw reads these fields.
     return slots.map(
@@ -180,7 +180,7 @@ export class Layouts {
         index,
         plan: block && this.plans.planOf(block),
         dynamic: kind === 'uniform-buffer' && length === undefined && dynamicLeft-- > 0,
-        anyDimension: anyDimension.has(key) && !final.some((slot) => slot.key === key),
+        anyDimension: anyDimension.has(key) && (derived.has(key) || !final.some((slot) => slot.key === key)),
         affects: 0,
       }),
     );

@@ -18,6 +18,8 @@ export class Tracked {
   live = true;
   /** Gives new memory its first contents. That waits for the first use, which may overwrite them all. */
   initialize: (() => void) | undefined = undefined;
+  /** Runs whenever a write to it is recorded or queued, and so before that write. */
+  beforeWrite: (() => void) | undefined = undefined;
   /** The tables and the like that hold it. Commands reach it through them, so using it counts as using them too. */
   containers: Tracked[] | undefined = undefined;
 

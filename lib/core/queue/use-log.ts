@@ -73,6 +73,7 @@ export class UseLog implements Uses {
 
   /** Declares a use of some bytes. Within one scope, this must not be followed by `use` for the same access. */
   useRange(tracked: Tracked, write: boolean, start: number, end: number): void {
+    if (write) tracked.beforeWrite?.();
     const { ranges } = this;
     const at = this.useCount * USE_FIELDS;
     this.used[this.useCount++] = tracked;

@@ -24,6 +24,7 @@ export class UseTracker {
   /** Declares that the next transfer on the queue uses a range: bytes of a buffer, or rows of an image. */
   use(tracked: Tracked, write: boolean, start = 0, end = WHOLE): void {
     tracked.initialize?.();
+    if (write) tracked.beforeWrite?.();
     if (this.#usedAll || this.#conflicts(tracked, write, start, end)) this.barrier();
     this.mark(tracked, write, start, end);
     this.#work |= Work.Transfer;

@@ -3,8 +3,9 @@ import { type Bindings, FORMATS, type Image, type ImageUsage, type SamplerOption
 import type { ImageOperation } from '../../shader/index.js';
 import { assumedRule } from '../phase-rule.js';
 import type { WeightViewOptions } from '../types.js';
-import type { Harness, Point, Vec2 } from './harness.js';
+import { GATHERED_CHANNEL, type Harness, type Point, type Vec2 } from './harness.js';
 import * as reference from './reference.js';
+import type { Subject } from './subjects.js';
 
 export interface Case {
   /** Enough to tell what was tried. */
@@ -22,6 +23,7 @@ const USUAL_SIDE = 9;
 const LARGEST_SIDE = 64;
 const UNORM: readonly Format[] = ['r8unorm', 'rg8unorm', 'rgba8unorm'];
 const FILTERED: readonly Format[] = [...UNORM, 'r16float', 'rgba16float'];
+const WITH_GREEN = FILTERED.filter((format) => FORMATS[format].channels > 1);
 
 export class Cases {
   #state = 1;
@@ -29,7 +31,9 @@ export class Cases {
   constructor(private readonly harness: Harness) {}
 
   /** The first case of each kind has the largest size. */
-  make(operation: ImageOperation, separable: boolean, index: number): Case {
+  make(subject: Subject, index: number): Case {
+    if ('mode' in subject) return this.#gather(subject.mode);
+    const { operation, separable } = subject;
     const size = index === 0 ? LARGEST_SIDE : USUAL_SIDE;
     if (operation.kind === 'weighted') return this.#weighted(separable, size);
     return operation.kind === 'box' ? this.#box(size) : this.#blockMatch(operation, size);
@@ -74,12 +78,13 @@ export class Cases {
     extra: object,
     size: Vec2,
     expect: (texture: reference.Texture, at: Vec2) => number[],
+    imageProcessing = true,
   ): Case {
-    const format = this.#oneOf(FILTERED);
+    const format = this.#oneOf(imageProcessing ? FILTERED : WITH_GREEN);
     const extent = [2 ** this.#below(6), 2 ** this.#below(6)] as const;
     const [texture, first] = this.#texture(extent, format, sampling, 'sampled');
-    const unnormalizedCoordinates = this.#below(2) === 0;
-    const [options, bind] = this.#sampler(sampling, { unnormalizedCoordinates });
+    const unnormalizedCoordinates = imageProcessing && this.#below(2) === 0;
+    const [options, bind] = this.#sampler(sampling, { unnormalizedCoordinates, imageProcessing });
     // Odd 128ths lie on the boundary of no phase.
     const coordinate = (side: number): number => (2 * this.#below(64 * (side + 4)) + 1) / 128 - 2;
     const texels = Array.from({ length: POINTS }, (): Vec2 => [coordinate(extent[0]), coordinate(extent[1])]);
@@ -126,6 +131,14 @@ export class Cases {
     );
     const size = [width, height] as const;
     return this.#filtered(this.#sampling(largest), { size }, size, (texture, at) => reference.box(texture, at, size));
+  }
+
+  /** The gathers take an ordinary sampler, with normalised coordinates. */
+  #gather(mode: reference.GatherMode): Case {
+    const sampling = { border: this.#below(2) === 0, reduction: 'weighted-average' } as const;
+    const expect = (texture: reference.Texture, at: Vec2): number[] =>
+      reference.gatherTexels(texture, at, mode, GATHERED_CHANNEL);
+    return this.#filtered(sampling, {}, [1, 1], expect, false);
   }
 
   #blockMatch({ kind, squared = false }: ImageOperation, largest: number): Case {

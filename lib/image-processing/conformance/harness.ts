@@ -13,7 +13,8 @@ import type {
   Sampler,
   SamplerOptions,
 } from '../../core/index.js';
-import type { ImageProcessing, WeightViewOptions } from '../types.js';
+import type { ImageProcessing } from '../info.js';
+import type { WeightViewOptions } from '../types.js';
 
 /** The part of a `Device` that the checks use. */
 export interface TestDevice {
@@ -23,8 +24,11 @@ export interface TestDevice {
   createSampler(options: SamplerOptions): Sampler;
   createWeightView(options: WeightViewOptions): ImageView;
   createComputePipeline(options: ComputePipelineOptions): Promise<ComputePipeline>;
-  submit(commands: Recorder): Promise<unknown>;
+  submit(commands: Recorder): Promise<{ readonly timings: Readonly<Record<string, number>> }>;
 }
+
+/** The channel that the gathers read: green. */
+export const GATHERED_CHANNEL = 1;
 
 export type Vec2 = readonly [number, number];
 
@@ -35,28 +39,29 @@ export interface Point {
   readonly size?: Vec2;
 }
 
-function shaderFor(instruction: string): string {
+/** Declares `vec4 evaluate(Point point, vec2 size)`, which runs the instruction on `first`, `second` and `state`. */
+export function glslFor(instruction: string): string {
   const first = 'sampler2D(first, state)';
   const weighted = instruction === 'textureWeightedQCOM';
-  const call = weighted
-    ? `${first}, point.at, sampler2DArray(second, state)`
-    : instruction === 'textureBoxFilterQCOM'
-      ? `${first}, point.at, points[0].size`
-      : `${first}, uvec2(point.at), sampler2D(second, state), uvec2(point.reference), uvec2(points[0].size)`;
+  const gathers = instruction.startsWith('textureGather');
+  let operands = `${first}, uvec2(point.at), sampler2D(second, state), uvec2(point.reference), uvec2(size)`;
+  if (weighted) operands = `${first}, point.at, sampler2DArray(second, state)`;
+  if (instruction === 'textureBoxFilterQCOM') operands = `${first}, point.at, size`;
+  if (gathers) operands = `${first}, point.at, ${GATHERED_CHANNEL}`;
   return `#version 450
     #extension GL_QCOM_image_processing : require
-    #extension GL_QCOM_image_processing2 : require
+    #extension GL_QCOM_image_processing${gathers ? 3 : 2} : require
     struct Point { vec2 at, reference, size; };
     layout(binding = 0) uniform texture2D first;
     layout(binding = 1) uniform texture2D${weighted ? 'Array' : ''} second;
     layout(binding = 2) uniform sampler state;
-    layout(binding = 3) readonly buffer Points { Point points[]; };
-    layout(binding = 4) writeonly buffer Results { vec4 results[]; };
-    void main() {
-      Point point = points[gl_WorkGroupID.x];
-      results[gl_WorkGroupID.x] = ${instruction}(${call});
-    }`;
+    vec4 evaluate(Point point, vec2 size) { return ${instruction}(${operands}); }`;
 }
+
+const AT_EACH_POINT = `
+  layout(binding = 3) readonly buffer Points { Point points[]; };
+  layout(binding = 4) writeonly buffer Results { vec4 results[]; };
+  void main() { results[gl_WorkGroupID.x] = evaluate(points[gl_WorkGroupID.x], points[0].size); }`;
 
 /** Owns what it makes, and what it is given to keep, until `dispose`. */
 export class Harness {
@@ -75,7 +80,7 @@ export class Harness {
     const { gpu } = this;
     const pipeline =
       this.#pipelines.get(instruction) ??
-      this.keep(await gpu.createComputePipeline({ shader: shaderFor(instruction) }));
+      this.keep(await gpu.createComputePipeline({ shader: glslFor(instruction) + AT_EACH_POINT }));
     this.#pipelines.set(instruction, pipeline);
     const Points = Float32Array.from(
       points.flatMap(({ at, reference = at, size = at }) => [...at, ...reference, ...size]),

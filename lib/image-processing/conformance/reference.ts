@@ -91,3 +91,20 @@ export function window(block: Block, [u, v]: Vec2, { windowExtent, windowCompare
   // The margin keeps a tie from being broken by rounding.
   return tries.reduce((best, next) => (sign * (next[0] - best[0]) < -1e-9 ? next : best));
 }
+
+/** Version 3's modes: how far the origin lies from the coordinate, and each texel's offset from the origin. */
+// prettier-ignore
+export const GATHER_MODES = {
+  '4x1': { shift: 0, offsets: [[0, 0], [1, 0], [2, 0], [3, 0]] },
+  D: { shift: 0, offsets: [[0, 1], [1, 0], [0, -1], [-1, 0]] },
+  H2: { shift: 0.5, offsets: [[-1, 1], [2, 1], [2, 0], [-1, 0]] },
+  V2: { shift: 0.5, offsets: [[0, 2], [1, 2], [1, -1], [0, -1]] },
+};
+
+export type GatherMode = keyof typeof GATHER_MODES;
+
+export function gatherTexels(texture: Texture, at: Vec2, mode: GatherMode, channel: number): number[] {
+  const { shift, offsets } = GATHER_MODES[mode];
+  const [i, j] = at.map((u) => Math.floor(u - shift));
+  return offsets.map(([x, y]) => texel(texture, i + x, j + y)[channel]);
+}

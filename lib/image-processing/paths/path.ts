@@ -1,14 +1,29 @@
+import type { Buffer, Descriptor, ImageView, Sampler } from '../../core/index.js';
 import type { ImageOperation, ImageRole } from '../../shader/index.js';
+import type { StandIns } from '../stand-ins.js';
 import type { Support } from '../support.js';
+
+/** One way to bind a caller's descriptor. */
+export interface Form {
+  /** With its storage qualifier. The name of a block is written as BLOCK, and is made unique. */
+  readonly glslType: string;
+  /** Where it is not the usual one for the GLSL type. */
+  readonly descriptorType?: number;
+  /** Whether a view may have another dimension than the type's. */
+  readonly anyDimension?: boolean;
+  readonly pick: (descriptor: Descriptor) => Buffer | ImageView | Sampler | undefined;
+}
 
 /** What takes the place of an instruction on one path. */
 export interface Path {
   /**
    * GLSL that defines `vec4 run(…)`, which takes the instruction's operands other than its images. It reaches those
    * through macros: FIRST_IMAGE, FIRST_SAMPLER, FIRST_IMAGE_FACTS and FIRST_SAMPLER_FACTS, and the same for SECOND.
-   * Weights have SECOND_IMAGE_1D as well; whichever of the two is not in use holds a stand-in.
    */
   routine(operation: ImageOperation, support: Support): string;
-  /** The `VkDescriptorType` of an image in each role, where it is not an ordinary sampled image. */
-  readonly descriptorTypes: Partial<Record<ImageRole, number>>;
+  /**
+   * The ways in which the routine reads an image, by the end of each one's macro: IMAGE, and any others. `choices` is
+   * the number of array elements that the shader picks the image from.
+   */
+  imageForms(role: ImageRole, choices: number, standIns: StandIns): Readonly<Record<string, Form>>;
 }

@@ -3,15 +3,18 @@ import type { ValidationMessage } from '../../binding/index.js';
 import * as vk from '../../binding/vk.js';
 import type { Path } from './path.js';
 
+const DESCRIPTOR_TYPES = {
+  weights: vk.DESCRIPTOR_TYPE_SAMPLE_WEIGHT_IMAGE_QCOM,
+  block: vk.DESCRIPTOR_TYPE_BLOCK_MATCH_IMAGE_QCOM,
+};
+
 const FIRST = 'sampler2D(FIRST_IMAGE, FIRST_SAMPLER)';
 // Vulkan wants one sampler object for both blocks. The caller's two have equal settings, so the first serves.
 const SECOND = 'sampler2D(SECOND_IMAGE, FIRST_SAMPLER)';
 
-// A shader declares one type for its weights, but a view may be either.
+// Rule 06980 allows only this type for the weights. A view of separable weights is 1D all the same, and that alone
+// tells the driver which kind it has.
 const WEIGHTED = `vec4 run(const vec2 at) {
-  if (SECOND_IMAGE_FACTS.separable) {
-    return textureWeightedQCOM(${FIRST}, at, sampler1DArray(SECOND_IMAGE_1D, SECOND_SAMPLER));
-  }
   return textureWeightedQCOM(${FIRST}, at, sampler2DArray(SECOND_IMAGE, SECOND_SAMPLER));
 }`;
 
@@ -28,19 +31,23 @@ export const qcomPath: Path = {
     const body = kind === 'weighted' ? WEIGHTED : kind === 'box' ? BOX : blockMatch(name);
     return `#extension GL_QCOM_image_processing : require\n#extension GL_QCOM_image_processing2 : require\n${body}`;
   },
-  descriptorTypes: {
-    weights: vk.DESCRIPTOR_TYPE_SAMPLE_WEIGHT_IMAGE_QCOM,
-    block: vk.DESCRIPTOR_TYPE_BLOCK_MATCH_IMAGE_QCOM,
+  imageForms(role) {
+    const weights = role === 'weights';
+    const descriptorType = role === 'source' ? undefined : DESCRIPTOR_TYPES[role];
+    const glslType = weights ? 'uniform texture2DArray' : 'uniform texture2D';
+    return { IMAGE: { glslType, descriptorType, anyDimension: weights, pick: ({ view }) => view } };
   },
 };
 
 /**
  * Khronos' layer does not know the extension's descriptor types. Before 1.4.355 it finds that they match no variable,
  * and its synchronization checks take the reading of one for a write, which no barrier can satisfy. Its 06956
- * measures a weight image's width where it should its height; views.ts has checked the height.
+ * measures a weight image's width where it should its height; views.ts has checked the height. And it holds a separable view
+ * to 07752, which rule 06980 leaves no way to meet.
  */
 export function isFalseAlarm({ id, text }: ValidationMessage): boolean {
   if (id === 'VUID-VkImageViewCreateInfo-pNext-06956') return true;
+  if (id.endsWith('-viewType-07752')) return /sampled weight image[^]*VK_IMAGE_VIEW_TYPE_1D_ARRAY/.test(text);
   const type = /(?:descriptorType is |binding \d+ \()VK_DESCRIPTOR_TYPE_(?:SAMPLE_WEIGHT|BLOCK_MATCH)_IMAGE_QCOM/;
   return (id.endsWith('-layout-07990') || id.startsWith('SYNC-HAZARD-WRITE-AFTER-')) && type.test(text);
 }

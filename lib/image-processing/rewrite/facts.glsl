@@ -4,6 +4,7 @@ struct Facts {
   ivec2 filterCenter;
   bvec2 border;
   ivec2 window;
+  ivec2 extent;
   int phaseBits;
   bool separable;
   int channels;

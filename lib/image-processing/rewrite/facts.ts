@@ -12,6 +12,7 @@ function factsOf({ view, sampler }: Descriptor): (number | boolean | undefined)[
   return [
     ...[weight?.filterSize.width, weight?.filterSize.height, weight?.filterCenter.x, weight?.filterCenter.y],
     ...[state?.border[0], state?.border[1], window?.windowExtent.width, window?.windowExtent.height],
+    ...[view?.image.width, view?.image.height].map((size) => size && Math.max(size >> view!.range.mipLevel, 1)),
     ...[weight && Math.log2(weight.numPhases) / 2, weight?.separable, view && FORMATS[view.format].channels],
     ...[state?.unnormalized, state && REDUCTIONS[state.reduction], window?.windowCompareMode === 'max'],
   ];

@@ -1,23 +1,10 @@
 // The routines never touch the caller's bindings. Each use of one gets a hidden binding of just the type that it
 // needs, so combined samplers come apart, and one texture can serve the driver's instruction and an emulated one.
-import {
-  type BindingValue,
-  type Descriptor,
-  type ImageView,
-  type PipelineDraft,
-  type Sampler,
-  slotKey,
-} from '../../core/index.js';
+import { type BindingValue, type PipelineDraft, slotKey } from '../../core/index.js';
+import { unusedBinding } from '../../shader/index.js';
+import type { Form } from '../paths/path.js';
 import { type Reach, reached } from './calls.js';
 import { packFacts } from './facts.js';
-
-/** One way to bind a caller's descriptor. */
-export interface Form {
-  readonly glslType: string;
-  /** Where it is not the usual one for the GLSL type. */
-  readonly descriptorType?: number;
-  readonly pick: (descriptor: Descriptor) => ImageView | Sampler | undefined;
-}
 
 /** GLSL that declares something, and an expression for it. */
 export interface Declared {
@@ -37,20 +24,21 @@ export class HiddenBindings {
   #next: number;
 
   constructor(private readonly draft: PipelineDraft) {
-    const taken = draft.shaders.flatMap(({ reflection }) => reflection.bindings.filter(({ set }) => set === 0));
-    this.#next = Math.max(-1, ...taken.map(({ binding }) => binding)) + 1;
+    this.#next = unusedBinding(draft.shaders);
   }
 
-  resource(reach: Reach, { glslType, descriptorType, pick }: Form, element: string): Declared {
+  resource(reach: Reach, { glslType, descriptorType, anyDimension, pick }: Form, element: string): Declared {
     const binding = this.#bind(`${keyOf(reach)} ${glslType} ${descriptorType}`, (slot) => {
       this.draft.derived.set(slot, (bound) => reached(bound, reach).map(pick) as BindingValue);
       if (descriptorType !== undefined) this.draft.descriptorTypes.set(slot, descriptorType);
+      if (anyDimension) this.draft.anyDimension.add(slot);
     });
     const name = `imageProcessing${binding}`;
     const chosen = reach.nonUniform ? `nonuniformEXT(${element})` : element;
     const [length, index] = reach.count > 1 ? [`[${reach.count}]`, `[${chosen}]`] : ['', ''];
+    const type = glslType.replace('BLOCK', `ImageProcessing${binding}`);
     return {
-      declaration: `layout(binding = ${binding}) uniform ${glslType} ${name}${length};`,
+      declaration: `layout(binding = ${binding}) ${type} ${name}${length};`,
       expression: name + index,
     };
   }

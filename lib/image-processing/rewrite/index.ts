@@ -14,10 +14,11 @@ import {
   replaceInstructions,
   SpirvModule,
 } from '../../shader/index.js';
+import type { StandIns } from '../stand-ins.js';
 import { type Support, usesImageProcessing } from '../support.js';
 import { type Call, describeCall } from './calls.js';
 import { HiddenBindings } from './hidden-bindings.js';
-import { type StandIn, writeRoutine } from './routine.js';
+import { writeRoutine } from './routine.js';
 import { checkBound, checkConstantSize } from './rules.js';
 
 /** Integers may come signed, and an index in any width. */
@@ -37,7 +38,7 @@ function writeCall(code: Code, routine: number, { operation, operands, values }:
   return code.call(routine, code.value(Op.CompositeConstruct, module.numericType('uint', 4), ...elements), ...args);
 }
 
-export async function rewriteShaders(draft: PipelineDraft, support: Support, standIn: StandIn): Promise<void> {
+export async function rewriteShaders(draft: PipelineDraft, support: Support, standIns: StandIns): Promise<void> {
   for (const opcode of IMAGE_OPERATIONS.keys()) draft.ownSamplings.add(opcode);
   const hidden = new HiddenBindings(draft);
 
@@ -52,7 +53,7 @@ export async function rewriteShaders(draft: PipelineDraft, support: Support, sta
       checkConstantSize(module, call, support, shader.name);
       draft.checks.push((bound, nameOf) => checkBound(call, support, bound, nameOf));
       for (const { role, image } of call.operands) if (role === 'weights') draft.anyDimension.add(image.slot);
-      const source = writeRoutine(call, support, hidden, standIn);
+      const source = writeRoutine(call, support, hidden, standIns);
       if (!routines.has(source)) {
         routines.set(source, new Linker(module, await loadRoutines(source, 'compute')).get('enter'));
       }

@@ -1,25 +1,18 @@
 // Joins a path's routine to the bindings of one call.
-import type { Descriptor, ImageView } from '../../core/index.js';
+import type { Descriptor } from '../../core/index.js';
 import { emulatedPath } from '../paths/emulated/index.js';
+import type { Form } from '../paths/path.js';
 import { qcomPath } from '../paths/qcom.js';
+import type { StandIns } from '../stand-ins.js';
 import { FEATURE_OF, type Support } from '../support.js';
-import { weightStates } from '../views.js';
 import type { Call, Reach } from './calls.js';
 import facts from './facts.glsl';
-import type { Form, HiddenBindings } from './hidden-bindings.js';
+import type { HiddenBindings } from './hidden-bindings.js';
 
 const PATHS = { qcom: qcomPath, emulated: emulatedPath };
 
-/** Gives a view of weights, separable or not, that is bound but never read. */
-export type StandIn = (separable: boolean) => ImageView;
-
-function weightsOfShape(separable: boolean, standIn: StandIn): Form['pick'] {
-  const other = standIn(separable);
-  return ({ view }) => (weightStates.get(view!)?.separable === separable ? view : other);
-}
-
 /** GLSL whose `vec4 enter(uvec4 elements, …)` does what the call's instruction does. */
-export function writeRoutine(call: Call, support: Support, hidden: HiddenBindings, standIn: StandIn): string {
+export function writeRoutine(call: Call, support: Support, hidden: HiddenBindings, standIns: StandIns): string {
   const { operation, operands } = call;
   const path = PATHS[support.features[FEATURE_OF[operation.kind]]];
   const routine = path.routine(operation, support);
@@ -36,16 +29,11 @@ export function writeRoutine(call: Call, support: Support, hidden: HiddenBinding
   for (const [position, { role, image, sampler }] of operands.entries()) {
     const name = position === 0 ? 'FIRST' : 'SECOND';
     const [imageElement, samplerElement] = [0, 1].map((part) => `elements[${2 * position + part}]`);
-    const provideImage = (macro: string, glslType: string, pick: Form['pick']): void =>
-      provide(macro, image, imageElement, { glslType, pick, descriptorType: path.descriptorTypes[role] });
-    if (role === 'weights') {
-      provideImage(`${name}_IMAGE`, 'texture2DArray', weightsOfShape(false, standIn));
-      provideImage(`${name}_IMAGE_1D`, 'texture1DArray', weightsOfShape(true, standIn));
-    } else {
-      provideImage(`${name}_IMAGE`, 'texture2D', ({ view }) => view);
+    for (const [suffix, form] of Object.entries(path.imageForms(role, image.count, standIns))) {
+      provide(`${name}_${suffix}`, image, imageElement, form);
     }
     provide(`${name}_SAMPLER`, sampler, samplerElement, {
-      glslType: 'sampler',
+      glslType: 'uniform sampler',
       pick: (each: Descriptor) => each.sampler,
     });
   }

@@ -1,6 +1,6 @@
 import { BuiltIn, Capability, Decoration, ExecutionMode, Op, StorageClass } from '../../binding/generated/spirv.js';
 import { SHADER_LIMITS } from '../limits.js';
-import { imageOffsetOf, namesOf, SpirvFault } from '../spirv/instruction.js';
+import { imageOffsetOf, isGather, namesOf, SpirvFault } from '../spirv/instruction.js';
 import type { SpirvModule } from '../spirv/module.js';
 import type { Reflection } from '../types.js';
 import { addressAccessOf } from './addresses.js';
@@ -70,7 +70,7 @@ function offsetsOf(module: SpirvModule): Pick<Reflection, 'texelOffsets' | 'gath
     for (const instruction of body) {
       const offset = imageOffsetOf(instruction);
       if (offset === undefined) continue;
-      const gathers = namesOf(Op, instruction.op)[0].endsWith('Gather');
+      const gathers = isGather(instruction.op);
       for (const value of integersOf(module, offset)) (gathers ? gatherOffsets : texelOffsets).add(value);
     }
   }

@@ -1,7 +1,7 @@
 // Descriptors, push constants and the pairs of image and sampler.
 import { UnsupportedError } from '../../base/errors.js';
 import { Decoration, Dim, ImageFormat, Op, StorageClass } from '../../binding/generated/spirv.js';
-import { type Instruction, isArray, namesOf, SpirvFault } from '../spirv/instruction.js';
+import { type Instruction, isArray, isGather, namesOf, SpirvFault } from '../spirv/instruction.js';
 import type { SpirvModule } from '../spirv/module.js';
 import type { BindingUse, ImageType, Reflection, Sampling, Shader, ShaderBinding, StructType } from '../types.js';
 import type { Reference } from './accesses.js';
@@ -89,8 +89,8 @@ function reflectSamplings(module: SpirvModule, usage: Usage): Sampling[] {
       opcode,
       operand,
       compares: name.includes('Dref'),
-      gathers: name.endsWith('Gather'),
-      needsNormalized: /ImplicitLod|Proj|Dref|Gather$|QueryLod/.test(name) || offsetOrBias,
+      gathers: isGather(opcode),
+      needsNormalized: /ImplicitLod|Proj|Dref|QueryLod/.test(name) || isGather(opcode) || offsetOrBias,
     };
   });
 }

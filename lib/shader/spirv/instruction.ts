@@ -101,6 +101,11 @@ function imageOperands({ op, operands }: Instruction): number[] {
   return at < 0 ? [] : operands.slice(patternOf(op).startsWith('TR') ? at - 2 : at);
 }
 
+/** Whether an opcode gathers one component of four texels. */
+export function isGather(op: number): boolean {
+  return op === Op.ImageGatherQCOM || namesOf(Op, op)[0].endsWith('Gather');
+}
+
 export function hasImageBias(instruction: Instruction): boolean {
   return (imageOperands(instruction)[0] & ImageOperands.Bias) !== 0;
 }
