@@ -7,7 +7,7 @@ import type { Limits } from '../adapter/adapter.js';
 import { Binding } from '../bind/binding.js';
 import type { Bindings } from '../bind/table.js';
 import type { BufferRange } from '../pipeline/binding-rules.js';
-import { type Input, type PipelineLayout, unknownBinding } from '../pipeline/pipeline-layout.js';
+import { type PipelineLayout, unknownBinding } from '../pipeline/pipeline-layout.js';
 import { ComputePipeline, type Pipeline } from '../pipeline/pipeline.js';
 import type { PushValues } from '../pipeline/push.js';
 import type { ByAnyName, Exactly, PipelineTypes } from '../pipeline/typed.js';
@@ -76,24 +76,24 @@ function checkIndirect(
   return { buffer, offset };
 }
 
-function readValue(recording: Recording, input: Input | null, name: string, value: unknown, direct: boolean): Binding {
-  const binding = new Binding(name);
-  binding.packsBy = input?.plan;
-  binding.read(value, recording, direct && input?.written === true);
-  return binding;
-}
-
 function readBindings(recording: Recording, layout: PipelineLayout, direct: boolean, bind: Bindings = {}): void {
   if (!isRecord(bind)) throw expected('bind', 'an object', bind);
-  const { binder } = recording.compute;
+  const {
+    compute: { binder },
+    recentArguments: recent,
+  } = recording;
   const { values } = binder;
   binder.use(layout);
   for (let i = 0; i < layout.namedCount; i++) values[i] = undefined;
+  let position = 0;
   for (const name in bind) {
     const input = layout.inputByName.get(name);
     if (input === undefined) throw unknownBinding(name, [layout]);
     const alias = input ? undefined : layout.aliases.get(name);
-    const binding = readValue(recording, input ?? alias ?? null, name, bind[name], direct);
+    if (position === recent.length || recent[position].name !== name) recent[position] = new Binding(name);
+    const binding = recent[position++];
+    binding.packsBy = (input ?? alias)?.plan;
+    binding.read(bind[name], recording, direct && (input ?? alias)?.written === true);
     if (input) values[input.index] = binding;
     else if (alias) values[alias.index] ??= binding;
   }

@@ -3,6 +3,7 @@ import { MAX_SUBMIT_BYTES, Op, Stream, submitTooLarge, type Words } from '../../
 import * as vk from '../../binding/vk.js';
 import type { VulkanDevice } from '../adapter/vulkan-device.js';
 import { type BindContext, Binder, type ListNeeds } from '../bind/binder.js';
+import type { Binding } from '../bind/binding.js';
 import { SetList } from '../bind/set-source.js';
 import { MAPPED_SETS_PER_BATCH, type SetStore } from '../bind/set-store.js';
 import type { BlockArena } from '../memory/block-arena.js';
@@ -49,6 +50,8 @@ export class Recording implements BindContext {
   /** Kept apart, as an extension may dispatch in the middle of a pass. */
   readonly graphics: BindPoint;
   readonly compute: BindPoint;
+  /** The bindings of the last dispatch, in the caller's order, for the next to fill again. */
+  readonly recentArguments: Binding[] = [];
   /** Those of the batch that is being recorded. */
   sets = new SetList();
   /** Set by `begin`. */
@@ -112,6 +115,7 @@ export class Recording implements BindContext {
     this.direct.clear();
     this.graphics.binder.clear();
     this.compute.binder.clear();
+    if (this.recentArguments.length > 0) this.recentArguments.length = 0;
     this.sets = new SetList();
     this.#setLists = [this.sets];
     this.listNeeds = this.#variant = undefined;

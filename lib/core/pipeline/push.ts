@@ -101,6 +101,8 @@ export class PushState {
   readonly #memory: BlockMemory;
   /** For each word, the tag of the member that last filled it. */
   readonly #tagOfWord: Int32Array;
+  /** Those of the largest block since `reset`. */
+  #wordsInUse = 0;
 
   constructor(maxBytes: number, addressOf: AddressOf) {
     const buffer = new ArrayBuffer(maxBytes);
@@ -111,11 +113,13 @@ export class PushState {
 
   reset(): void {
     this.#block = undefined;
-    for (let word = 0; word < this.#tagOfWord.length; word++) this.#tagOfWord[word] = UNSET;
+    for (let word = 0; word < this.#wordsInUse; word++) this.#tagOfWord[word] = UNSET;
+    this.#wordsInUse = 0;
   }
 
   use(block: PushBlock): void {
     this.#block = block;
+    this.#wordsInUse = Math.max(this.#wordsInUse, block.wordCount);
     this.#unchecked = true;
     this.dirty = block.wordCount > 0;
   }
