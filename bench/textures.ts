@@ -12,11 +12,7 @@ import { printCells, printTable, type Row, type Suite } from './harness.js';
 
 const COUNT = Number(process.env.SCORIA_BENCH_TEXTURES ?? 200);
 const ROUNDS = 3;
-const KINDS = [
-  { extension: 'jpg', side: 1024 },
-  { extension: 'png', side: 1024 },
-  { extension: 'jpg', side: 2048 },
-];
+const SIDE = 1024;
 
 /** Gives the milliseconds, and how far resident memory rose, in MiB. */
 async function watch(run: () => Promise<unknown>): Promise<[number, number]> {
@@ -33,6 +29,7 @@ async function watch(run: () => Promise<unknown>): Promise<[number, number]> {
 
 async function compare(gpu: Device, files: readonly string[], title: string): Promise<[Row, string[]]> {
   const decoded = await sharp(files[0]).ensureAlpha().raw().toBuffer();
+  (await loadTexture(gpu, files[0])).dispose();
   const outcomes = { scoria: [] as number[], sharp: [] as number[] };
   let growth = 0;
   for (let round = 0; round < ROUNDS; round++) {
@@ -58,12 +55,12 @@ export default {
   run: (gpu) =>
     withFolder(async (folder) => {
       const results: [Row, string[]][] = [];
-      for (const { extension, side } of KINDS) {
-        const files = Array.from({ length: COUNT }, (_, i) => join(folder, `${side}-${i}.${extension}`));
-        const { data, ...raw } = makePicture({ width: side, height: side }, 3, 16);
+      for (const extension of ['jpg', 'png']) {
+        const files = Array.from({ length: COUNT }, (_, i) => join(folder, `${i}.${extension}`));
+        const { data, ...raw } = makePicture({ width: SIDE, height: SIDE }, 3, 16);
         await sharp(data, { raw }).toFile(files[0]);
         await Promise.all(files.slice(1).map((file) => copyFile(files[0], file)));
-        results.push(await compare(gpu, files, `${side}x${side} ${extension}`));
+        results.push(await compare(gpu, files, `${SIDE}x${SIDE} ${extension}`));
       }
       printTable(
         'Loading textures',

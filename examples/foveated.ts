@@ -2,7 +2,6 @@
 // A depth pre-pass with no rate comes first, so that nothing hidden is shaded.
 import {
   createRateOverlay,
-  type Device,
   foveatedRates,
   fragmentSize,
   type GraphicsPipeline,
@@ -10,6 +9,7 @@ import {
   type RenderPass,
 } from 'scoria';
 import type { Example } from './support/example.js';
+import { timeFrames } from './support/timing.js';
 
 const [WIDTH, HEIGHT] = [1600, 900];
 const FORMAT = 'rgba8unorm-srgb';
@@ -31,18 +31,6 @@ function spiral(): number[][] {
     const [angle, distance] = [i * 2.39996 + 1.3, i === 0 ? 0 : 1.35 + 0.92 * Math.sqrt(i)];
     return [1.15 * distance * Math.cos(angle), radius, 0.8 * distance * Math.sin(angle) + 0.6, radius];
   });
-}
-
-/** The median over a third of a second, in milliseconds. */
-async function timeFrames(gpu: Device, frame: Recorder): Promise<number> {
-  const times: number[] = [];
-  for (const start = performance.now(); performance.now() - start < 300;) {
-    const { timings } = await gpu.submit((cmd) => {
-      cmd.time('frame', frame);
-    });
-    times.push(timings.frame);
-  }
-  return times.sort((a, b) => a - b)[times.length >> 1];
 }
 
 function describeError(exact: ArrayLike<number>, foveated: ArrayLike<number>): string {

@@ -21,11 +21,15 @@ async function run(words: string[], options: { list?: true; all?: true; out: str
     return;
   }
   const named = options.all ? names : words.filter((word) => names.includes(word));
-  const pictures = words.filter((word) => !names.includes(word));
-  if (pictures.length > 1) throw new Error(`expected one picture, received ${pictures.join(', ')}; see --list`);
+  const files = words.filter((word) => !names.includes(word));
+  const models = files.filter((file) => /\.(glb|gltf)$/i.test(file));
+  const pictures = files.filter((file) => !models.includes(file));
+  if (pictures.length > 1 || models.length > 1) {
+    throw new Error(`expected at most one picture and one model, received ${files.join(', ')}; see --list`);
+  }
 
   await using gpu = await openDevice();
-  const context = createContext(gpu, options.out, pictures.at(0));
+  const context = { ...createContext(gpu, options.out, pictures.at(0)), model: models.at(0) };
   await context.picture().catch((error: unknown) => {
     throw new Error(`${pictures[0]} is neither an example (see --list) nor a picture: ${(error as Error).message}`);
   });
@@ -33,7 +37,7 @@ async function run(words: string[], options: { list?: true; all?: true; out: str
   console.log(`shading rate      ${gpu.shadingRate.path}`);
   console.log(`image processing  ${gpu.imageProcessing.path}`);
   mkdirSync(options.out, { recursive: true });
-  for (const name of named.length > 0 ? named : MAIN_JOB) {
+  for (const name of named.length > 0 ? named : context.model ? ['viewer'] : MAIN_JOB) {
     const example = await load(name);
     console.log(`\n${name}: ${example.summary}`);
     const { features: wanted = [] } = example;
@@ -49,7 +53,10 @@ async function run(words: string[], options: { list?: true; all?: true; out: str
 
 await program
   .name('npm start --')
-  .argument('[example or picture...]', `the examples to run (default: ${MAIN_JOB.join(', ')}), and a picture for them`)
+  .argument(
+    '[example, picture or model...]',
+    `the examples to run (default: ${MAIN_JOB.join(', ')}), a picture for them, or a glTF model to view`,
+  )
   .option('--list', 'name the examples')
   .option('--all', 'run every example')
   .option('--out <folder>', 'where the pictures go', fileURLToPath(new URL('../out', import.meta.url)))

@@ -7,6 +7,8 @@ export interface ExampleContext {
   readonly gpu: Device;
   /** The picture that the user named, or else a drawn one; 8-bit sRGB, and at most 2048 pixels on a side. */
   picture(): Promise<Pixels<Uint8Array>>;
+  /** The glTF file that the user named, if any. */
+  readonly model?: string;
   /** Writes 8-bit RGBA as `<name>.png` in the output folder, and says so. */
   save(name: string, picture: Image | Pixels): Promise<void>;
 }

@@ -63,7 +63,7 @@ function typesOf(shader: Shader): { blocks: string; types: string } {
   return {
     blocks: objectType(Object.entries(blocks).map(([name, block]) => [name, structType(block, knowsLengths)])),
     types: objectType([
-      ['stage', JSON.stringify(shader.stage)],
+      ['stage', JSON.stringify([shader.stage])],
       ['bind', objectType(bindings.map((each) => [each.name, bindingType(each), each.stages.length > 0]))],
       ['aliases', objectType([...new Map(aliases)])],
       ['blocks', 'Blocks'],

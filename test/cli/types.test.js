@@ -96,7 +96,7 @@ describe('scoria types', () => {
     assertExit(child, 1);
     assert.match(child.stderr, /bad.frag:2.*what.glsl.*--stage.*mine.comp.ts/s);
     assert.equal(read('mine.comp.ts'), 'mine');
-    assert.match(read('good.vert.ts'), /stage: "vertex"/);
+    assert.match(read('good.vert.ts'), /stage: \["vertex"\]/);
     rmSync(join(folder.path, 'good.vert'));
     assert.match((await types('good.vert')).stderr, /good.vert/);
   });

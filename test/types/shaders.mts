@@ -13,8 +13,8 @@ import type {
 } from 'scoria';
 import blur, { type Blocks } from './shaders/blur.comp.js';
 import empty from './shaders/empty.comp.js';
-import fragment from './shaders/mesh.frag.js';
-import vertex from './shaders/mesh.vert.js';
+import fragment, { type Types as Fragment } from './shaders/mesh.frag.js';
+import vertex, { type Types as Vertex } from './shaders/mesh.vert.js';
 
 declare const gpu: Device, cmd: CommandEncoder, pass: RenderPass;
 declare const buffer: Buffer, image: Image, sampler: Sampler, textures: Table;
@@ -101,7 +101,8 @@ const pipeline = await gpu.createGraphicsPipeline({
   fragment: { ...fragment, constants: { COUNT: 3 } },
   samples: 4,
 });
-const typed = pass.setPipeline(pipeline);
+const named: GraphicsPipeline<Vertex & Fragment> = pipeline;
+const typed = pass.setPipeline(named);
 typed.bind({ camera: { view: floats, fog: [0, 0, 0, 0] }, Gains: { gains: [1, 2, 3] } });
 typed.bind({ albedo: { image, sampler }, Camera: buffer });
 typed.push({ tint: [1, 1, 1, 1] });
@@ -141,3 +142,7 @@ export const plain: [ComputePipeline[], GraphicsPipeline, ShaderInput] = [
   pipeline,
   blur,
 ];
+
+// A pipeline with no types has the plain type, so one variable can hold any of them.
+export let current = await gpu.createComputePipeline({ shader: glsl });
+current = plain[0][0];

@@ -20,8 +20,8 @@ export interface PipelineTypes {
 
 /** What one shader takes. */
 export interface ShaderTypes<Stage extends ShaderStage = ShaderStage> extends PipelineTypes {
-  /** The stage that it was compiled for. */
-  readonly stage: Stage;
+  /** The stage that it was compiled for. The tuple keeps the intersection of two stages' types from being `never`. */
+  readonly stage: [Stage];
   /** The specialization constants. */
   readonly constants: NonNullable<ShaderOptions['constants']>;
 }
@@ -50,7 +50,9 @@ export type StageOption<Options, Stage extends keyof Options, T extends ShaderTy
 
 /** The types of the stages that are `Given`, intersected. */
 export type Joined<Stages extends Record<keyof Stages, PipelineTypes>, Given = keyof Stages> = {
-  [Name in keyof Stages & Given]: (types: Pick<Stages[Name], keyof PipelineTypes>) => void;
+  [Name in keyof Stages & Given]: (
+    types: string extends keyof Stages[Name]['bind'] ? PipelineTypes : Stages[Name],
+  ) => void;
 }[keyof Stages & Given] extends (types: infer All extends PipelineTypes) => void
   ? All
   : never;
