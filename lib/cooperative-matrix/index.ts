@@ -2,6 +2,7 @@
 // loads only for a device that has asked for them.
 import { checkLimit } from '../base/check.js';
 import { UnsupportedError } from '../base/errors.js';
+import type { ValidationMessage } from '../binding/index.js';
 import { type Extension, type ExtensionHost, STAGES } from '../core/index.js';
 import { callTree, type Instruction, Op, type Shader, SpirvModule } from '../shader/index.js';
 import { type MatrixShape, queryShapes } from './shapes.js';
@@ -97,10 +98,18 @@ function checkShader(host: ExtensionHost, allShapes: readonly MatrixShape[], sha
   }
 }
 
+/** The layer takes a buffer that only matrices reach for an image that changes its layout, which no barrier orders. */
+function isFalseAlarm({ id, text }: ValidationMessage): boolean {
+  return id.startsWith('SYNC-HAZARD') && /hazard detected.* VkBuffer /.test(text) && text.includes('layout transition');
+}
+
 export function attachCooperativeMatrices(host: ExtensionHost): CooperativeMatrices {
   const shapes = queryShapes(host);
   return {
     shapes,
-    extension: { shaders: ({ shaders }) => shaders.forEach((shader) => checkShader(host, shapes, shader)) },
+    extension: {
+      isFalseAlarm,
+      shaders: ({ shaders }) => shaders.forEach((shader) => checkShader(host, shapes, shader)),
+    },
   };
 }

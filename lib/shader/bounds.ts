@@ -78,6 +78,16 @@ export function clampIndex(code: Code, index: number, length: number): number {
   return clamped;
 }
 
+/** Only the driver knows how many of a cooperative matrix's elements an invocation holds. */
+function clampToMatrix(code: Code, index: number, matrix: number): number {
+  const { module } = code;
+  const uint = module.numericType('uint');
+  const length = code.value(Op.CooperativeMatrixLengthKHR, uint, matrix);
+  const last = code.value(Op.ISub, uint, length, module.constant('uint', 1));
+  const word = module.typeOf(index).operands[0] === 32 ? index : code.value(Op.UConvert, uint, index);
+  return code.value(Op.ExtInst, uint, module.instructionSet('GLSL.std.450'), GLSL_UMIN, word, last);
+}
+
 function clampChain(code: Code, { operands }: Instruction): boolean {
   const { module } = code;
   const [storageClass] = module.typeOf(operands[0]).operands;
@@ -98,6 +108,7 @@ function clampChain(code: Code, { operands }: Instruction): boolean {
     if (length > 0 && !(ownVertex && isPerVertex(module, module.get(operands[0])))) {
       operands[at] = clampIndex(code, index, length);
     }
+    if (type.op === Op.TypeCooperativeMatrixKHR) operands[at] = clampToMatrix(code, index, type.id);
     changed ||= operands[at] !== index;
     type = module.get(type.operands[0]);
   }
