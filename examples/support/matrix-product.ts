@@ -10,7 +10,8 @@ export interface MatrixProduct {
   record(cmd: CommandEncoder, bind: Record<'A' | 'B' | 'C', Buffer>): void;
 }
 
-const TILES = { M: 128, N: 256, K: 64, THREADS: 256, UNROLL: 4, BAND: 16 };
+/** NVIDIA's compiler overlaps loads with products only within one turn of the loop, so each turn takes many steps. */
+const TILES = { M: 128, N: 256, K: 64, THREADS: 256, UNROLL: 16, BAND: 16 };
 
 /** `side` is a power of two, from 256 up. */
 export async function createMatrixProduct(gpu: Device, side: number): Promise<MatrixProduct> {
@@ -18,8 +19,9 @@ export async function createMatrixProduct(gpu: Device, side: number): Promise<Ma
   const takesTiles = shapes.some(({ workgroupInvocations }) => workgroupInvocations === TILES.THREADS);
   const own = shapes.find(({ flexible }) => !flexible);
   if (!own) throw new Error(`${gpu.adapter.name} cannot multiply matrices of 16-bit floats into 32-bit ones`);
+  const tiles = { ...TILES, UNROLL: Math.min(TILES.UNROLL, side / TILES.K) };
   const { subgroupSize } = gpu.adapter.properties;
-  const defines = { SIDE: side, ...(takesTiles ? TILES : { M: own.m, N: own.n, K: own.k, THREADS: subgroupSize }) };
+  const defines = { SIDE: side, ...(takesTiles ? tiles : { M: own.m, N: own.n, K: own.k, THREADS: subgroupSize }) };
   const source = new URL(`../shaders/product-${takesTiles ? 'tiles' : 'subgroups'}.glsl`, import.meta.url);
   const kernel = await gpu.createComputePipeline({ shader: { source, defines }, subgroupSize });
   const groups = [defines.N, defines.M].map((tile) => side / tile / (takesTiles ? 1 : 4));

@@ -5,7 +5,7 @@ import * as vk from '../binding/vk.js';
 import { addressOf, BlockMemory, BlockPlan, type Buffer, type ExtensionHost, snapshot } from '../core/index.js';
 import type { RayStage, ShaderInput } from '../shader/index.js';
 import { type Region, REGIONS } from './binding-table.js';
-import type { RayTracingPipelineOptions } from './options.js';
+import type { HitGroup, RayTracingPipelineOptions } from './options.js';
 import type { RayShader } from './shaders.js';
 
 export interface Stage {
@@ -30,15 +30,22 @@ const SHADER_UNUSED = 0xffff_ffff;
 export function checkGroups(options: RayTracingPipelineOptions): Group[] {
   const { records = {} } = options;
   checkOptions(records, 'records', REGIONS);
+  // Groups that differ only in their records share their shaders, which are then compiled once.
+  const known = new Map<unknown, Partial<Record<RayStage, Stage>>>();
+  const stageOf = (stage: RayStage, input: unknown, path: string): Stage => {
+    const key = input instanceof URL ? input.href : input;
+    const stages = known.get(key) ?? {};
+    known.set(key, stages);
+    return (stages[stage] ??= { stage, input: input as ShaderInput, path });
+  };
+  const hitStagesOf = (given: HitGroup, path: string): Stage[] => {
+    checkOptions(given, path, HIT_STAGES);
+    return HIT_STAGES.flatMap((stage) =>
+      given[stage] === undefined ? [] : stageOf(stage, given[stage], `${path}.${stage}`),
+    );
+  };
   const group = (region: Region, path: string, given: unknown, values: unknown): Group => {
-    const hit =
-      region === 'hitGroups' ? checkOptions(given as Record<string, ShaderInput | undefined>, path, HIT_STAGES) : {};
-    const stages: Stage[] =
-      region === 'hitGroups'
-        ? HIT_STAGES.flatMap((stage) =>
-            hit[stage] === undefined ? [] : { stage, input: hit[stage], path: `${path}.${stage}` },
-          )
-        : [{ stage: region, input: given as ShaderInput, path }];
+    const stages = region === 'hitGroups' ? hitStagesOf(given as HitGroup, path) : [stageOf(region, given, path)];
     return { region, path, stages, values: snapshot(values, `records.${path}`) };
   };
   return REGIONS.flatMap((region) => {

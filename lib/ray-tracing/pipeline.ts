@@ -69,7 +69,7 @@ export async function createRayTracingPipeline(
   const label = labelOf(options);
   if (maxRecursionDepth !== undefined) checkInteger(maxRecursionDepth, 'maxRecursionDepth', 1, maxRayRecursionDepth);
   const groups = checkGroups(options);
-  const stages = groups.flatMap((group) => group.stages);
+  const stages = [...new Set(groups.flatMap((group) => group.stages))];
   const [missCount, callableCount] = ['miss', 'callable'].map(
     (name) => groups.filter(({ region }) => region === name).length,
   );

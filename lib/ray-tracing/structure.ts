@@ -41,8 +41,11 @@ export class AccelerationStructure extends OpaqueResource {
     }
     checkRule(maxInstances === undefined, 'maxInstances', 'it is only for a structure of instances');
     const geometries = checkGeometries(host, options);
-    for (const { buffer, path } of geometries.flatMap(({ data, indices }) => (indices ? [data, indices] : [data])))
+    for (const { buffer, path } of geometries.flatMap(({ data, indices }) => (indices ? [data, indices] : [data]))) {
+      // A getter among the later options may have disposed it.
+      buffer[CLAIM].check(lifetimes, path);
       checkNotRecorded(uses, buffer[CLAIM], 'build', path);
+    }
     const claim = new Claim(lifetimes, 'acceleration structure', label, { handle: 0, trash: [] });
     return new AccelerationStructure(builder, new BottomLevel(builder, claim, geometries, updatable));
   }

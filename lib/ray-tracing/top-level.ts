@@ -45,9 +45,13 @@ export class TopLevel implements Holder {
   }
 
   update(instances: InstanceList): void {
-    checkNotRecorded(this.builder.host.resources.uses, this.claim, 'update', 'structure');
+    const { lifetimes, uses } = this.builder.host.resources;
+    const members = new Set(instances.members);
+    // A getter among the instances may have disposed any of these since it was checked.
+    for (const { claim } of [this, ...members]) claim.check(lifetimes, 'instances');
+    checkNotRecorded(uses, this.claim, 'update', 'structure');
     this.#instances = instances;
-    this.#hold(new Set(instances.members));
+    this.#hold(members);
     this.invalidate();
     this.build();
   }

@@ -79,15 +79,15 @@ for (const feature of ['cooperativeMatrix', 'cooperativeMatrixPerElementOperatio
       assert.deepEqual(await bind.C.read({ into: new Uint16Array(side * side) }), expected);
     });
 
-    it('stay inside their elements and their buffers', async () => {
+    it('stay inside their elements and, where the adapter can, their buffers', async () => {
       const { m, n } = floatShape();
       const type = typeOf('float32', m, n, 'Accumulator');
+      const strays = 'coopMatLoad(matrix, c, wild, wild, 0); coopMatStore(matrix, c, wild, wild, 0);';
       const kernel = await compile(
         glsl(`layout(binding = 0) buffer C { float c[]; }; layout(push_constant) uniform Push { uint wild; };
         void main() {
           ${type} matrix;
-          coopMatLoad(matrix, c, wild, wild, 0);
-          coopMatStore(matrix, c, wild, wild, 0);
+          ${t.gpu.features.has('cooperativeMatrixRobustBufferAccess') ? strays : ''}
           matrix = ${type}(0);
           matrix[wild] = 7;
           c[0] = matrix[matrix.length() - 1];

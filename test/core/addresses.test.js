@@ -3,6 +3,7 @@ import { setImmediate } from 'node:timers/promises';
 import { Device, openDevice } from 'scoria';
 import { assertInvalid, useValidatedDevice } from '../support/device.js';
 import { FULL_SCREEN } from '../support/shaders.js';
+import { skipUnless } from '../support/skip.js';
 
 const glsl = (text) => `#version 460
   #extension GL_EXT_buffer_reference : require
@@ -115,6 +116,25 @@ describe('buffer addresses', () => {
       }),
     );
     assert.deepEqual([...(await image.read()).data], [66]);
+  });
+
+  it("reach a quad's helper invocations, for derivatives", async function () {
+    skipUnless(this, !/^llvmpipe Mesa 2[0-5]/.test(t.gpu.adapter.driver), "this driver's helpers load zero");
+    const pipeline = await t.gpu.createGraphicsPipeline({
+      vertex: FULL_SCREEN,
+      fragment: glsl(`layout(push_constant) uniform Push { Cell scale; }; layout(location = 0) out float color;
+        void main() { color = dFdx(gl_FragCoord.x * scale.value); }`),
+      targets: [{ format: 'r32float' }],
+    });
+    const image = t.own(t.gpu.createImage({ width: 1, height: 1, format: 'r32float' }));
+    await t.gpu.submit((cmd) =>
+      cmd.render({ color: [{ image }] }, (pass) => {
+        pass.setPipeline(pipeline);
+        pass.push({ scale: cell(3) });
+        pass.draw(3);
+      }),
+    );
+    assert.deepEqual([...(await image.read()).data], [3]);
   });
 
   it('keep their buffers for a command list, which is refused once one is disposed', async () => {

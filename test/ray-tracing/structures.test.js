@@ -176,6 +176,16 @@ for (const feature of ['rayTracingPipeline', 'rayQuery']) {
       await assertInvalid(() => scene.update({ instances: [{ structure }, { structure }] }), 'instances', {
         message: /maxInstances/,
       });
+      const doomed = create({ triangles: [{ vertices }] });
+      const disposing = {
+        structure,
+        get mask() {
+          return doomed.dispose();
+        },
+      };
+      await assertInvalid(() => create({ instances: [{ structure: doomed }, disposing] }), 'instances', {
+        message: /disposed/,
+      });
       await assertInvalid(() => scene.compact(), 'structure');
       for (const wrong of [structure, vertices, { a: 1 }]) await assertInvalid(() => distance(wrong), 'bind.scene');
       await assertInvalid(

@@ -36,7 +36,9 @@ export async function obstacleOf(host: ExtensionHost, draft: GraphicsDraft): Pro
     return 'Coverage at sample locations that are not standard';
   if (!facts.usesQuads) return undefined;
   const loads =
-    stores?.shareBuffer || bindings.some(({ used, written, kind }) => used && !written && kind === 'storage-buffer');
+    stores?.shareBuffer ||
+    fragment.reflection.addressAccess !== 'none' ||
+    bindings.some(({ used, written, kind }) => used && !written && kind === 'storage-buffer');
   if (quirks.helpersLoadZero && loads) return 'A storage buffer beside derivatives, on lavapipe before 26,';
   const { subgroupSupportedStages: stages, subgroupSupportedOperations: operations } = adapter.properties;
   const hasQuads = (stages & vk.SHADER_STAGE_FRAGMENT_BIT) !== 0 && (operations & vk.SUBGROUP_FEATURE_QUAD_BIT) !== 0;
