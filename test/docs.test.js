@@ -52,13 +52,16 @@ describe('the code samples of the docs', () => {
   });
 
   for (const { name, stem, code } of samples) {
-    it(`run: ${name}`, async () => {
+    it(`run: ${name}`, async function () {
       const [{ transform }, { default: sharp }] = await Promise.all([import('esbuild'), import('sharp')]);
       const file = write(`${stem}.js`, (await transform(code, { loader: 'ts', target: 'node20' })).code);
       if (code.includes('photo.jpg')) await sharp(PHOTO).resize(320).toFile(join(workingFolder.path, 'photo.jpg'));
       const isSuite = /^describe\(/m.test(code) && !code.includes('node:test');
       const env = { SCORIA_UPDATE_GOLDENS: '1', CI: undefined };
-      assertExit(await runNode(isSuite ? [MOCHA, '--no-config', file] : [file], { cwd: workingFolder.path, env }));
+      const child = await runNode(isSuite ? [MOCHA, '--no-config', file] : [file], { cwd: workingFolder.path, env });
+      const lacking = /does not have the feature (\w+)/.exec(child.stderr)?.[1];
+      skipUnless(this, !lacking, `the adapter lacks ${lacking}`);
+      assertExit(child);
     });
   }
 });

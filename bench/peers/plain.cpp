@@ -10,7 +10,22 @@ constexpr uint32_t side = 256;
 // As `sceneObject` in bench/frames/scenes.ts has it, and as the shaders lay it out.
 struct ObjectBlock {
   explicit ObjectBlock(uint32_t i)
-      : model{scale, 0, 0, 0, 0, scale, 0, 0, 0, 0, 0.5, 0, static_cast<float>(i % cells) * scale - 1, static_cast<float>(i / cells % cells) * scale - 1, 0.25, 1},
+      : model{scale,
+              0,
+              0,
+              0,
+              0,
+              scale,
+              0,
+              0,
+              0,
+              0,
+              0.5,
+              0,
+              static_cast<float>(i % cells) * scale - 1,
+              static_cast<float>(i / cells % cells) * scale - 1,
+              0.25,
+              1},
         normal{1, 0, 0, 0, 0, 1, 0, 0, 0, 0, static_cast<float>(i % 200) / 255, 0},
         tint{1, i % 2 == 0 ? 1 : 0.5F, 1, 1} {}
 
@@ -25,7 +40,8 @@ struct ObjectBlock {
 std::vector<VkDescriptorSet> createMaterialSets(VkDescriptorSetLayout layout, uint32_t count) {
   constexpr uint32_t materials = 500;
   constexpr auto type = VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
-  const VkSamplerCreateInfo samplerInfo{VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO, nullptr, 0, VK_FILTER_LINEAR, VK_FILTER_LINEAR};
+  const VkSamplerCreateInfo samplerInfo{VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO, nullptr, 0, VK_FILTER_LINEAR,
+                                        VK_FILTER_LINEAR};
   VkSampler sampler;
   check(DEVICE(vkCreateSampler)(device, &samplerInfo, nullptr, &sampler));
   std::vector<VkDescriptorImageInfo> textures;
@@ -61,13 +77,17 @@ void runObjects(const std::string& job, double budget, uint32_t count, bool reco
   constexpr auto textureType = VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
   const VkDescriptorSetLayout setLayouts[]{
       createSetLayout({{0, blockType, 1, VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_FRAGMENT_BIT}}),
-      createSetLayout({{0, textureType, 1, VK_SHADER_STAGE_FRAGMENT_BIT}, {1, textureType, 1, VK_SHADER_STAGE_FRAGMENT_BIT}})};
+      createSetLayout(
+          {{0, textureType, 1, VK_SHADER_STAGE_FRAGMENT_BIT}, {1, textureType, 1, VK_SHADER_STAGE_FRAGMENT_BIT}})};
   const VkPipelineLayoutCreateInfo layoutInfo{VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, nullptr, 0, 2, setLayouts};
   VkPipelineLayout layout;
   check(DEVICE(vkCreatePipelineLayout)(device, &layoutInfo, nullptr, &layout));
   const VkVertexInputBindingDescription binding{0, 32};
-  const VkVertexInputAttributeDescription attributes[]{{0, 0, VK_FORMAT_R32G32B32_SFLOAT, 0}, {1, 0, VK_FORMAT_R32G32B32_SFLOAT, 12}, {2, 0, VK_FORMAT_R32G32_SFLOAT, 24}};
-  const VkPipelineVertexInputStateCreateInfo input{VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO, nullptr, 0, 1, &binding, 3, attributes};
+  const VkVertexInputAttributeDescription attributes[]{{0, 0, VK_FORMAT_R32G32B32_SFLOAT, 0},
+                                                       {1, 0, VK_FORMAT_R32G32B32_SFLOAT, 12},
+                                                       {2, 0, VK_FORMAT_R32G32_SFLOAT, 24}};
+  const VkPipelineVertexInputStateCreateInfo input{
+      VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO, nullptr, 0, 1, &binding, 3, attributes};
   const Target target(1024, 1024);
   const Image depth(target.extent, depthFormat, VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT);
   auto* pipeline = createPipeline("object", layout, target.extent, nullptr, &input);
@@ -79,9 +99,11 @@ void runObjects(const std::string& job, double budget, uint32_t count, bool reco
   for (uint32_t i = 0; i < count; i++) objects.emplace_back(i);
 
   const HostBuffer staging(count * sizeof(ObjectBlock));
-  const VkDescriptorBufferInfo blocks{createDeviceBuffers(1, staging.size, VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT)[0], 0, sizeof(ObjectBlock)};
+  const VkDescriptorBufferInfo blocks{createDeviceBuffers(1, staging.size, VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT)[0], 0,
+                                      sizeof(ObjectBlock)};
   auto* blockSet = allocateSets(setLayouts[0], 1, {{blockType, 1}})[0];
-  const VkWriteDescriptorSet write{VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, nullptr, blockSet, 0, 0, 1, blockType, nullptr, &blocks};
+  const VkWriteDescriptorSet write{
+      VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, nullptr, blockSet, 0, 0, 1, blockType, nullptr, &blocks};
   DEVICE(vkUpdateDescriptorSets)(device, 1, &write, 0, nullptr);
   const auto upload = [&] {
     std::memcpy(staging.bytes, objects.data(), staging.size);

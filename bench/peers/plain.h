@@ -76,7 +76,8 @@ void openDevice(const std::string& name, void* moreFeatures, const std::vector<c
   const float priority = 1;
   const VkDeviceQueueCreateInfo queueInfo{VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, nullptr, 0, 0, 1, &priority};
   const VkDeviceCreateInfo info{
-      VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, &features, 0, 1, &queueInfo, 0, nullptr, static_cast<uint32_t>(extensions.size()), extensions.data()};
+      VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,     &features,        0, 1, &queueInfo, 0, nullptr,
+      static_cast<uint32_t>(extensions.size()), extensions.data()};
   check(INSTANCE(vkCreateDevice)(adapter, &info, nullptr, &device));
   DEVICE(vkGetDeviceQueue)(device, 0, 0, &queue);
   const VkCommandPoolCreateInfo poolInfo{VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO};
@@ -197,9 +198,7 @@ struct Image {
 
 struct Target : Image {
   Target(uint32_t width, uint32_t height, VkImageUsageFlags usage = VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT)
-      : Image({width, height}, colorFormat, usage),
-        extent{width, height},
-        readback(size_t{width} * height * 4) {}
+      : Image({width, height}, colorFormat, usage), extent{width, height}, readback(size_t{width} * height * 4) {}
 
   [[nodiscard]] VkBufferImageCopy region() const {
     return {0, 0, 0, {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1}, {}, {extent.width, extent.height, 1}};
@@ -246,8 +245,8 @@ VkPipelineShaderStageCreateInfo loadStage(const std::string& name, VkShaderStage
 }
 
 // With `meshInput`, it reads vertices and tests depth.
-VkPipeline createPipeline(const std::string& name, VkPipelineLayout layout, VkExtent2D extent,
-                          const void* viewportNext, const VkPipelineVertexInputStateCreateInfo* meshInput = nullptr) {
+VkPipeline createPipeline(const std::string& name, VkPipelineLayout layout, VkExtent2D extent, const void* viewportNext,
+                          const VkPipelineVertexInputStateCreateInfo* meshInput = nullptr) {
   const VkPipelineShaderStageCreateInfo stages[]{loadStage(name + ".vert", VK_SHADER_STAGE_VERTEX_BIT),
                                                  loadStage(name + ".frag", VK_SHADER_STAGE_FRAGMENT_BIT)};
   const VkPipelineVertexInputStateCreateInfo input{VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO};
@@ -265,9 +264,11 @@ VkPipeline createPipeline(const std::string& name, VkPipelineLayout layout, VkEx
   const VkPipelineColorBlendStateCreateInfo blend{.sType = VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO,
                                                   .attachmentCount = 1,
                                                   .pAttachments = &replace};
-  const VkPipelineRenderingCreateInfo rendering{VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO, nullptr, 0, 1,
-                                                &colorFormat, meshInput != nullptr ? depthFormat : VK_FORMAT_UNDEFINED};
-  const VkPipelineDepthStencilStateCreateInfo depth{VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO, nullptr, 0, VK_TRUE, VK_TRUE, VK_COMPARE_OP_LESS};
+  const VkPipelineRenderingCreateInfo rendering{
+      VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO,        nullptr, 0, 1, &colorFormat,
+      meshInput != nullptr ? depthFormat : VK_FORMAT_UNDEFINED};
+  const VkPipelineDepthStencilStateCreateInfo depth{
+      VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO, nullptr, 0, VK_TRUE, VK_TRUE, VK_COMPARE_OP_LESS};
   const VkGraphicsPipelineCreateInfo info{VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
                                           &rendering,
                                           0,
@@ -279,7 +280,7 @@ VkPipeline createPipeline(const std::string& name, VkPipelineLayout layout, VkEx
                                           &viewports,
                                           &raster,
                                           &samples,
- &depth,
+                                          &depth,
                                           &blend,
                                           nullptr,
                                           layout};
@@ -305,16 +306,20 @@ void measure(const std::string& job, double budget, const Target& target, const 
 }
 
 VkDescriptorSetLayout createSetLayout(const std::vector<VkDescriptorSetLayoutBinding>& bindings) {
-  const VkDescriptorSetLayoutCreateInfo info{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, nullptr, 0, static_cast<uint32_t>(bindings.size()), bindings.data()};
+  const VkDescriptorSetLayoutCreateInfo info{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, nullptr, 0,
+                                             static_cast<uint32_t>(bindings.size()), bindings.data()};
   VkDescriptorSetLayout layout;
   check(DEVICE(vkCreateDescriptorSetLayout)(device, &info, nullptr, &layout));
   return layout;
 }
 
-std::vector<VkDescriptorSet> allocateSets(VkDescriptorSetLayout layout, uint32_t count, const std::vector<VkDescriptorPoolSize>& sizes) {
-  const VkDescriptorPoolCreateInfo poolInfo{VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, nullptr, 0, count, static_cast<uint32_t>(sizes.size()), sizes.data()};
+std::vector<VkDescriptorSet> allocateSets(VkDescriptorSetLayout layout, uint32_t count,
+                                          const std::vector<VkDescriptorPoolSize>& sizes) {
+  const VkDescriptorPoolCreateInfo poolInfo{VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, nullptr,     0, count,
+                                            static_cast<uint32_t>(sizes.size()),           sizes.data()};
   const std::vector layouts(count, layout);
-  VkDescriptorSetAllocateInfo info{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, nullptr, nullptr, count, layouts.data()};
+  VkDescriptorSetAllocateInfo info{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, nullptr, nullptr, count,
+                                   layouts.data()};
   check(DEVICE(vkCreateDescriptorPool)(device, &poolInfo, nullptr, &info.descriptorPool));
   std::vector<VkDescriptorSet> sets(count);
   check(DEVICE(vkAllocateDescriptorSets)(device, &info, sets.data()));
