@@ -140,6 +140,8 @@ export interface ShaderBinding {
   /** Whether the entry point may store to it, whatever its qualifiers say. */
   readonly written: boolean;
   readonly atomic: boolean;
+  /** Whether it is a storage image or texel buffer that the entry point loads from. */
+  readonly readsTexels: boolean;
   readonly block?: StructType;
   readonly image?: ImageType;
   /** For a texel buffer. */

@@ -11,7 +11,7 @@ import {
   SAMPLE_COUNTS,
   versionText,
 } from './adapter.js';
-import { type Format, type FormatInfo, FORMATS } from '../format/formats.js';
+import { type Format, type FormatInfo, FORMATS, UNORM24_STENCIL8 } from '../format/formats.js';
 
 const CORE_PROPERTY_STRUCTS = ['11', '12', '13'].map((version) => `VkPhysicalDeviceVulkan${version}Properties`);
 
@@ -72,18 +72,22 @@ export function describeAdapter(vulkan: Vulkan, { handle, apiVersion, ...identit
   const flags = Object.entries<unknown>({ ...pFeatures, ...pFeatures.features });
   const { memoryHeaps } = vulkan.call('vkGetPhysicalDeviceMemoryProperties', { physicalDevice }).pMemoryProperties;
 
+  const infoOf = (format: Format): FormatInfo =>
+    format === 'depth24plus-stencil8' && formatFeatures('depth32float-stencil8') === 0n
+      ? UNORM24_STENCIL8
+      : FORMATS[format];
   const featuresByFormat = new Map<Format, bigint>();
   const formatFeatures = (format: Format): bigint => {
     if (!featuresByFormat.has(format) && Object.hasOwn(FORMATS, format)) {
-      featuresByFormat.set(format, queryFormatFeatures(vulkan, handle, FORMATS[format].vkFormat));
+      featuresByFormat.set(format, queryFormatFeatures(vulkan, handle, infoOf(format).vkFormat));
     }
     return featuresByFormat.get(format) ?? 0n;
   };
   const formats: Record<string, FormatSupport> = {};
   const readFormats = (): void => {
-    for (const [name, info] of Object.entries(FORMATS)) {
-      const features = formatFeatures(name as Format);
-      if (features !== 0n) formats[name] = describeFormat(vulkan, handle, info, features);
+    for (const name of Object.keys(FORMATS) as Format[]) {
+      const features = formatFeatures(name);
+      if (features !== 0n) formats[name] = describeFormat(vulkan, handle, infoOf(name), features);
     }
     Object.freeze(formats);
   };

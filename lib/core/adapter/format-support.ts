@@ -4,7 +4,7 @@ import { UnsupportedError } from '../../base/errors.js';
 import * as vk from '../../binding/vk.js';
 import type { FormatSupport } from './adapter.js';
 import type { VulkanDevice } from './vulkan-device.js';
-import { type Format, FORMATS, isColor } from '../format/formats.js';
+import { type Format, type FormatInfo, FORMATS, isColor, UNORM24_STENCIL8 } from '../format/formats.js';
 
 export const ORDINARY_USAGES = ['sampled', 'storage', 'attachment'] as const;
 
@@ -17,6 +17,11 @@ export function supportOf(device: VulkanDevice, format: Format, path: string): F
   const support = device.adapter.formats[format];
   if (!support) throw unsupported(device, `the format ${format}`);
   return support;
+}
+
+/** How this adapter stores a format. */
+export function formatInfo({ adapter }: VulkanDevice, format: Format): FormatInfo {
+  return adapter.formats[format]?.vkFormat === UNORM24_STENCIL8.vkFormat ? UNORM24_STENCIL8 : FORMATS[format];
 }
 
 export function checkSampleCount(device: VulkanDevice, format: Format, samples: number): void {

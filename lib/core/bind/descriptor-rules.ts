@@ -81,11 +81,15 @@ function checkStorageFormat(
     () => `${format} does not allow atomic operations`,
     isImage ? 'None-02691' : 'None-07888',
   );
-  const formatless = slot.written
-    ? has(vk.FORMAT_FEATURE_2_STORAGE_WRITE_WITHOUT_FORMAT_BIT)
-    : has(vk.FORMAT_FEATURE_2_STORAGE_READ_WITHOUT_FORMAT_BIT);
-  const vuid = `OpTypeImage-0${(isImage ? 7027 : 7029) + (slot.written ? 0 : 1)}`;
-  drawRule(declared !== 0 || formatless, path, () => `the shader must declare the format, ${format}`, vuid);
+  const lacksWrite = slot.written && !has(vk.FORMAT_FEATURE_2_STORAGE_WRITE_WITHOUT_FORMAT_BIT);
+  const lacksRead = slot.readsTexels && !has(vk.FORMAT_FEATURE_2_STORAGE_READ_WITHOUT_FORMAT_BIT);
+  const vuid = `OpTypeImage-0${(isImage ? 7027 : 7029) + (lacksWrite ? 0 : 1)}`;
+  drawRule(
+    declared !== 0 || !(lacksWrite || lacksRead),
+    path,
+    () => `the shader must declare the format, ${format}`,
+    vuid,
+  );
 }
 
 function checkTexels(bound: Bound, slot: Input, path: string): void {

@@ -163,6 +163,12 @@ export type Format = keyof typeof FORMATS;
 /** The array that `read` gives for a format. */
 export type PixelArrayOf<F extends Format> = (typeof FORMATS)[F]['array']['prototype'];
 
+/** What stands in for `depth24plus-stencil8` on an adapter that has no 32-bit depth with stencil. */
+export const UNORM24_STENCIL8: FormatInfo = {
+  ...FORMATS['depth24plus-stencil8'],
+  vkFormat: vk.FORMAT_D24_UNORM_S8_UINT,
+};
+
 export function isColor(info: FormatInfo): boolean {
   return info.aspects === COLOR;
 }

@@ -3,8 +3,8 @@ import { types } from 'node:util';
 import { type Bytes, bytesOf } from '../../base/bytes.js';
 import { expected, isRecord } from '../../base/check.js';
 import { ValidationError } from '../../base/errors.js';
-import { toHalves } from '../../base/half.js';
-import { type Format, isColor, type PixelArray } from './formats.js';
+import { fromHalves, toHalves } from '../../base/half.js';
+import { type Format, type FormatInfo, isColor, type PixelArray, UNORM24_STENCIL8 } from './formats.js';
 import type { ImageRegion } from './region.js';
 
 /** Texels in tight rows, top row first. They are the caller's, and outlive the image and the device. */
@@ -35,6 +35,21 @@ function checkDepths({ buffer, byteOffset, length }: Uint8Array): void {
   }
 }
 
+const MAX_UNORM24 = 0xff_ffff;
+
+function toUnorm24(floats: Uint8Array): Uint8Array {
+  const depths = new Float32Array(Uint8Array.from(floats).buffer);
+  return new Uint8Array(Uint32Array.from(depths, (depth) => Math.round(depth * MAX_UNORM24)).buffer);
+}
+
+/** For a format that is stored otherwise than it is read: what turns its texels into `data`. */
+export function decoderFor(block: FormatInfo, data: PixelArray): ((texels: Uint8Array) => void) | undefined {
+  if (block.half) return ({ buffer }) => void fromHalves(new Uint16Array(buffer), data as Float32Array);
+  if (block !== UNORM24_STENCIL8) return undefined;
+  // The top byte of each word is undefined.
+  return ({ buffer }) => new Uint32Array(buffer).forEach((word, i) => (data[i] = (word & MAX_UNORM24) / MAX_UNORM24));
+}
+
 /** Takes the format's own array type, or raw bytes. Any other type would be read as something that it is not. */
 export function encodePixels(data: Bytes, region: ImageRegion, format: Format): Uint8Array {
   const { block, width, height, depth, layers } = region;
@@ -48,7 +63,7 @@ export function encodePixels(data: Bytes, region: ImageRegion, format: Format): 
   }
   if (bytes.length === region.byteLength) {
     if (!isColor(block) && block.array === Float32Array) checkDepths(bytes);
-    return bytes;
+    return block === UNORM24_STENCIL8 ? toUnorm24(bytes) : bytes;
   }
   const size = [width, height, ...(depth * layers > 1 ? [depth * layers] : [])].join('x');
   const needed = `${elementCount(region)} elements in a ${block.array.name}`;

@@ -18,6 +18,7 @@ import type {
 import * as vk from '../../binding/vk.js';
 import type { ShaderInput } from '../../shader/index.js';
 import { SAMPLE_COUNTS } from '../adapter/adapter.js';
+import { formatInfo } from '../adapter/format-support.js';
 import type { VulkanDevice } from '../adapter/vulkan-device.js';
 import { type Format, FORMATS } from '../format/formats.js';
 import {
@@ -266,7 +267,9 @@ export function checkGraphicsState(device: VulkanDevice, options: GraphicsPipeli
   const colorFormats = targets.map((target) => target?.format);
   const depthFormat = depthStencil?.format;
   const formatWith = (aspect: number): number =>
-    depthFormat && FORMATS[depthFormat].aspects & aspect ? FORMATS[depthFormat].vkFormat : vk.FORMAT_UNDEFINED;
+    depthFormat && FORMATS[depthFormat].aspects & aspect
+      ? formatInfo(device, depthFormat).vkFormat
+      : vk.FORMAT_UNDEFINED;
   const vertexLayout = checkVertexLayout(device, options.vertexBuffers ?? []);
   const [topology, primitive] = primitiveState(device, options);
   const dynamic: number[] = [vk.DYNAMIC_STATE_BLEND_CONSTANTS, vk.DYNAMIC_STATE_STENCIL_REFERENCE];

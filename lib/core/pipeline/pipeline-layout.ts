@@ -160,7 +160,23 @@ export class Layouts {
     // Spelt out, so that every input has one shape in V8: a draw reads these fields.
     return slots.map(
       (
-        { set, binding, names, kind, length, written, atomic, block, image, texels, key, path, stages, count },
+        {
+          set,
+          binding,
+          names,
+          kind,
+          length,
+          written,
+          atomic,
+          readsTexels,
+          block,
+          image,
+          texels,
+          key,
+          path,
+          stages,
+          count,
+        },
         index,
       ) => ({
         set,
@@ -170,6 +186,7 @@ export class Layouts {
         length,
         written,
         atomic,
+        readsTexels,
         block,
         image,
         texels,

@@ -46,6 +46,7 @@ function join(slot: Slot, added: Slot): Slot {
     stages: slot.stages | added.stages,
     written: slot.written || added.written,
     atomic: slot.atomic || added.atomic,
+    readsTexels: slot.readsTexels || added.readsTexels,
     image: slot.image ?? added.image,
     block: slot.block &&
       added.block && {

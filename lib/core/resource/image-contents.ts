@@ -1,10 +1,9 @@
 // The texels of one image: its first contents, and the transfers that `write` and `read` make.
 import type { Bytes } from '../../base/bytes.js';
-import { fromHalves } from '../../base/half.js';
 import * as vk from '../../binding/vk.js';
 import { recordClear } from '../format/clear-value.js';
 import { isCompressed, type PixelArray } from '../format/formats.js';
-import { elementCount, encodePixels, fixedBytesOf, type Pixels } from '../format/pixels.js';
+import { decoderFor, elementCount, encodePixels, fixedBytesOf, type Pixels } from '../format/pixels.js';
 import { type ImageRegion, resolveRegion } from '../format/region.js';
 import type { Allocation } from '../memory/resource-pool.js';
 import type { Claim } from '../queue/lifetimes.js';
@@ -41,8 +40,7 @@ export class ImageContents {
     checkNotRecorded(uses, this.claim, 'read', 'image');
     const { width, height, block } = region;
     const data = into ?? new block.array(transfers.host.allocate(elementCount(region) * block.array.BYTES_PER_ELEMENT));
-    const widen = (halves: Uint8Array): void => void fromHalves(new Uint16Array(halves.buffer), data as Float32Array);
-    await transfers.readImage(this.claim, region, fixedBytesOf(data), block.half ? widen : undefined);
+    await transfers.readImage(this.claim, region, fixedBytesOf(data), decoderFor(block, data));
     const format = region.aspectMask === vk.IMAGE_ASPECT_STENCIL_BIT ? 'stencil8' : this.shape.format;
     const slices = region.depth * region.layers;
     return slices > 1 ? { width, height, slices, format, data } : { width, height, format, data };

@@ -4,7 +4,7 @@ import { checkArray, checkInteger, checkOneOf, expected, lookUp } from '../../ba
 import { ValidationError } from '../../base/errors.js';
 import { SAMPLE_COUNTS } from '../adapter/adapter.js';
 import type { VulkanDevice } from '../adapter/vulkan-device.js';
-import { ORDINARY_USAGES, ordinaryUsageFlags, supportOf } from '../adapter/format-support.js';
+import { formatInfo, ORDINARY_USAGES, ordinaryUsageFlags, supportOf } from '../adapter/format-support.js';
 import { type Format, type FormatInfo, FORMATS, isColor, isCompressed } from '../format/formats.js';
 import type { Extensible, Labelled } from './resource.js';
 
@@ -73,7 +73,7 @@ export function checkShape(device: VulkanDevice, options: ImageOptions): ImageSh
   const { format, dimension = options.depth === undefined ? '2d' : '3d' } = options;
   const { limits } = device;
   supportOf(device, format, 'format');
-  const info = FORMATS[format];
+  const info = formatInfo(device, format);
   const maxSize = lookUp(dimension, 'dimension', {
     '1d': limits.maxImageDimension1D,
     '2d': limits.maxImageDimension2D,

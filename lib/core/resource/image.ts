@@ -253,7 +253,7 @@ export class ImageView extends Resource {
     const { device, lifetimes, extensions } = context;
     const label = labelOf(options);
     if (range.dimension === 'cube-array') device.requireFeature('imageCubeArray', 'A view of several cubes');
-    const info = { ...viewCreateInfo(image.handle, range), pNext: uncheckedChain(options) };
+    const info = { ...viewCreateInfo(image.handle, image.shape, range), pNext: uncheckedChain(options) };
     const draft: ViewDraft = { image, range, info, created: [] };
     for (const extension of extensions) extension.view?.(draft, options);
     const usage = image.usageFlags & ~unservedUsageFlags(device, range.format);

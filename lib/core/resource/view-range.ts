@@ -137,14 +137,14 @@ export function rangeKey(range: ViewRange): string {
   return `${dimension} ${format} ${aspectMask} ${mipLevel} ${mipLevels} ${layer} ${layers} ${swizzle}`;
 }
 
-export function viewCreateInfo(image: number, range: ViewRange): VkImageViewCreateInfo {
+export function viewCreateInfo(image: number, shape: ImageShape, range: ViewRange): VkImageViewCreateInfo {
   const { dimension, format, aspectMask, mipLevel, mipLevels, layer, layers, swizzle = '' } = range;
   const [r, g, b, a] = Array.from(swizzle, (source) => vk.COMPONENT_SWIZZLE_ZERO + SWIZZLE_SOURCES.indexOf(source));
   return {
     image,
     components: swizzle ? { r, g, b, a } : undefined,
     viewType: VIEW_TYPES[dimension],
-    format: FORMATS[format].vkFormat,
+    format: (format === shape.format ? shape.info : FORMATS[format]).vkFormat,
     subresourceRange: {
       aspectMask,
       baseMipLevel: mipLevel,

@@ -16,7 +16,7 @@ export interface Reference {
 }
 
 export interface Access {
-  readonly kind: 'read' | 'write' | 'atomic' | 'sample';
+  readonly kind: 'read' | 'image-read' | 'write' | 'atomic' | 'sample';
   readonly target: Reference;
   readonly sampling?: { readonly opcode: number; readonly operand: number; readonly offsetOrBias: boolean };
 }
@@ -144,7 +144,7 @@ class FunctionTracer {
           offsetOrBias: hasImageBias(instruction) || imageOffsetOf(instruction) !== undefined,
         });
       } else if (type !== Op.TypePointer) {
-        this.#record(op === Op.ImageWrite ? 'write' : 'read', targets);
+        this.#record(op === Op.ImageWrite ? 'write' : op === Op.ImageRead ? 'image-read' : 'read', targets);
       } else if (name.startsWith('Atomic')) {
         this.#record('atomic', targets);
         if (op !== Op.AtomicLoad) this.#record('write', targets);

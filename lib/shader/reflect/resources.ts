@@ -135,7 +135,7 @@ export function reflectResources(
     }
     const length = isArray(declared) ? arrayLength(module, declared) : undefined;
     const [written, atomic] = [usage.does('write', id), usage.does('atomic', id)];
-    return [{ ...slot, names, ...resource, length, used, written, atomic }];
+    return [{ ...slot, names, ...resource, length, used, written, atomic, readsTexels: usage.does('image-read', id) }];
   }
 
   const pushes = module.variables(StorageClass.PushConstant);
