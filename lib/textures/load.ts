@@ -4,7 +4,6 @@ import { checkArray, checkPath, expected } from '../base/check.js';
 import { ScoriaError, UnsupportedError, ValidationError, withCallerStack } from '../base/errors.js';
 import { bytesOfFile, FILES_AT_ONCE } from '../image-files/decode.js';
 import { Device, type Image } from '../index.js';
-import { generateMipmaps } from './mipmaps.js';
 import { checkSettings, type Settings, type TextureOptions } from './options.js';
 import { openPicture } from './picture.js';
 import type { TextureFile, TextureShape } from './texture-file.js';
@@ -22,8 +21,10 @@ interface Input {
 
 const KTX_SIGNATURE = Buffer.from('\xabKTX ', 'latin1');
 
-// A file holds its turn from reading to upload, so memory stays flat however many are started at once.
-const limitFiles = pLimit(FILES_AT_ONCE);
+// Memory stays flat however many files are started at once. Each step of reading one waits behind the decoders on libuv's
+// threads, so more are read ahead than are decoded.
+const limitFiles = pLimit(4 * FILES_AT_ONCE);
+const limitDecoded = pLimit(FILES_AT_ONCE + 4);
 
 function checkInput(source: unknown, path: string, label: string | undefined): Input {
   // Bytes are copied, since they are decoded later.
@@ -78,10 +79,9 @@ async function load(gpu: Device, inputs: readonly Input[], settings: Settings): 
       const file = await open(gpu, input, settings);
       const image = imageFor(file.shape, input.name);
       const { layers } = file.shape;
-      const firstLayer = index * layers;
-      const texels = await file.decode();
-      await upload(gpu, image, { layer: firstLayer, layers }, texels);
-      await generateMipmaps(gpu, image, { firstLevel: texels.levels.length, firstLayer, layers }, file.weighByAlpha);
+      await limitDecoded(async () =>
+        upload(gpu, image, { layer: index * layers, layers }, await file.decode(), file.weighByAlpha),
+      );
     } catch (cause) {
       failed = true;
       throw naming(input, cause);

@@ -1,7 +1,10 @@
-// Generates mip levels. A blit would skip texels along an odd side, and let the colour under zero alpha show.
+// Generates mip levels. A blit is by far the cheapest to record, but it skips texels along an odd side and lets the
+// colour under zero alpha show. Such levels are drawn.
 import { memoize } from '../base/memoize.js';
 import type { Device, Format, GraphicsPipeline, Image, ImageView } from '../index.js';
 import fragment from './mipmap.glsl';
+
+export type Layers = Record<'layer' | 'layers', number>;
 
 const vertex = `#version 450
   void main() { gl_Position = vec4(gl_VertexIndex % 2 * 4 - 1, gl_VertexIndex / 2 * 4 - 1, 0, 1); }`;
@@ -18,29 +21,33 @@ export function canGenerateMipmaps(gpu: Device, format: Format): boolean {
   return gpu.adapter.formats[format]?.attachment === true && !/int$|^depth|^stencil/.test(format);
 }
 
-/** Fills the levels from `firstLevel` on, in `layers` layers from `firstLayer`. */
+/** Fills the levels from `firstLevel` on, and resolves when the GPU has done that and all earlier work. */
 export async function generateMipmaps(
   gpu: Device,
   image: Image,
-  { firstLevel, firstLayer, layers }: Record<'firstLevel' | 'firstLayer' | 'layers', number>,
+  { layer: firstLayer, layers }: Layers,
+  firstLevel: number,
   weighByAlpha: boolean,
 ): Promise<void> {
-  if (firstLevel >= image.mipLevels) return;
+  if (firstLevel >= image.mipLevels) return gpu.idle();
   if (!canGenerateMipmaps(gpu, image.format)) {
     throw new Error(
       `it has ${firstLevel} of ${image.mipLevels} mip levels, and those of ${image.format} cannot be generated`,
     );
   }
-  const pipeline = ['2d', 'cube'].includes(image.dimension) && (await pipelineFor(gpu, image.format));
+  const canDraw = image.dimension === '2d' || image.dimension === 'cube';
+  const isEven = (size: number, level: number): boolean => size >> level <= 1 || (size >> level) % 2 === 0;
+  const isExact = !weighByAlpha && gpu.adapter.formats[image.format]?.filterable === true;
+  const blitsFrom = (level: number): boolean =>
+    !canDraw || (isExact && isEven(image.width, level) && isEven(image.height, level));
+  const sources = Array.from({ length: image.mipLevels - firstLevel }, (_, i) => firstLevel - 1 + i);
+  const pipeline = sources.every(blitsFrom) ? undefined : await pipelineFor(gpu, image.format);
   const views: ImageView[] = [];
   const done = gpu.submit((cmd) => {
-    for (let mipLevel = firstLevel; mipLevel < image.mipLevels; mipLevel++) {
+    for (const level of sources) {
       for (let layer = firstLayer; layer < firstLayer + layers; layer++) {
-        const [from, to] = [
-          { mipLevel: mipLevel - 1, layer },
-          { mipLevel, layer },
-        ];
-        if (!pipeline) {
+        const [from, to] = [level, level + 1].map((mipLevel) => ({ mipLevel, layer }));
+        if (!pipeline || blitsFrom(level)) {
           cmd.blit(image, image, { from, to });
           continue;
         }

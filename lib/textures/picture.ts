@@ -24,7 +24,7 @@ export async function openPicture(bytes: Uint8Array, { srgb = true, convertColor
   return {
     shape: { width, height, depth: 1, layers: 1, dimension: '2d', format, mipLevels: 'all' },
     byteLength: width * height * 4 * channelBytes,
-    weighByAlpha: srgb,
+    weighByAlpha: srgb && file.metadata.hasAlpha,
     async decode() {
       const { channels, data } = await file.decode();
       const [stored, wanted] = CHANNELS[channels - 1];

@@ -2,6 +2,7 @@
 import { alignUp } from '../base/bytes.js';
 import { memoize } from '../base/memoize.js';
 import type { Buffer, CommandEncoder, ComputePipeline, Device, Image, Region } from '../index.js';
+import { generateMipmaps, type Layers } from './mipmaps.js';
 import shader from './swizzle.glsl';
 import type { Swizzle } from './swizzle.js';
 import type { Texels } from './texture-file.js';
@@ -37,17 +38,18 @@ function recordSwizzle(
 
 async function writeSwizzled(
   gpu: Device,
+  kernel: ComputePipeline,
   image: Image,
   region: Region,
   data: Uint8Array,
   swizzle: Swizzle,
-): Promise<void> {
-  const kernel = await swizzleKernel(gpu);
+): Promise<unknown> {
   const buffers: Buffer[] = [];
   try {
     buffers.push(gpu.createBuffer({ size: alignUp(data.length, 4), data }));
-    buffers.push(gpu.createBuffer({ size: (data.length / swizzle.texelBytes) * swizzle.bytes.length }));
-    await gpu.submit((cmd) => {
+    const size = (data.length / swizzle.texelBytes) * swizzle.bytes.length;
+    buffers.push(gpu.createBuffer({ size, uninitialized: true }));
+    return gpu.submit((cmd) => {
       recordSwizzle(cmd, kernel, buffers, swizzle);
       cmd.copyBufferToImage(buffers[1], image, region);
     });
@@ -56,11 +58,19 @@ async function writeSwizzled(
   }
 }
 
-/** Fills `layers` of the image. It resolves when the GPU has the texels, which bounds the memory that is staged. */
-export async function upload(gpu: Device, image: Image, layers: Region, { levels, swizzle }: Texels): Promise<void> {
-  for (const [mipLevel, data] of levels.slice(0, image.mipLevels).entries()) {
-    if (swizzle) await writeSwizzled(gpu, image, { ...layers, mipLevel }, data, swizzle);
-    else image.write(data, { ...layers, mipLevel });
-  }
-  if (!swizzle) await gpu.idle();
+/** Fills some layers of the image, and resolves when the GPU has done so, which bounds the memory that is staged. */
+export async function upload(
+  gpu: Device,
+  image: Image,
+  { layer, layers }: Layers,
+  { levels, swizzle }: Texels,
+  weighByAlpha: boolean,
+): Promise<void> {
+  const kernel = swizzle && (await swizzleKernel(gpu));
+  const writes = levels.slice(0, image.mipLevels).map(async (data, mipLevel) => {
+    const region = { layer, layers, mipLevel };
+    return kernel ? writeSwizzled(gpu, kernel, image, region, data, swizzle) : image.write(data, region);
+  });
+  // The writes are queued by now, so the levels below can follow them in the same batch.
+  await Promise.all([...writes, generateMipmaps(gpu, image, { layer, layers }, levels.length, weighByAlpha)]);
 }
