@@ -11,6 +11,7 @@ const SUITES = [
   'filters-wide',
   'textures',
   'rays',
+  'meshlets',
   'matrices',
   'terrain',
   'own',

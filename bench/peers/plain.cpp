@@ -61,16 +61,6 @@ std::vector<VkDescriptorSet> createMaterialSets(VkDescriptorSetLayout layout, ui
   return sets;
 }
 
-// A buffer of its own for each object, with the contents of a file.
-std::vector<VkBuffer> loadMeshBuffers(const std::string& name, uint32_t count, VkBufferUsageFlags usage) {
-  const std::vector<char> data = readFile(name);
-  auto buffers = createDeviceBuffers(count, data.size(), usage);
-  execute([&] {
-    for (auto* buffer : buffers) DEVICE(vkCmdUpdateBuffer)(commands, buffer, 0, data.size(), data.data());
-  });
-  return buffers;
-}
-
 // With `recordsOnce`, each run only submits the same command buffer again.
 void runObjects(const std::string& job, double budget, uint32_t count, bool recordsOnce) {
   constexpr auto blockType = VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC;

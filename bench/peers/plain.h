@@ -235,6 +235,20 @@ std::vector<char> readFile(const std::string& name) {
   return {std::istreambuf_iterator<char>(file), {}};
 }
 
+// A buffer of its own for each object, with the contents of a file.
+std::vector<VkBuffer> loadMeshBuffers(const std::string& name, uint32_t count, VkBufferUsageFlags usage) {
+  const std::vector<char> data = readFile(name);
+  const HostBuffer staging(data.size());
+  std::memcpy(staging.bytes, data.data(), data.size());
+  const VkBufferCopy all{0, 0, data.size()};
+  auto buffers = createDeviceBuffers(count, data.size(), usage);
+  execute([&] {
+    for (auto* buffer : buffers) DEVICE(vkCmdCopyBuffer)(commands, staging.handle, buffer, 1, &all);
+    barrier(VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_ACCESS_MEMORY_READ_BIT);
+  });
+  return buffers;
+}
+
 VkPipelineShaderStageCreateInfo loadStage(const std::string& name, VkShaderStageFlagBits stage) {
   const std::vector<char> code = readFile(name);
   const VkShaderModuleCreateInfo info{VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0, code.size(),
@@ -245,10 +259,9 @@ VkPipelineShaderStageCreateInfo loadStage(const std::string& name, VkShaderStage
 }
 
 // With `meshInput`, it reads vertices and tests depth.
-VkPipeline createPipeline(const std::string& name, VkPipelineLayout layout, VkExtent2D extent, const void* viewportNext,
-                          const VkPipelineVertexInputStateCreateInfo* meshInput = nullptr) {
-  const VkPipelineShaderStageCreateInfo stages[]{loadStage(name + ".vert", VK_SHADER_STAGE_VERTEX_BIT),
-                                                 loadStage(name + ".frag", VK_SHADER_STAGE_FRAGMENT_BIT)};
+VkPipeline createPipeline(const std::vector<VkPipelineShaderStageCreateInfo>& stages, VkPipelineLayout layout,
+                          VkExtent2D extent, const void* viewportNext,
+                          const VkPipelineVertexInputStateCreateInfo* meshInput) {
   const VkPipelineVertexInputStateCreateInfo input{VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO};
   const VkPipelineInputAssemblyStateCreateInfo assembly{VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
                                                         nullptr, 0, VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST};
@@ -272,8 +285,8 @@ VkPipeline createPipeline(const std::string& name, VkPipelineLayout layout, VkEx
   const VkGraphicsPipelineCreateInfo info{VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
                                           &rendering,
                                           0,
-                                          2,
-                                          stages,
+                                          static_cast<uint32_t>(stages.size()),
+                                          stages.data(),
                                           meshInput != nullptr ? meshInput : &input,
                                           &assembly,
                                           nullptr,
@@ -287,6 +300,13 @@ VkPipeline createPipeline(const std::string& name, VkPipelineLayout layout, VkEx
   VkPipeline pipeline;
   check(DEVICE(vkCreateGraphicsPipelines)(device, VK_NULL_HANDLE, 1, &info, nullptr, &pipeline));
   return pipeline;
+}
+
+VkPipeline createPipeline(const std::string& name, VkPipelineLayout layout, VkExtent2D extent,
+                          const void* viewportNext, const VkPipelineVertexInputStateCreateInfo* meshInput = nullptr) {
+  return createPipeline(
+      {loadStage(name + ".vert", VK_SHADER_STAGE_VERTEX_BIT), loadStage(name + ".frag", VK_SHADER_STAGE_FRAGMENT_BIT)},
+      layout, extent, viewportNext, meshInput);
 }
 
 void measure(const std::string& job, double budget, const Target& target, const std::function<void()>& run) {

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { tsImport } from 'tsx/esm/api';
 import { createPipeline, drawInto, fragmentOf, ONE, range, valuesOf } from '../core/support.js';
 import { assertInvalid, useDeviceWith, useValidatedDevice } from '../support/device.js';
 import { needFeature } from '../support/skip.js';
@@ -71,6 +72,28 @@ describe('mesh shaders', () => {
       assert.deepEqual([samplesPassed, inputAssemblyVertices], [16 + 7, 3]);
       const expected = t.gpu.features.has('meshShaderQueries') ? [4, 7 * 3] : [NaN, NaN];
       assert.deepEqual([taskShaderInvocations, meshShaderInvocations], expected);
+    });
+
+    it('cull none of what shows, and most of the rest, in the example', async () => {
+      const { cameraFor, createField } = await tsImport('../../examples/support/meshlets.ts', import.meta.url);
+      const field = await createField(t.gpu);
+      for (const each of Object.values(field.buffers)) t.own(each);
+      const [image, depth] = ['rgba8unorm', 'depth32float'].map((format) => target({ width: 96, height: 96, format }));
+      const frame = async (camera) => {
+        const targets = { color: [{ image, clear: [0, 0, 0, 0] }], depth: { image: depth, clear: 1 } };
+        const { counts } = await drawInto(t.gpu, targets, field.pipeline, (pass) =>
+          pass.count('all', () => field.draw(pass, camera, 4)),
+        );
+        return { groups: counts.all.meshShaderInvocations, depths: await valuesOf(depth) };
+      };
+      const culled = await frame(cameraFor(1));
+      // Bounds so large that every meshlet may be in view.
+      const bounds = Array(288).fill({ centre: [0, 0, 0], radius: 1e6, axis: [0, 1, 0], spread: 1 });
+      field.buffers.Meshlets.write(field.pipeline.pack('Meshlets', { bounds }));
+      const whole = await frame(cameraFor(1));
+      assert.ok(whole.depths.filter((z) => z < 1).length > 2000);
+      assert.deepEqual(culled.depths, whole.depths);
+      if (t.gpu.features.has('meshShaderQueries')) assert.ok(culled.groups < whole.groups / 2);
     });
 
     it('draw to each view', async function () {

@@ -143,6 +143,11 @@ describe('state for drawing', () => {
     assert.deepEqual(await drawn(0, buffer), ['1200']);
     assert.deepEqual(await drawn(16, { buffer, offset: 8 }), ['0234']);
     assert.deepEqual(await drawn(0, { buffer, offset: 8, max: 1 }), ['1000']);
+    const afterCounted = await rows(POINTS, (pass) => {
+      pass.drawIndirect(direct, 48, words(1));
+      pass.drawIndirect(direct, 0, 3);
+    });
+    assert.deepEqual(afterCounted, ['1234']);
     const reversed = await rows(POINTS, (pass) => {
       pass.setIndexBuffer(words(3, 2, 1, 0), 'uint32');
       pass.drawIndexedIndirect(indexed, 0, { buffer, offset: 4 });

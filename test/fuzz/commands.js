@@ -37,6 +37,14 @@ void main() {
   if (i < target.length()) target[i] = sources[nonuniformEXT(i)].word + texel * 3u;
 }`;
 
+const TEXELS = `#version 460
+layout(binding = 0) uniform usamplerBuffer source;
+layout(binding = 1, r32ui) uniform uimageBuffer target;
+void main() {
+  int i = int(gl_GlobalInvocationID.x);
+  if (i < imageSize(target)) imageAtomicAdd(target, i, texelFetch(source, i % textureSize(source)).r);
+}`;
+
 const VERTEX = FULL_SCREEN.replace(
   'void main() {',
   `layout(location = 0) in uint given;
@@ -66,6 +74,7 @@ export async function createTools(gpu) {
     });
   return {
     mix: await gpu.createComputePipeline({ shader: MIX }),
+    texels: await gpu.createComputePipeline({ shader: TEXELS }),
     store: await gpu.createComputePipeline({ shader: STORE }),
     gather: gpu.features.has('nullDescriptor') && (await gpu.createComputePipeline({ shader: GATHER })),
     reading: await graphics('layout(binding = 1) uniform Extra { uint extra; };', 'result ^= extra'),
@@ -138,8 +147,9 @@ function copyImage({ world, cmd, note }, dice) {
   const valid = source.holds(from) && target.holds(to) && source.texelBytes === target.texelBytes && !overlaps;
   const blits = source.format === target.format && !source.is3d && !target.is3d && dice.oneIn(2);
   const options = { from: source.region(from), to: blits ? target.region(to) : target.origin(to) };
+  if (blits) Object.assign(options, { flipX: dice.oneIn(2), flipY: dice.oneIn(2) });
   world.call(dice, valid, cmd, blits ? 'blit' : 'copyImage', source.real, target.real, options);
-  note([source, target], () => target.set(to, source.get(from)));
+  note([source, target], () => target.set(to, source.get(from, options)));
 }
 
 function clear({ world, cmd, note }, dice) {
@@ -175,6 +185,27 @@ function mix({ world, cmd, note }, dice) {
     for (let i = 0; i < Math.min(groups * 4, to.words.length); i++) {
       to.words[i] = Math.imul(to.words[i], gain) + from.words[i % from.words.length] + addend;
     }
+  });
+}
+
+function texels({ world, cmd, note }, dice) {
+  const source = world.pickBuffer(dice, (each) => each.size >= 4 && each.size < 2000, true);
+  const target = world.pickBuffer(dice, (each) => each !== source && each.size >= 4 && each.size < 2000, true);
+  const [from, to] = [source, target].map((buffer) => {
+    const { value, valid, words } = bindable(buffer, dice);
+    const options = { format: 'r32uint', offset: value.offset, size: value.size };
+    const view = {
+      alive: true,
+      words,
+      real: world.call(dice, valid, world.gpu, 'createBufferView', buffer.real, options),
+    };
+    world.others.push(view);
+    return view;
+  });
+  const groups = dice.below(20);
+  world.call(dice, true, cmd, 'dispatch', world.tools.texels, { groups, bind: { source: from.real, target: to.real } });
+  note([source, target, from, to], () => {
+    for (let i = 0; i < Math.min(groups, to.words.length); i++) to.words[i] += from.words[i % from.words.length];
   });
 }
 
@@ -287,16 +318,20 @@ function render(recorder, dice) {
   const layer = dice.below(slices);
   const pixels = words.subarray(layer * width * height, (layer + 1) * width * height);
   const clear = dice.oneIn(2) ? Uint32Array.of(dice.below(2 ** 32), 0, 0, 0) : undefined;
+  const discard = dice.oneIn(4);
   const drawAll = (pass) => {
     note([target], () => clear && pixels.fill(clear[0]));
     for (let count = dice.below(5); count > 0; count--) {
       if (dice.oneIn(25)) world.disposeOne(dice);
       recorder.maybeCatch(dice, () => draw(recorder, dice, pass, { target, width, height, pixels }));
     }
+    note([target], () => discard && pixels.fill(0));
   };
   const steps = { render: (options) => cmd.render(options, drawAll) };
   atomically(() =>
-    world.call(dice, target.alive, steps, 'render', { color: [{ image: target.real, mipLevel, layer, clear }] }),
+    world.call(dice, target.alive, steps, 'render', {
+      color: [{ image: target.real, mipLevel, layer, clear, discard }],
+    }),
   );
 }
 
@@ -318,6 +353,7 @@ export const COMMANDS = {
   copyImage,
   clear,
   mix,
+  texels,
   store,
   gather,
   render,
@@ -331,6 +367,7 @@ export const COMMAND_WEIGHTS = {
   copyImage: 4,
   clear: 2,
   mix: 5,
+  texels: 2,
   store: 3,
   gather: 4,
   render: 6,

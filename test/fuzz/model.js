@@ -74,8 +74,12 @@ export class ModelImage {
     });
   }
 
-  get(box) {
-    return Buffer.concat(this.#rows(box));
+  get(box, { flipX, flipY } = {}) {
+    const { texelBytes } = this;
+    const [width, height] = box.size;
+    const rows = this.#rows(box).map((row, i, all) => (flipY ? all[i + height - 1 - 2 * (i % height)] : row));
+    const mirror = (row) => row.map((_, i) => row[i + (width - 1 - 2 * Math.floor(i / texelBytes)) * texelBytes]);
+    return Buffer.concat(flipX ? rows.map(mirror) : rows);
   }
 
   set(box, bytes) {

@@ -14,7 +14,9 @@ const COMMON_FORMATS = [
   'depth32float-stencil8',
   'stencil8',
   'bc1-rgba-unorm',
+  'rg32uint',
 ];
+const SAME_BLOCKS = { 'bc1-rgba-unorm': 'rg32uint', rg32uint: 'bc1-rgba-unorm' };
 const DIMENSIONS = ['1d', '1d-array', '2d', '2d-array', '3d', 'cube', 'cube-array'];
 const ODD = [...HOSTILE, null, undefined, 0, true, {}, 2 ** 32 - 1, 10n];
 
@@ -131,6 +133,7 @@ describe('random options for every format and shape', () => {
         mipLevels: [1, 2],
         layers: [1, 6],
         aspect: REGION.aspect,
+        swizzle: ['bgra', 'rrr1', 'rgba'],
         format: COMMON_FORMATS,
       };
       return dice.oneIn(3) ? call(dice, chosen, 'createView', some(dice, options, 5)) : chosen;
@@ -145,11 +148,19 @@ describe('random options for every format and shape', () => {
       },
       async between(dice) {
         const source = await image(dice);
-        const target = await image(dice, dice.oneIn(3) ? {} : { format: source.format });
+        const target = await image(
+          dice,
+          dice.oneIn(3)
+            ? {}
+            : { format: dice.oneIn(2) ? source.format : (SAME_BLOCKS[source.format] ?? source.format) },
+        );
         const method = source.samples > 1 ? dice.pick(['resolve', 'copyImage']) : dice.pick(['copyImage', 'blit']);
         const rest =
           method === 'blit'
-            ? { to: region(dice), ...some(dice, { filter: SAMPLER.filter }) }
+            ? {
+                to: region(dice),
+                ...some(dice, { filter: SAMPLER.filter, flipX: [true], flipY: [true], flipZ: [true] }),
+              }
             : { to: some(dice, ORIGIN, 7) };
         await command(dice, method, source, target, { from: region(dice), ...rest });
       },
@@ -187,14 +198,19 @@ describe('random options for every format and shape', () => {
           const { format } = each;
           const resolve =
             samples > 1 && dice.oneIn(2) ? await imageOrView(dice, { width, height, format, samples: 1 }) : undefined;
-          const attachment = { image: each, resolve, ...some(dice, PLACE, 10) };
+          const attachment = { image: each, resolve, ...some(dice, PLACE, 10), ...some(dice, { discard: [true] }) };
           if (isDepth(format)) {
             options.depth = { ...attachment, ...some(dice, { clear: [1], clearStencil: [1], readOnly: [true] }) };
             state.depthStencil = {
               format,
-              ...some(dice, { depthWriteEnabled: [false], stencilFront: [{ passOp: 'replace' }] }, 2),
+              ...some(
+                dice,
+                { depthWriteEnabled: [false], stencilFront: [{ passOp: 'replace' }], depthBias: ['dynamic', 1] },
+                2,
+              ),
             };
           } else {
+            if (dice.oneIn(5)) for (const list of [options.color, state.targets]) list.push(null);
             const location = options.color.push({ ...attachment, ...some(dice, { clear: [[1, 0, 1, 1]] }) }) - 1;
             state.targets.push({ format, ...some(dice, { blend: [{ color: { dstFactor: 'one' } }] }, 6) });
             outputs += `layout(location = ${location}) out ${kindOf(format)}vec4 out${location};`;
@@ -205,6 +221,7 @@ describe('random options for every format and shape', () => {
         if (!dice.oneIn(4)) return command(dice, 'render', options);
         const pipeline = await cached('createGraphicsPipeline', {
           ...state,
+          ...some(dice, { logicOp: ['xor'], minSampleShading: [0.5] }, 5),
           fragment: `#version 460\n${outputs} void main() { ${statements} }`,
         });
         await command(dice, 'render', options, (pass) => {

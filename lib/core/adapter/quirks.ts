@@ -22,6 +22,8 @@ export interface Quirks {
   readonly roundsDepthAfterGeometryStage: boolean;
   /** A load from an address that every invocation shares runs even in a branch that none of them takes. */
   readonly loadsInSkippedBranches: boolean;
+  /** An indirect draw with no count in a buffer is held to the count of the last one that had. */
+  readonly keepsDrawCount: boolean;
   /** Helper invocations read zero from storage buffers. */
   readonly helpersLoadZero: boolean;
   /** An invocation's loops stop, in silence, after 65,535 turns in all. */
@@ -38,6 +40,7 @@ const USUAL: Quirks = {
   dropsCoveredStores: false,
   roundsDepthAfterGeometryStage: false,
   loadsInSkippedBranches: false,
+  keepsDrawCount: false,
   helpersLoadZero: false,
   cutsLongLoops: false,
   maxBranchDepth: Infinity,
@@ -53,6 +56,7 @@ const DRIVERS: readonly { driver: RegExp; fixedIn?: number; quirks: Partial<Quir
       loadsInSkippedBranches: true,
       allocatesWholeArrays: true,
       dropsCoveredStores: true,
+      keepsDrawCount: true,
       roundsDepthAfterGeometryStage: true,
       maxBranchDepth: 78,
     },

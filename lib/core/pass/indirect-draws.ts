@@ -36,6 +36,16 @@ function checkCount({ recording }: PassState, count: Buffer | IndirectCount, roo
   return { buffer, offset, max };
 }
 
+/** A count that holds no later draw back. */
+function largestCount({ recording: { blocks, device } }: PassState): {
+  countBuffer: number;
+  countBufferOffset: number;
+} {
+  const { handle } = blocks.allocate(4);
+  blocks.memory.bytes.set(new Uint8Array(Uint32Array.of(device.limits.maxDrawIndirectCount).buffer), blocks.offset);
+  return { countBuffer: handle, countBufferOffset: blocks.offset };
+}
+
 export function drawIndirect(
   state: PassState,
   kind: IndirectDraw,
@@ -60,6 +70,8 @@ export function drawIndirect(
   if (source) {
     const counter = { countBuffer: source.buffer.handle, countBufferOffset: source.offset };
     stream.call(counted, { buffer: buffer.handle, offset, ...counter, maxDrawCount: most, stride });
+    if (device.quirks.keepsDrawCount)
+      stream.call(counted, { buffer: buffer.handle, offset, ...largestCount(state), maxDrawCount: 0, stride });
   } else {
     const at = stream.opOnBuffer(op, buffer.handle, offset, 1);
     stream.words[at] = most;

@@ -70,7 +70,10 @@ function describeBindings(stages: readonly StageInterface[]): Pick<PipelineRefle
     const all = declared.filter((each) => slotKey(each) === key);
     const used = all.filter((each) => each.used);
     const deciding = used.length > 0 ? used : all.slice(0, 1);
-    const [name, ...aliases] = new Set([...all.flatMap(({ names }) => names), key]);
+    // Two stages may give one name to different bindings, and it then names neither.
+    const isOwn = (each: string): boolean =>
+      declared.every((other) => slotKey(other) === key || !other.names.includes(each));
+    const [name, ...aliases] = new Set([...all.flatMap(({ names }) => names).filter(isOwn), key]);
     const { set, binding, kind, length, image } = deciding.find((each) => each.image) ?? deciding[0];
     blocks.push([name, joinBlocks(deciding.flatMap(({ block }) => block ?? []))]);
     return {

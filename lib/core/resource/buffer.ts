@@ -44,8 +44,7 @@ const VULKAN_USAGE =
   vk.BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT |
   vk.BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT |
   vk.BUFFER_USAGE_VERTEX_BUFFER_BIT |
-  vk.BUFFER_USAGE_INDEX_BUFFER_BIT |
-  vk.BUFFER_USAGE_INDIRECT_BUFFER_BIT;
+  vk.BUFFER_USAGE_INDEX_BUFFER_BIT;
 
 const vulkanUsageOn = memoize(({ features }: VulkanDevice): number =>
   USAGE_BY_FEATURE.reduce((all, [feature, bit]) => (features.has(feature) ? all | bit : all), VULKAN_USAGE),
