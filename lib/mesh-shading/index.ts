@@ -6,10 +6,11 @@ export function meshShading({ adapter }: ExtensionHost): Extension {
     async sources({ views }, shaders) {
       const at = shaders.findIndex(({ stage }) => stage === 'mesh');
       if (at < 0) return;
-      const [{ checkMeshLimits }, { boundOutputs }] = await Promise.all([
+      const [{ checkBuiltIns, checkMeshLimits }, { boundOutputs }] = await Promise.all([
         import('./limits.js'),
         import('./outputs.js'),
       ]);
+      checkBuiltIns(shaders);
       checkMeshLimits(adapter.properties, shaders.slice(0, at + 1), views);
       shaders[at] = await boundOutputs(shaders[at]);
     },

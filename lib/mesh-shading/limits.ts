@@ -1,4 +1,4 @@
-// The limits of VK_EXT_mesh_shader, and the link from a task shader to its mesh shader.
+// The limits of VK_EXT_mesh_shader, and the links between a mesh shader and its neighbours.
 import { alignUp } from '../base/bytes.js';
 import { checkLimit, checkRule } from '../base/check.js';
 import type { Adapter } from '../core/index.js';
@@ -48,6 +48,26 @@ function outputBytes(properties: Properties, { reflection }: Shader, vertices: n
   ]);
   const { meshOutputPerVertexGranularity: vertexStep, meshOutputPerPrimitiveGranularity: primitiveStep } = properties;
   return 16 * (ofVertex * alignUp(vertices, vertexStep || 1) + ofPrimitive * alignUp(primitives, primitiveStep || 1));
+}
+
+export function checkBuiltIns(shaders: readonly Shader[]): void {
+  const uses = (stage: string, name: string): boolean =>
+    shaders.some((each) => each.stage === stage && each.reflection.builtIns.has(name));
+  const rule = 'VUID-VkGraphicsPipelineCreateInfo-';
+  const lacksId = uses('fragment', 'PrimitiveId') && !uses('mesh', 'PrimitiveId');
+  checkRule(
+    !lacksId,
+    'fragment',
+    'it reads gl_PrimitiveID, so the mesh shader must write that',
+    `${rule}PrimitiveId-06264`,
+  );
+  const lacksDraw = shaders[0].stage === 'task' && uses('mesh', 'DrawIndex');
+  checkRule(
+    !lacksDraw,
+    'mesh',
+    'only the task shader has gl_DrawID; pass it on in the payload',
+    `${rule}pStages-09631`,
+  );
 }
 
 /** `shaders` are the task shader, if there is one, and the mesh shader. */

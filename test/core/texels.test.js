@@ -133,7 +133,7 @@ describe('texels', () => {
     });
 
     it('can be in a table', async function () {
-      needFeature(this, t.gpu, 'nullDescriptor');
+      for (const feature of ['nullDescriptor', 'runtimeDescriptorArray']) needFeature(this, t.gpu, feature);
       const views = t.gpu.createTable({ length: 3 });
       views.set(1, t.gpu.createBufferView(t.gpu.createBuffer({ data: Uint16Array.of(4, 7) }), { format: 'r16uint' }));
       const declarations = `#extension GL_EXT_nonuniform_qualifier : require

@@ -131,6 +131,8 @@ describe('mesh shaders', () => {
         ['vertex', { mesh: GRID, vertex: ONE }],
         ['mesh', { task: CULL }],
         ['mesh', { mesh: pixelMesh('payload.pixels[0]', PAYLOAD) }],
+        ['mesh', { task: CULL, mesh: pixelMesh('gl_DrawID') }],
+        ['fragment', { mesh: GRID, fragment: fragmentOf('uint', 'gl_PrimitiveID') }],
         ['fragment', { mesh: GRID, fragment: perVertex }],
         ['primitive.topology', { mesh: GRID, primitive: { topology: 'line-list' } }],
       ])

@@ -3,7 +3,7 @@ import { checkInteger, checkOptions, isRecord } from '../../base/check.js';
 import { Op } from '../../binding/index.js';
 import { Buffer, checkAligned, checkBuffer } from '../resource/buffer.js';
 import { CLAIM } from '../resource/resource.js';
-import { Changed, type PassState } from './pass-state.js';
+import type { PassState } from './pass-state.js';
 
 /** A number of draws that the GPU reads from one 32-bit word of a buffer. */
 export interface IndirectCount {
@@ -64,16 +64,21 @@ export function drawIndirect(
   buffer.checkRange(offset, most * stride, 'offset', path);
   checkAligned(offset, 4, 'offset', 'VUID-vkCmdDrawIndirect-offset-02710');
   const ofMeshes = kind === INDIRECT_DRAWS.meshes;
-  if (ofMeshes) state.changed |= Changed.Other;
-  state.prepare({ buffers: source ? [buffer[CLAIM], source.buffer[CLAIM]] : [buffer[CLAIM]], ofMeshes });
-  if (state.push.dirty) state.push.record(stream);
-  if (source) {
-    const counter = { countBuffer: source.buffer.handle, countBufferOffset: source.offset };
-    stream.call(counted, { buffer: buffer.handle, offset, ...counter, maxDrawCount: most, stride });
-    if (device.quirks.keepsDrawCount)
-      stream.call(counted, { buffer: buffer.handle, offset, ...largestCount(state), maxDrawCount: 0, stride });
-  } else {
+  const special = { buffers: source ? [buffer[CLAIM], source.buffer[CLAIM]] : [buffer[CLAIM]], ofMeshes };
+  state.prepareSpecial(special);
+  if (!source) {
     const at = stream.opOnBuffer(op, buffer.handle, offset, 1);
     stream.words[at] = most;
+    return;
   }
+  const draws = { buffer: buffer.handle, offset, stride };
+  stream.call(counted, {
+    ...draws,
+    maxDrawCount: most,
+    countBuffer: source.buffer.handle,
+    countBufferOffset: source.offset,
+  });
+  if (!device.quirks.keepsDrawCount) return;
+  state.prepareSpecial(special);
+  stream.call(counted, { ...draws, maxDrawCount: 0, ...largestCount(state) });
 }

@@ -1,6 +1,6 @@
 import { checkInteger, checkLimit } from '../../base/check.js';
 import { Op } from '../../binding/index.js';
-import { Changed, type PassState, type SpecialDraw } from './pass-state.js';
+import type { PassState, SpecialDraw } from './pass-state.js';
 
 const DIRECT: SpecialDraw = { buffers: [], ofMeshes: true };
 const AXES = ['x', 'y', 'z'];
@@ -9,14 +9,12 @@ export function drawMeshTasks(state: PassState, groups: readonly number[]): void
   const { device, stream } = state.recording;
   const { properties } = device.adapter;
   device.requireFeature('meshShader', 'drawMeshTasks');
-  state.changed |= Changed.Other;
-  state.prepare(DIRECT);
   const [maxCounts = [], maxTotal = 0] = state.pipeline?.state.hasTaskStage
     ? [properties.maxTaskWorkGroupCount, properties.maxTaskWorkGroupTotalCount]
     : [properties.maxMeshWorkGroupCount, properties.maxMeshWorkGroupTotalCount];
   groups.forEach((count, axis) => checkInteger(count, AXES[axis], 0, maxCounts[axis]));
   checkLimit('x', 'the number of workgroups', groups[0] * groups[1] * groups[2], maxTotal);
-  if (state.push.dirty) state.push.record(stream);
+  state.prepareSpecial(DIRECT);
   const at = stream.op(Op.DrawMeshTasks, 3);
   stream.words.set(groups, at);
 }

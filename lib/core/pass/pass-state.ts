@@ -138,6 +138,13 @@ export class PassState implements PassControl {
     if (!isUsual) this.#finishState(pipeline);
   }
 
+  /** Likewise, and it records the push constants. */
+  prepareSpecial(special: SpecialDraw): void {
+    if (special.ofMeshes) this.changed |= Changed.Other;
+    this.prepare(special);
+    if (this.push.dirty) this.push.record(this.recording.stream);
+  }
+
   /** The last step before a draw that did not take the quick way. It decides whether the next one may. */
   #finishState(pipeline: GraphicsPipeline): void {
     const { layout, state, hidesGeometry } = pipeline;
