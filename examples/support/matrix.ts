@@ -3,13 +3,15 @@
 export type Vector = readonly [number, number, number];
 export type Matrix = readonly number[];
 
-const dot = (a: Vector, b: Vector): number => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+export const dot = (a: Vector, b: Vector): number => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 
-function cross([ax, ay, az]: Vector, [bx, by, bz]: Vector): Vector {
+export const subtract = (a: Vector, b: Vector): Vector => [a[0] - b[0], a[1] - b[1], a[2] - b[2]];
+
+export function cross([ax, ay, az]: Vector, [bx, by, bz]: Vector): Vector {
   return [ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx];
 }
 
-function normalize([x, y, z]: Vector): Vector {
+export function normalize([x, y, z]: Vector): Vector {
   const length = Math.hypot(x, y, z);
   return [x / length, y / length, z / length];
 }
@@ -19,7 +21,7 @@ export function multiply(a: Matrix, b: Matrix): Matrix {
 }
 
 export function lookAt(eye: Vector, target: Vector): Matrix {
-  const back = normalize([eye[0] - target[0], eye[1] - target[1], eye[2] - target[2]]);
+  const back = normalize(subtract(eye, target));
   const right = normalize(cross([0, 1, 0], back));
   const axes = [right, cross(back, right), back];
   return [...[0, 1, 2].flatMap((i) => [...axes.map((axis) => axis[i]), 0]), ...axes.map((axis) => -dot(axis, eye)), 1];

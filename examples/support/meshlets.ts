@@ -1,7 +1,6 @@
 // A field of twisted rings, cut into meshlets that a task shader culls.
 import type { Buffer, Device, GraphicsPipeline, RenderPass } from 'scoria';
-import { vec3 } from 'wgpu-matrix';
-import { lookAt, type Matrix, multiply, perspective, type Vector } from './matrix.js';
+import { cross, dot, lookAt, type Matrix, multiply, normalize, perspective, subtract, type Vector } from './matrix.js';
 
 const shader = (name: string): URL => new URL(`../shaders/meshlets/${name}`, import.meta.url);
 export const SHADERS = { task: shader('cull.task'), mesh: shader('patch.mesh'), fragment: shader('tint.frag') };
@@ -23,25 +22,24 @@ export interface Field {
   draw(pass: RenderPass, camera: Camera, rings: number): void;
 }
 
-function pointAt(u: number, v: number): Float32Array {
+function pointAt(u: number, v: number): Vector {
   const [along, around] = [u, v].map((turns) => turns * 2 * Math.PI);
   const tube = 0.36 + 0.025 * Math.sin(3 * around + 6 * along);
   const radius = 1 + tube * Math.cos(around);
-  return vec3.create(radius * Math.sin(along), tube * Math.sin(around), radius * Math.cos(along));
+  return [radius * Math.sin(along), tube * Math.sin(around), radius * Math.cos(along)];
 }
 
-function vertexAt(u: number, v: number): { position: Float32Array; normal: Float32Array } {
-  const slope = (du: number, dv: number): Float32Array =>
-    vec3.subtract(pointAt(u + du, v + dv), pointAt(u - du, v - dv));
+function vertexAt(u: number, v: number): { position: Vector; normal: Vector } {
+  const slope = (du: number, dv: number): Vector => subtract(pointAt(u + du, v + dv), pointAt(u - du, v - dv));
   return {
     position: pointAt(u, v),
-    normal: vec3.normalize(vec3.cross(vec3.normalize(slope(1e-3, 0)), vec3.normalize(slope(0, 1e-3)))),
+    normal: normalize(cross(slope(1e-3, 0), slope(0, 1e-3))),
   };
 }
 
 function meshletAt(index: number): {
   vertices: ReturnType<typeof vertexAt>[];
-  bounds: Record<string, Float32Array | number>;
+  bounds: Record<string, Vector | number>;
 } {
   const at = (x: number, y: number): ReturnType<typeof vertexAt> =>
     vertexAt(((index % ALONG) + x) / ALONG, (Math.floor(index / ALONG) + y) / AROUND);
@@ -49,8 +47,8 @@ function meshletAt(index: number): {
     at((i % SIDE) / (SIDE - 1), Math.floor(i / SIDE) / (SIDE - 1)),
   );
   const { position: centre, normal: axis } = at(0.5, 0.5);
-  const radius = Math.max(...vertices.map(({ position }) => vec3.distance(position, centre)));
-  const angle = Math.max(...vertices.map(({ normal }) => vec3.angle(normal, axis)));
+  const radius = Math.max(...vertices.map(({ position }) => Math.hypot(...subtract(position, centre))));
+  const angle = Math.max(...vertices.map(({ normal }) => Math.acos(Math.min(dot(normal, axis), 1))));
   return { vertices, bounds: { centre, radius, axis, spread: Math.sin(Math.min(angle, Math.PI / 2)) } };
 }
 

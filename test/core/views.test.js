@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { assertInvalid, useValidatedDevice } from '../support/device.js';
+import { needViews } from '../support/skip.js';
 import { createPipeline, drawInto, fragmentOf, glsl, range, valuesOf } from './support.js';
 
 const MULTIVIEW = '#extension GL_EXT_multiview : require';
@@ -21,6 +22,9 @@ const fragmentFor = (eye) =>
 
 describe('a pass with views', () => {
   const t = useValidatedDevice();
+  before(function () {
+    needViews(this, t.gpu);
+  });
   const eyeIndex = (views) =>
     createPipeline(t.gpu, { views, fragment: fragmentOf('uint', '10 + gl_ViewIndex', MULTIVIEW) });
   const layered = (layers) => t.gpu.createImage({ width: 1, height: 1, layers, format: 'r8uint' });
@@ -81,5 +85,18 @@ describe('a pass with views', () => {
     await assertInvalid(() => createPipeline(t.gpu, { views: 2, fragment: fragmentOf('uint', 'gl_Layer') }), 'views', {
       vuid: '06059',
     });
+  });
+});
+
+describe('a clipped primitive', () => {
+  const t = useValidatedDevice();
+
+  it('reaches every view, or the driver is refused them', async () => {
+    const image = t.gpu.createImage({ width: 1, height: 1, layers: 2, format: 'r8uint' });
+    const outcome = await createPipeline(t.gpu, { views: 2 }).then(
+      (pipeline) => drawInto(t.gpu, { views: 2, color: [{ image }] }, pipeline).then(() => valuesOf(image)),
+      (error) => error.message,
+    );
+    assert.match(String(outcome), /^1,1$|into the first of several `views` only/);
   });
 });

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { createPipeline, drawInto, fragmentOf, glsl, range, vertexAt } from '../core/support.js';
 import { assertInvalid, useValidatedDevice } from '../support/device.js';
-import { needFeature } from '../support/skip.js';
+import { needFeature, needViews } from '../support/skip.js';
 import { fill, FILL, SPLITTING_DRAWS, STORING } from './support.js';
 
 const pick = (counts, name) => Object.fromEntries(Object.entries(counts).map(([label, count]) => [label, count[name]]));
@@ -57,7 +57,7 @@ describe('counts', () => {
   });
 
   it('sum the views, over more labels than one pool holds', async function () {
-    needFeature(this, t.gpu, 'multiview');
+    needViews(this, t.gpu);
     const pipeline = await createPipeline(t.gpu, { ...FILL, views: 3 });
     const { counts } = await drawInto(
       t.gpu,

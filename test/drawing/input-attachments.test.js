@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { createPipeline, drawInto, fragmentOf, glsl, range, rowsOf, valuesOf } from '../core/support.js';
 import { assertInvalid, useDeviceWith, useValidatedDevice } from '../support/device.js';
-import { needFeature } from '../support/skip.js';
+import { needFeature, needViews } from '../support/skip.js';
 import { fill, FILL, SPLITTING_DRAWS } from './support.js';
 
 const input = (index, declaration) =>
@@ -31,7 +31,7 @@ describe('input attachments', () => {
     });
 
     it("are read in the view's layer", async function () {
-      needFeature(this, t.gpu, 'multiview');
+      needViews(this, t.gpu);
       const [last, next] = [image({ layers: 2, data: Uint8Array.from(range(12)) }), image({ layers: 2 })];
       await drawInto(
         t.gpu,

@@ -12,3 +12,7 @@ export function needFeature(context, gpu, feature) {
 export function needLinux(context) {
   skipUnless(context, process.platform === 'linux', 'it is about Linux');
 }
+
+export function needViews(context, gpu) {
+  skipUnless(context, !/^llvmpipe Mesa 2[0-4]/.test(gpu.adapter.driver), 'this lavapipe is refused several views');
+}

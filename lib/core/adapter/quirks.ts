@@ -26,6 +26,8 @@ export interface Quirks {
   readonly keepsDrawCount: boolean;
   /** Helper invocations read zero from storage buffers. */
   readonly helpersLoadZero: boolean;
+  /** With multiview, a primitive that has to be clipped is drawn into the first view's layer only. */
+  readonly clipsIntoFirstView: boolean;
   /** An invocation's loops stop, in silence, after 65,535 turns in all. */
   readonly cutsLongLoops: boolean;
   /** A branch that is nested deeper than this runs unconditionally. */
@@ -42,6 +44,7 @@ const USUAL: Quirks = {
   loadsInSkippedBranches: false,
   keepsDrawCount: false,
   helpersLoadZero: false,
+  clipsIntoFirstView: false,
   cutsLongLoops: false,
   maxBranchDepth: Infinity,
 };
@@ -62,7 +65,7 @@ const DRIVERS: readonly { driver: RegExp; fixedIn?: number; quirks: Partial<Quir
     },
   },
   { driver: /^llvmpipe Mesa (\d+)/, fixedIn: 26, quirks: { helpersLoadZero: true } },
-  { driver: /^llvmpipe Mesa (\d+)/, fixedIn: 25, quirks: { cutsLongLoops: true } },
+  { driver: /^llvmpipe Mesa (\d+)/, fixedIn: 25, quirks: { clipsIntoFirstView: true, cutsLongLoops: true } },
 ];
 
 export function quirksOf(adapter: Adapter): Quirks {

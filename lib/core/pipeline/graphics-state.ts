@@ -154,9 +154,20 @@ export function targetSignature(
 }
 
 /** The `views` of a pipeline or a pass; 0 where it has none. */
-export function checkViews({ adapter }: VulkanDevice, views: number | undefined): number {
-  const limit = Math.min(adapter.properties.maxMultiviewViewCount, 32);
-  return views === undefined ? 0 : checkInteger(views, 'views', 1, limit, 'VUID-VkRenderingInfo-viewMask-06128');
+export function checkViews({ adapter, quirks }: VulkanDevice, views: number | undefined): number {
+  if (views === undefined) return 0;
+  checkInteger(
+    views,
+    'views',
+    1,
+    Math.min(adapter.properties.maxMultiviewViewCount, 32),
+    'VUID-VkRenderingInfo-viewMask-06128',
+  );
+  if (views === 1 || !quirks.clipsIntoFirstView) return views;
+  throw new UnsupportedError(
+    `${adapter.driver} draws a primitive that needs clipping into the first of several \`views\` only.`,
+    'Run `npx scoria setup --software` for a newer driver, or draw each view in a pass of its own.',
+  );
 }
 
 export function viewMaskOf(views: number): number {
