@@ -4,7 +4,7 @@ import type { BindingReflection, DataType, NumericType, StructType } from '../in
 const IMAGE = 'scoria.Image | scoria.ImageView';
 
 /** Names come from the user's files, and SPIR-V's may hold any text. */
-export function propertyName(name: string): string {
+function propertyName(name: string): string {
   return /^[A-Za-z_]\w*$/.test(name) ? name : JSON.stringify(name);
 }
 

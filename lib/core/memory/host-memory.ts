@@ -16,7 +16,7 @@ const SLAB_BYTES = 2 * MIB;
 const MAX_SLABS = 256;
 
 /** One import, cut into equal slots. */
-export class Slab extends Tracked {
+class Slab extends Tracked {
   constructor(
     readonly handle: number,
     readonly slotBytes: number,

@@ -42,6 +42,10 @@ export class PassBindings {
     }
   }
 
+  hasSeen(layout: PipelineLayout): boolean {
+    return this.#layouts.has(layout);
+  }
+
   use(layout: PipelineLayout): void {
     this.#layout = layout;
     this.#layouts.add(layout);

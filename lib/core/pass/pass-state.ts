@@ -109,7 +109,7 @@ export class PassState implements PassControl {
   setPipeline(value: GraphicsPipeline): void {
     const pipeline = checkResource(value, GraphicsPipeline, this.recording.lifetimes, 'pipeline');
     if (pipeline === this.#pipeline) return;
-    this.#checkFits(pipeline);
+    if (!this.bindings.hasSeen(pipeline.layout)) this.#checkFits(pipeline);
     if (pipeline.state.viewports !== this.#pipeline?.state.viewports) this.changed |= Changed.Viewports;
     this.changed |= Changed.Pipeline | Changed.Hooks | Changed.Bindings | Changed.Vertices;
     this.#pipeline = pipeline;
@@ -203,20 +203,24 @@ export class PassState implements PassControl {
       this.dynamic.recordDepthBias(recording.stream);
   }
 
-  #checkFits({ description, state, choosesLayer }: GraphicsPipeline): void {
+  #checkFits(pipeline: GraphicsPipeline): void {
+    const { state, choosesLayer } = pipeline;
     const { signature, readOnly, layeredImage } = this.targets;
     if (state.signature !== signature) {
-      throw new ValidationError('pipeline', `${description} is for ${state.signature}, but the pass has ${signature}`);
+      throw new ValidationError(
+        'pipeline',
+        `${pipeline.description} is for ${state.signature}, but the pass has ${signature}`,
+      );
     }
     if (readOnly && writesDepthOrStencil(state.info.pDepthStencilState)) {
       const remedy = 'give it depthWriteEnabled: false, and stencil operations that keep';
-      throw new ValidationError('pipeline', `${description} writes to a read-only attachment; ${remedy}`);
+      throw new ValidationError('pipeline', `${pipeline.description} writes to a read-only attachment; ${remedy}`);
     }
     if (choosesLayer && layeredImage !== undefined) {
       const remedy = 'give `image.createView()` to draw to all its layers, or a `layer`';
       throw new ValidationError(
         layeredImage,
-        `${description} writes gl_Layer, but an image stands for its first layer only; ${remedy}`,
+        `${pipeline.description} writes gl_Layer, but an image stands for its first layer only; ${remedy}`,
       );
     }
   }
