@@ -152,7 +152,10 @@ export class Device {
     return this.#parts.imageProcessing.createWeightView(options);
   }
 
-  /** Compiles a pipeline for drawing, off the JavaScript thread. */
+  /**
+   * Compiles a pipeline for drawing, off the JavaScript thread. It has the types of any shaders from `scoria types`.
+   * @signature createGraphicsPipeline(options: GraphicsPipelineOptions): Promise<GraphicsPipeline>
+   */
   createGraphicsPipeline<
     Given extends keyof GraphicsPipelineOptions,
     Vertex extends ShaderTypes<'vertex'> = ShaderTypes<'vertex'>,
@@ -192,7 +195,10 @@ export class Device {
     return withCallerStack(() => this.#core.createGraphicsPipeline(options));
   }
 
-  /** Compiles a compute shader, off the JavaScript thread. */
+  /**
+   * Compiles a compute shader, off the JavaScript thread. It has the types of a shader from `scoria types`.
+   * @signature createComputePipeline(options: ComputePipelineOptions): Promise<ComputePipeline>
+   */
   createComputePipeline<T extends ShaderTypes<'compute'> = ShaderTypes<'compute'>>(
     options: Omit<ComputePipelineOptions, 'shader'> & { shader: StageInput<T> },
   ): Promise<ComputePipeline<Joined<{ compute: T }>>>;

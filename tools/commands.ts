@@ -14,6 +14,11 @@ function hasFlag(args: string[], name: string): boolean {
   return name in parseArgs({ args, options: { [name]: { type: 'boolean' } } }).values;
 }
 
+/** Loaded late, since TypeScript takes a second to load. */
+async function writeReference(check: boolean): Promise<number> {
+  return (await import('./reference.js')).writeReference(check);
+}
+
 /** Builds, makes sure of a driver, and runs one of the project's programs as if the user had typed it. */
 async function launch(program: string, args: string[], nodeArgs: string[] = []): Promise<number> {
   await build();
@@ -29,7 +34,8 @@ export const COMMANDS: Record<string, (args: string[]) => Promise<number | void>
   ...{ test, script, prepare, release },
   start: (args) => launch('examples/start.ts', args),
   build: (args) => build(hasFlag(args, 'sanitize')),
-  lint: (args) => lint(hasFlag(args, 'fix')),
+  lint: async (args) => Math.max(await lint(hasFlag(args, 'fix')), await writeReference(!hasFlag(args, 'fix'))),
+  docs: () => writeReference(false),
   recipe: ([part]) => printRecipe(part),
   async bench(args) {
     // The peers are installed apart, so that they are no dependencies of the package.

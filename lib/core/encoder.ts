@@ -104,7 +104,10 @@ export class CommandEncoder {
     });
   }
 
-  /** Runs a compute pipeline. Nothing carries over from one dispatch to the next. */
+  /**
+   * Runs a compute pipeline. Nothing carries over from one dispatch to the next.
+   * @signature dispatch(pipeline: ComputePipeline, options: DispatchOptions): void
+   */
   dispatch<T extends PipelineTypes, Names extends keyof T['bind'] | keyof T['aliases'] = never>(
     pipeline: ComputePipeline<T>,
     options: TypedDispatchOptions<NoInfer<T>, Names>,

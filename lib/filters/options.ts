@@ -8,11 +8,11 @@ import type { Budget } from './schedule.js';
 export interface FilterOptions {
   /** `'gamma'` filters the sRGB values themselves, as sharp and browsers do. Default: `'linear'`. */
   space?: 'linear' | 'gamma';
-  /** Whether an image or pixels hold premultiplied alpha, as blending leaves it. The result then does too. Default: false. */
+  /** Whether an image or pixels hold premultiplied alpha, as blending leaves it. The result then does too, unless it is a file. Default: false. */
   premultiplied?: boolean;
-  /** Lets a JPEG or WebP decoder do most of a first `resize`. It is much faster, but not in linear light. Default: false. */
+  /** Lets a JPEG or WebP decoder do most of a first `resize` by 6 or more. It is much faster, but not in linear light. Default: false. */
   shrinkOnLoad?: boolean;
-  /** The most pixels in the input or in any result. Default: 268,435,456. */
+  /** The most pixels in the input or in any result. A larger file is refused before it is decoded. Default: 268,435,456. */
   maxPixels?: number;
   /** The most that one piece of a large picture takes on the GPU, where the kernel allows. Default: up to 256 MiB. */
   stripBytes?: number;

@@ -9,6 +9,7 @@ export interface FilterExtent {
 
 /** `VkImageViewSampleWeightCreateInfoQCOM`. */
 export interface SampleWeight {
+  /** In taps. */
   filterSize: FilterExtent;
   /** The tap that lies on the sampled texel. */
   filterCenter: { readonly x: number; readonly y: number };
@@ -51,10 +52,15 @@ export type ImageProcessingFeature =
 
 /** The limits of both extensions, by Vulkan's names. */
 export interface ImageProcessingLimits {
+  /** The greatest `numPhases` of a weight view. */
   readonly maxWeightFilterPhases: number;
+  /** The largest kernel of weights. */
   readonly maxWeightFilterDimension: FilterExtent;
+  /** The largest box of `textureBoxFilterQCOM`. */
   readonly maxBoxFilterBlockSize: FilterExtent;
+  /** The largest block that can be matched. */
   readonly maxBlockMatchRegion: FilterExtent;
+  /** The largest window that a sampler can search. */
   readonly maxBlockMatchWindow: FilterExtent;
 }
 

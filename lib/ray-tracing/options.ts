@@ -7,6 +7,7 @@ export type PositionFormat = 'float32x3' | 'float32x2' | 'float16x4' | 'float16x
 
 /** A list of triangles. */
 export interface TriangleGeometry {
+  /** The positions. */
   vertices: Buffer | BufferRange;
   /** Default: `'float32x3'`. */
   format?: PositionFormat;
@@ -48,10 +49,13 @@ export interface Instance {
 
 /** The options of `createAccelerationStructure`. Give one of `triangles`, `boxes` and `instances`. */
 export interface AccelerationStructureOptions extends Labelled {
+  /** Makes a bottom-level structure of triangles. */
   triangles?: readonly TriangleGeometry[];
+  /** Makes a bottom-level structure of boxes, for intersection shaders. */
   boxes?: readonly BoxGeometry[];
   /** Lets `update()` refit triangles or boxes. The structure then keeps their buffers. Default: false. */
   updatable?: boolean;
+  /** Makes a top-level structure, which is what shaders bind. */
   instances?: readonly Instance[];
   /** The most instances that an `update` may give. Default: as many as there are now. */
   maxInstances?: number;
@@ -59,8 +63,11 @@ export interface AccelerationStructureOptions extends Labelled {
 
 /** The shaders for one kind of surface. A group for boxes has an `intersection`, and one for triangles has none. */
 export interface HitGroup {
+  /** Runs for the nearest hit. */
   closestHit?: ShaderInput;
+  /** Runs for each candidate hit on geometry that is not opaque. */
   anyHit?: ShaderInput;
+  /** Tests a ray against what a box holds. */
   intersection?: ShaderInput;
 }
 
@@ -74,10 +81,15 @@ export interface ShaderRecords {
 
 /** The options of `createRayTracingPipeline`. */
 export interface RayTracingPipelineOptions extends Labelled {
+  /** Runs once for each point of the `size` of `traceRays`. */
   rayGeneration: ShaderInput;
+  /** By the miss index of `traceRayEXT`. */
   miss?: readonly ShaderInput[];
+  /** By the index that the instance and the trace give. */
   hitGroups?: readonly HitGroup[];
+  /** By the index of `executeCallableEXT`. */
   callable?: readonly ShaderInput[];
+  /** The values of the shaders' `shaderRecordEXT` blocks. */
   records?: ShaderRecords;
   /** How deep traces nest. Default: 1 if only `rayGeneration` traces, and otherwise the adapter's limit. */
   maxRecursionDepth?: number;

@@ -16,14 +16,18 @@ export type ShaderSource = string | Uint32Array | Uint8Array | URL;
 
 /** A shader with settings for its compilation. */
 export interface ShaderOptions {
+  /** A string is always GLSL; for a file, write `new URL('blur.comp', import.meta.url)`. */
   source: ShaderSource;
-  /** Default: `main`, or the module's only entry point for the stage. */
+  /** In SPIR-V, one of the stage's entry points; in GLSL, any function with no arguments. Default: `main`, or the only one. */
   entryPoint?: string;
-  /** Macros, for GLSL. */
+  /**
+   * Macros for GLSL: numbers, one line of text, or booleans, which become 1 and 0. A whole number is an `int`; for a
+   * `float`, give `'2.0'`.
+   */
   defines?: Readonly<Record<string, string | number | boolean>>;
-  /** Specialization constants, by name or by id. */
+  /** Specialization constants, by name or by id. They may size arrays and workgroups. An unknown name is an error. */
   constants?: Readonly<Record<string, number | boolean>>;
-  /** The length of each array of descriptors that the shader declares with none, by name or by `'set.binding'`. */
+  /** Fixes the length of arrays of descriptors that are declared with none, by name or by `'set.binding'`. Default: any length. */
   arrayLengths?: Readonly<Record<string, number>>;
   /** Leaves array indices unclamped. An index out of range may then crash the process or lose the device. */
   uncheckedIndices?: boolean;
@@ -72,7 +76,9 @@ export type NumericKind = 'float' | 'int' | 'uint';
 /** A scalar (1x1), vector (1 column) or matrix. Strides are in bytes, so row-major needs no flag. */
 export interface NumericType {
   readonly kind: NumericKind;
+  /** Of each number. */
   readonly bits: 8 | 16 | 32 | 64;
+  /** The length of a vector, or of a matrix's columns. */
   readonly rows: number;
   readonly columns: number;
   readonly rowStride: number;
@@ -81,16 +87,20 @@ export interface NumericType {
 
 export interface ArrayType {
   readonly kind: 'array';
+  /** The type of each element. */
   readonly element: DataType;
   /** 0 for a runtime array. */
   readonly length: number;
+  /** The bytes from one element to the next. */
   readonly stride: number;
 }
 
 export interface StructMember {
   /** The member's index, as text, in stripped SPIR-V. */
   readonly name: string;
+  /** In bytes, from the start of the struct. */
   readonly offset: number;
+  /** In bytes. */
   readonly size: number;
   readonly type: DataType;
   /** False only for a block's own member that the entry point never reads or writes. */
@@ -173,12 +183,16 @@ export interface Sampling {
 export interface InterfaceSlot {
   readonly name: string;
   readonly location: number;
+  /** The first of the location's four that it takes. */
   readonly component: number;
+  /** How many it takes. */
   readonly components: number;
   readonly kind: NumericKind;
+  /** Of each component. */
   readonly bits: number;
   /** The dual-source blending index. */
   readonly index: number;
+  /** Whether it belongs to a tessellation patch. */
   readonly patch: boolean;
   /** Whether a mesh shader gives it once for each primitive. */
   readonly perPrimitive: boolean;

@@ -6,15 +6,13 @@ import { assertExit, runNode } from '../support/child.js';
 import { skipUnless } from '../support/skip.js';
 
 const ROOT = join(import.meta.dirname, '../..');
-const DECLARATIONS = join(ROOT, 'build/declarations');
+const DECLARATIONS = join(ROOT, 'dist');
 
 describe('the public types', () => {
   it('accept what is right, and refuse what is wrong', async function () {
     this.timeout(180_000);
     const ts = (await import('typescript').catch(() => undefined))?.default;
     skipUnless(this, ts, 'TypeScript is not installed');
-    const { fileNames, options } = ts.getParsedCommandLineOfConfigFile(join(ROOT, 'tsconfig.types.json'), {}, ts.sys);
-    ts.createProgram(fileNames, { ...options, outDir: DECLARATIONS }).emit();
     const base = ts.getParsedCommandLineOfConfigFile(join(ROOT, 'tsconfig.base.json'), {}, ts.sys).options;
     const paths = { scoria: [join(DECLARATIONS, 'index.d.ts')], 'scoria/*': [join(DECLARATIONS, '*/index.d.ts')] };
     // The typed modules that shaders.mts imports.

@@ -3,6 +3,7 @@ import { withLock } from '../../lib/base/files.js';
 import { ROOT } from '../project.js';
 import { buildAddon } from './addon.js';
 import { buildBundle } from './bundle.js';
+import { buildDeclarations } from './declarations.js';
 import { generateBindings } from './recipe.js';
 
 /** Brings the generated bindings, the addon and dist/ up to date. */
@@ -10,6 +11,6 @@ export async function build(sanitize = false): Promise<void> {
   if (process.env.SCORIA_SKIP_BUILD) return;
   await withLock(join(ROOT, 'node_modules/.cache/scoria-build'), async () => {
     await buildAddon(await generateBindings(), sanitize);
-    await buildBundle();
+    await Promise.all([buildBundle(), buildDeclarations()]);
   });
 }

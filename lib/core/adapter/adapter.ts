@@ -32,29 +32,43 @@ export interface FormatSupport {
   readonly blockHeight: number;
   /** The size of one block; of its depth, where there is also stencil. */
   readonly blockBytes: number;
+  /** Whether shaders can sample it. */
   readonly sampled: boolean;
+  /** Whether samplers can filter it linearly. */
   readonly filterable: boolean;
+  /** Whether it can be a storage image. */
   readonly storage: boolean;
+  /** Whether a pass can draw into it. */
   readonly attachment: boolean;
+  /** Whether such a pass can blend. */
   readonly blendable: boolean;
+  /** The sample counts that an image of it may have. */
   readonly sampleCounts: readonly number[];
 }
 
 /** A GPU, or a software driver. */
 export interface Adapter {
+  /** The driver's name for it. */
   readonly name: string;
+  /** What kind of device it is. */
   readonly type: 'discrete' | 'integrated' | 'virtual' | 'software' | 'other';
   /** The driver's name and version. */
   readonly driver: string;
+  /** The version of Vulkan that it has, as text. */
   readonly vulkanVersion: string;
+  /** Its PCI or Khronos vendor id. */
   readonly vendorId: number;
   /** Tells apart two adapters of one model. */
   readonly uuid: string;
   /** The size of its largest device-local heap. */
   readonly memoryBytes: number;
+  /** The device extensions that it offers. */
   readonly extensions: ReadonlySet<string>;
+  /** The features that it offers. `gpu.features` has those that are enabled. */
   readonly features: ReadonlySet<FeatureName>;
+  /** The members of `VkPhysicalDeviceLimits`. */
   readonly limits: Limits;
+  /** The members of Vulkan 1.1 to 1.3's property structs, and of its extensions'. */
   readonly properties: Properties;
   /** A format that it lacks altogether has no entry. */
   readonly formats: Readonly<Partial<Record<Format, FormatSupport>>>;

@@ -14,7 +14,9 @@ import { recordBufferCopy, recordFill } from '../memory/transfers.js';
 
 /** The options of `cmd.copyBuffer`, in bytes. */
 export interface CopyBufferOptions {
+  /** In bytes. Default: 0. */
   sourceOffset?: number;
+  /** In bytes. Default: 0. */
   targetOffset?: number;
   /** Default: the rest of the source. */
   size?: number;
@@ -22,6 +24,7 @@ export interface CopyBufferOptions {
 
 /** The options of `cmd.fillBuffer`, in bytes; both are multiples of 4. */
 export interface FillBufferOptions {
+  /** In bytes. Default: 0. */
   offset?: number;
   /** Default: the rest of the buffer. */
   size?: number;
@@ -29,6 +32,7 @@ export interface FillBufferOptions {
 
 /** Part of an image, and where its tight rows start in a buffer. */
 export interface BufferImageRegion extends Region {
+  /** In bytes. Default: 0. */
   offset?: number;
 }
 

@@ -20,7 +20,9 @@ import type { Recording } from './recording.js';
 
 /** What the shaders of one command are given. */
 export interface ShaderArguments extends UsesBuffers {
+  /** Resources and blocks, by their names in the shaders. */
   bind?: Bindings;
+  /** The push constants. */
   push?: PushValues;
 }
 

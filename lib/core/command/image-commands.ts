@@ -29,7 +29,9 @@ export interface CopyImageOptions {
 
 /** The options of `cmd.blit`. */
 export interface BlitOptions {
+  /** Default: all of the source's level 0. */
   from?: Region;
+  /** Default: all of the target's level 0. */
   to?: Region;
   /** Default: `'linear'`, where the format allows it. */
   filter?: FilterMode;

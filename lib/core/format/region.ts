@@ -10,13 +10,21 @@ export type Aspect = 'depth' | 'stencil';
 
 /** Part of an image. What is left out reaches to the far edge of mip level 0. */
 export interface Region {
+  /** In texels from the left. Default: 0. */
   x?: number;
+  /** In texels from the top. Default: 0. */
   y?: number;
+  /** The first slice of a 3D image. Default: 0. */
   z?: number;
+  /** Default: to the right edge. */
   width?: number;
+  /** Default: to the bottom edge. */
   height?: number;
+  /** Default: to the last slice. */
   depth?: number;
+  /** Default: 0. */
   mipLevel?: number;
+  /** The first layer. Default: 0. */
   layer?: number;
   /** Default: one if `layer` is given, else all. */
   layers?: number;

@@ -37,6 +37,7 @@ export interface ColorAttachment extends Attachment {
 export interface DepthAttachment extends Attachment {
   /** The depth to start from. Without it, the pass tests against what is there. */
   clear?: number;
+  /** The stencil value to start from. Without it, the stencil keeps what is there. */
   clearStencil?: number;
   /** The pass only tests against it, and so its shaders may also sample it. Default: false. */
   readOnly?: boolean;
@@ -46,6 +47,7 @@ export interface DepthAttachment extends Attachment {
 export interface RenderOptions extends Labelled, UsesBuffers {
   /** By the output's location; `null` leaves a gap, as in the pipelines' `targets`. */
   color?: readonly (ColorAttachment | null)[];
+  /** The depth and stencil target. */
   depth?: DepthAttachment;
   /** Draws everything once for each of so many views, with pipelines that have the same. View n goes to layer n. */
   views?: number;

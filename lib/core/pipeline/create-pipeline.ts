@@ -27,6 +27,7 @@ import { checkSubgroupSize, subgroupState } from './subgroups.js';
 
 /** The options of `createComputePipeline`. */
 export interface ComputePipelineOptions extends Labelled, Extensible {
+  /** The compute shader. */
   shader: ShaderInput;
   /** Makes `gl_SubgroupSize` this, and every subgroup full if `local_size_x` is a multiple. Default: the driver's choice. */
   subgroupSize?: number;

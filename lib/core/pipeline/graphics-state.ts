@@ -70,7 +70,9 @@ export interface PrimitiveState {
   frontFace?: keyof typeof FRONT_FACES;
   /** Clamps depth, in place of clipping at the near and far planes. */
   unclippedDepth?: boolean;
+  /** `'line'` draws a wireframe. Default: `'fill'`. */
   polygonMode?: keyof typeof POLYGON_MODES;
+  /** In pixels. Default: 1. */
   lineWidth?: number;
   /** Covers every pixel that a primitive touches, or only those wholly inside it. Needs `VK_EXT_conservative_rasterization`. */
   conservative?: keyof typeof CONSERVATIVE_MODES;
@@ -82,8 +84,11 @@ export interface PrimitiveState {
 export interface GraphicsPipelineOptions extends Labelled, Extensible {
   /** Give this or `mesh`. */
   vertex?: ShaderInput;
+  /** Goes with `tessellationEvaluation`. */
   tessellationControl?: ShaderInput;
+  /** Goes with `tessellationControl`. */
   tessellationEvaluation?: ShaderInput;
+  /** A geometry shader. */
   geometry?: ShaderInput;
   /** Launches the workgroups of `mesh`. */
   task?: ShaderInput;
@@ -91,16 +96,21 @@ export interface GraphicsPipelineOptions extends Labelled, Extensible {
   mesh?: ShaderInput;
   /** May be left out of a pipeline that only writes depth. */
   fragment?: ShaderInput;
+  /** The layout of each slot of `pass.setVertexBuffer`. */
   vertexBuffers?: readonly (VertexBufferLayout | null)[];
+  /** Topology, culling and rasterization. */
   primitive?: PrimitiveState;
   /** By the output's location; `null` leaves a gap, as in the pass. */
   targets?: readonly (ColorTarget | null)[];
   /** Takes the place of blending. Float and sRGB targets are written as without it. */
   logicOp?: LogicOp;
+  /** Needed to draw in a pass that has a depth attachment. */
   depthStencil?: DepthStencilState;
   /** Default: 1. */
   samples?: number;
+  /** A bit for each sample that may be written. Default: all. */
   sampleMask?: number;
+  /** Has the first target's alpha decide how many samples are covered. Default: false. */
   alphaToCoverage?: boolean;
   /** The least share of a pixel's samples that are each shaded on their own, from 0 to 1. Default: 0. */
   minSampleShading?: number;

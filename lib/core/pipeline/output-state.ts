@@ -72,14 +72,19 @@ export type LogicOp = (typeof LOGIC_OPS)[number];
 
 /** How colour or alpha is blended. The default replaces it. */
 export interface BlendComponent {
+  /** Default: `'add'`. */
   operation?: keyof typeof BLEND_OPERATIONS;
+  /** Multiplies the fragment's value. Default: `'one'`. */
   srcFactor?: keyof typeof BLEND_FACTORS;
+  /** Multiplies the target's value. Default: `'zero'`. */
   dstFactor?: keyof typeof BLEND_FACTORS;
 }
 
 /** One colour output of a pipeline. */
 export interface ColorTarget {
+  /** That of the pass's attachment. */
   format: Format;
+  /** Default: no blending. */
   blend?: { color?: BlendComponent; alpha?: BlendComponent };
   /** Red is 1, green 2, blue 4 and alpha 8. Default: all. */
   writeMask?: number;
@@ -87,26 +92,37 @@ export interface ColorTarget {
 
 /** The stencil test of one face. The default passes and keeps. */
 export interface StencilFace {
+  /** Default: `'always'`. */
   compare?: CompareFunction;
+  /** Where the stencil test fails. Default: `'keep'`. */
   failOp?: keyof typeof STENCIL_OPERATIONS;
+  /** Where only the depth test fails. Default: `'keep'`. */
   depthFailOp?: keyof typeof STENCIL_OPERATIONS;
+  /** Where both pass. Default: `'keep'`. */
   passOp?: keyof typeof STENCIL_OPERATIONS;
 }
 
 /** A pipeline's depth and stencil tests. */
 export interface DepthStencilState {
+  /** That of the pass's depth attachment. */
   format: Format;
   /** Default: true. */
   depthWriteEnabled?: boolean;
   /** Default: `'less'`. */
   depthCompare?: CompareFunction;
+  /** The stencil test of front faces. */
   stencilFront?: StencilFace;
+  /** The stencil test of back faces. */
   stencilBack?: StencilFace;
+  /** The bits that the stencil test compares. Default: all. */
   stencilReadMask?: number;
+  /** The stencil bits that may change. Default: all. */
   stencilWriteMask?: number;
   /** With `'dynamic'`, `pass.setDepthBias` gives this and the next two. */
   depthBias?: number | 'dynamic';
+  /** Adds this much of a triangle's depth slope. Default: 0. */
   depthBiasSlopeScale?: number;
+  /** The largest bias; 0, the default, is no limit. */
   depthBiasClamp?: number;
 }
 

@@ -44,6 +44,7 @@ export abstract class Pipeline<T extends PipelineTypes = PipelineTypes> extends 
 
   /**
    * The bytes of a uniform or storage block, laid out as the shader expects, to keep in a buffer.
+   * @signature pack(block: string, values: BlockValues): Uint8Array
    * @example gpu.createBuffer({ data: pipeline.pack('Camera', { view, position: [0, 1, 5] }) })
    */
   pack<Own extends PipelineTypes, Name extends string>(

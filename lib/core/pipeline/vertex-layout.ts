@@ -15,16 +15,21 @@ export type VertexFormat = `${Component}${'' | 'x2' | 'x3' | 'x4'}` | 'unorm10-1
 
 /** One input of the vertex shader. */
 export interface VertexAttribute {
+  /** The input's `location`. */
   shaderLocation: number;
+  /** In bytes, from the start of the vertex. */
   offset: number;
+  /** How it is stored. */
   format: VertexFormat;
 }
 
 /** The contents of one vertex buffer slot. */
 export interface VertexBufferLayout {
+  /** The bytes from one vertex, or instance, to the next. */
   arrayStride: number;
   /** Default: `'vertex'`. */
   stepMode?: 'vertex' | 'instance';
+  /** The inputs that it feeds. */
   attributes: readonly VertexAttribute[];
 }
 

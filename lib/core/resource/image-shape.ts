@@ -20,11 +20,13 @@ export type ImageUsage = keyof ImageUsages;
 
 /** The options of `createImage`. */
 export interface ImageOptions<F extends Format = Format> extends Labelled, Extensible {
+  /** In texels. */
   width: number;
   /** May be left out of a `'1d'` image. */
   height?: number;
   /** Of a `'3d'` image. */
   depth?: number;
+  /** By WebGPU's name. `gpu.adapter.formats` has those that the adapter supports. */
   format: F;
   /** Default: `'3d'` if `depth` is given, else `'2d'`. */
   dimension?: '1d' | '2d' | '3d' | 'cube';
@@ -32,6 +34,7 @@ export interface ImageOptions<F extends Format = Format> extends Labelled, Exten
   layers?: number;
   /** A count, or `'all'` for a chain down to one texel. `cmd.generateMipmaps` fills them. Default: 1. */
   mipLevels?: number | 'all';
+  /** For multisampling. Default: 1. */
   samples?: number;
   /** Default: every ordinary use that the format allows. */
   usage?: readonly ImageUsage[];

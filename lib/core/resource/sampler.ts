@@ -60,18 +60,27 @@ export type CompareFunction = keyof typeof COMPARE_FUNCTIONS;
 export interface SamplerOptions extends Labelled, Extensible {
   /** The default of the three filters below. Default: `'nearest'`. */
   filter?: FilterMode;
+  /** Where a texel covers more than a pixel. */
   magFilter?: FilterMode;
+  /** Where it covers less. */
   minFilter?: FilterMode;
+  /** Between mip levels. */
   mipmapFilter?: FilterMode;
   /** The default of the three modes below. Default: `'clamp-to-edge'`. */
   addressMode?: AddressMode;
+  /** Beyond the edges, along u. */
   addressModeU?: AddressMode;
+  /** Beyond the edges, along v. */
   addressModeV?: AddressMode;
+  /** Beyond the edges, along w. */
   addressModeW?: AddressMode;
   /** Default: `'transparent-black'`. */
   borderColor?: keyof typeof BORDER_COLORS;
+  /** The finest level of detail. Default: 0. */
   lodMinClamp?: number;
+  /** The coarsest level of detail. Default: no limit. */
   lodMaxClamp?: number;
+  /** Is added to the level of detail. Default: 0. */
   lodBias?: number;
   /** Makes a comparison sampler, for `sampler2DShadow` and its kin. */
   compare?: CompareFunction;

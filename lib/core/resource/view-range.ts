@@ -19,9 +19,11 @@ export interface ViewOptions extends Labelled, Extensible {
   format?: Format;
   /** For a depth-stencil format, the half that shaders read. Default: depth. */
   aspect?: Aspect;
+  /** The first level. Default: 0. */
   mipLevel?: number;
   /** Default: one if `mipLevel` is given, else all. */
   mipLevels?: number;
+  /** The first layer. Default: 0. */
   layer?: number;
   /** Default: as many as a dimension that is no array takes; else one if `layer` is given, else all. */
   layers?: number;

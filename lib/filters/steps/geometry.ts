@@ -23,7 +23,9 @@ export type Fit = (typeof FITS)[number];
 
 /** The options of `resize`. With one side, the other keeps the aspect ratio. */
 export interface ResizeOptions {
+  /** With only one side given, the other keeps the aspect ratio. */
   width?: number;
+  /** With both sides given, `fit` applies. */
   height?: number;
   /** Default: `'lanczos3'`. */
   kernel?: ResizeKernel;
@@ -40,9 +42,13 @@ export interface ResizeOptions {
 
 /** The options of `crop`, in pixels. What is left out reaches to the picture's edge. */
 export interface CropOptions {
+  /** Default: 0. */
   x?: number;
+  /** Default: 0. */
   y?: number;
+  /** Default: to the right edge. */
   width?: number;
+  /** Default: to the bottom edge. */
   height?: number;
 }
 
