@@ -52,7 +52,7 @@ class Page {
   }
 
   write(title: string): string {
-    const sections = [];
+    const sections: { symbol: ts.Symbol; text: string }[] = [];
     for (const symbol of this.#entries) sections.push({ symbol, text: this.#describe(symbol) });
     sections.sort((a, b) => a.symbol.name.localeCompare(b.symbol.name, 'en'));
     const groups = GROUPS.flatMap(([heading, flag]) => {
