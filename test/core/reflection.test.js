@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { reflectShader } from 'scoria';
 import { assertInvalid, useValidatedDevice } from '../support/device.js';
+import { createPipeline, drawInto, fragmentOf, valuesOf, vertexAt } from './support.js';
 
 const CAMERA = 'layout(set = 1, binding = 2) uniform Camera { vec3 fog; mat4 view; } camera;';
 const vertex = `${CAMERA}
@@ -50,6 +51,32 @@ describe('public reflection', () => {
     assert.deepEqual(JSON.parse(JSON.stringify(reflection)), reflection);
     members[0].offset = 99;
     assert.equal(pipeline.reflection.blocks.camera.members[0].offset, 0);
+  });
+
+  it('gives a name that two stages use for different blocks to the last, as binding does', async () => {
+    const block = (binding) => `layout(binding = ${binding}) uniform UBO { uint a; } ubo;`;
+    const corners = [
+      [-1, -1],
+      [3, -1],
+      [-1, 3],
+    ];
+    const vertex = vertexAt(corners, 'tens = ubo.a;').replace(
+      'void',
+      `${block(0)} layout(location = 0) flat out uint tens; void`,
+    );
+    const fragment = fragmentOf('uint', 'tens * 10 + ubo.a', `${block(1)} layout(location = 0) flat in uint tens;`);
+    const [pipeline, other] = [await createPipeline(t.gpu, { vertex, fragment }), await createPipeline(t.gpu)];
+    assert.deepEqual(Object.keys(pipeline.reflection.blocks), ['0.0', 'ubo']);
+    const image = t.own(t.gpu.createImage({ width: 1, height: 1, format: 'r8uint' }));
+    const drawWith = (bindings) =>
+      drawInto(t.gpu, { color: [{ image }] }, other, (pass) => {
+        pass.bind(bindings);
+        pass.setPipeline(pipeline);
+        pass.draw(3);
+      });
+    await drawWith({ '0.0': { a: 1 }, ubo: { a: 2 } });
+    assert.deepEqual(await valuesOf(image), [12]);
+    await assertInvalid(() => drawWith({ ubo: { a: 2 } }), 'bind.0.0');
   });
 
   it('needs no device for one shader', async () => {

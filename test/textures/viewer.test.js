@@ -7,6 +7,7 @@ import { register } from 'tsx/esm/api';
 import { assertExit, runNode } from '../support/child.js';
 import { useValidatedDevice } from '../support/device.js';
 import { useFolder } from '../support/folder.js';
+import { needViews } from '../support/skip.js';
 
 const fromRoot = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
 
@@ -18,7 +19,8 @@ describe('the model viewer', () => {
     assertExit(await runNode([fromRoot('dist/cli/main.js'), 'types', '--check', fromRoot('examples/viewer')]));
   });
 
-  it('draws a .glb for two eyes, with its textures and its cut-outs', async () => {
+  it('draws a .glb for two eyes, with its textures and its cut-outs', async function () {
+    needViews(this, t.gpu);
     // tsImport would give the example a copy of scoria of its own, which refuses this suite's device.
     t.own({ dispose: register() });
     const { default: viewer } = await import('../../examples/viewer.ts');

@@ -65,15 +65,18 @@ function describeBindings(stages: readonly StageInterface[]): Pick<PipelineRefle
   const declared = stages
     .flatMap(({ stage, reflection }) => reflection.bindings.map((binding) => ({ ...binding, stage })))
     .sort((a, b) => a.set - b.set || a.binding - b.binding || +b.used - +a.used);
+  // As in `slotsOf`, a name that two bindings share means the last that is used.
+  const byUse = declared.toSorted((a, b) => +a.used - +b.used);
+  const owners = new Map(byUse.flatMap((binding) => binding.names.map((name) => [name, slotKey(binding)])));
   const blocks: [string, StructType | undefined][] = [];
   const bindings = [...new Set(declared.map(slotKey))].map((key): BindingReflection => {
     const all = declared.filter((each) => slotKey(each) === key);
     const used = all.filter((each) => each.used);
     const deciding = used.length > 0 ? used : all.slice(0, 1);
-    // Two stages may give one name to different bindings, and it then names neither.
-    const isOwn = (each: string): boolean =>
-      declared.every((other) => slotKey(other) === key || !other.names.includes(each));
-    const [name, ...aliases] = new Set([...all.flatMap(({ names }) => names).filter(isOwn), key]);
+    const [name, ...aliases] = new Set([
+      ...all.flatMap(({ names }) => names).filter((each) => owners.get(each) === key),
+      key,
+    ]);
     const { set, binding, kind, length, image } = deciding.find((each) => each.image) ?? deciding[0];
     blocks.push([name, joinBlocks(deciding.flatMap(({ block }) => block ?? []))]);
     return {

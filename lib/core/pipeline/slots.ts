@@ -68,7 +68,13 @@ export function slotsOf(shaders: readonly Shader[]): Slot[] {
       slots.set(key, earlier ? join(earlier, slot) : slot);
     }
   }
-  return [...slots.values()].sort((a, b) => a.set - b.set || a.binding - b.binding);
+  const sorted = [...slots.values()].sort((a, b) => a.set - b.set || a.binding - b.binding);
+  // Two stages may give one name to different bindings. It then means the last.
+  const owners = new Map(sorted.flatMap(({ names, key }) => names.map((name) => [name, key])));
+  return sorted.map((slot) => {
+    const names = slot.names.filter((name) => owners.get(name) === slot.key);
+    return names.length === slot.names.length ? slot : { ...slot, names, path: `bind.${names.at(0) ?? slot.key}` };
+  });
 }
 
 function total(slots: readonly Slot[]): number {
