@@ -76,7 +76,9 @@ export async function createTools(gpu) {
     mix: await gpu.createComputePipeline({ shader: MIX }),
     texels: await gpu.createComputePipeline({ shader: TEXELS }),
     store: await gpu.createComputePipeline({ shader: STORE }),
-    gather: gpu.features.has('nullDescriptor') && (await gpu.createComputePipeline({ shader: GATHER })),
+    gather:
+      ['nullDescriptor', 'runtimeDescriptorArray'].every((name) => gpu.features.has(name)) &&
+      (await gpu.createComputePipeline({ shader: GATHER })),
     reading: await graphics('layout(binding = 1) uniform Extra { uint extra; };', 'result ^= extra'),
     writing: await graphics('layout(binding = 1) buffer Extra { uint extra; };', 'atomicAdd(extra, result)'),
     sampler: gpu.createSampler(),
