@@ -6,7 +6,7 @@ import { build } from './build/index.js';
 import { printRecipe } from './build/recipe.js';
 import { whenStale } from './build/step.js';
 import { lint } from './lint.js';
-import { prepare, release } from './package/prepare.js';
+import { prebuild, prepare, release } from './package/prepare.js';
 import { mustRun, ROOT, run, TYPESCRIPT_ARGS, USER_DIRECTORY } from './project.js';
 import { script, test } from './test.js';
 
@@ -25,13 +25,12 @@ async function launch(program: string, args: string[], nodeArgs: string[] = []):
   // A failed set-up has said why, and the program may need no device.
   const setUp = [process.execPath, 'dist/cli/main.js', 'setup'];
   if (!locateRuntime().softwareManifest) await run(setUp, { stdio: ['ignore', 'ignore', 'inherit'] });
-  return run([process.execPath, ...nodeArgs, ...TYPESCRIPT_ARGS, join(ROOT, program), ...args], {
-    cwd: USER_DIRECTORY,
-  });
+  const node = [process.execPath, ...nodeArgs, ...TYPESCRIPT_ARGS];
+  return run([...node, join(ROOT, program), ...args], { cwd: USER_DIRECTORY });
 }
 
 export const COMMANDS: Record<string, (args: string[]) => Promise<number | void>> = {
-  ...{ test, script, prepare, release },
+  ...{ test, script, prebuild, prepare, release },
   start: (args) => launch('examples/start.ts', args),
   build: (args) => build(hasFlag(args, 'sanitize')),
   lint: async (args) => Math.max(await lint(hasFlag(args, 'fix')), await writeReference(!hasFlag(args, 'fix'))),

@@ -4,6 +4,7 @@ import { execSync } from 'node:child_process';
 import { cpSync, existsSync, readFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 
+// The tools' relative paths start at the project's root.
 process.chdir(dirname(import.meta.dirname));
 const [lock, installed] = ['package-lock.json', 'node_modules/.installed-lock'];
 const isCurrent = () => existsSync(installed) && readFileSync(installed).equals(readFileSync(lock));

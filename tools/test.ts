@@ -4,15 +4,14 @@ import { tmpdir } from 'node:os';
 import { extname, join, relative, resolve } from 'node:path';
 import { build } from './build/index.js';
 import { listFiles, ROOT, run, TYPESCRIPT_ARGS, USER_DIRECTORY } from './project.js';
-import { type Launch, prepareTier, TIERS, tiersNamed } from './tiers/tiers.js';
+import type { Launch } from './tiers/drm-shim.js';
+import { prepareTier, TIERS, tiersNamed } from './tiers/tiers.js';
 
+type Options = { tiers: string[]; sanitize: boolean; rest: string[] };
 type Counts = Record<'passes' | 'failures' | 'pending', number>;
 
 /** Takes `--tier=<names>` and `--sanitize` out of the arguments, and builds. */
-async function setUp(
-  args: string[],
-  defaults: string[],
-): Promise<{ tiers: string[]; sanitize: boolean; rest: string[] }> {
+async function setUp(args: string[], defaults: string[]): Promise<Options> {
   const names = args.flatMap((arg) => /^--tier=(.*)/.exec(arg)?.[1].split(',') ?? []);
   const [tiers, sanitize] = [names.length > 0 ? names.flatMap(tiersNamed) : defaults, args.includes('--sanitize')];
   await build(sanitize);
@@ -42,14 +41,14 @@ function describeCounts(...all: Counts[]): string {
   return `${sum('passes')} passed, ${sum('failures')} failed${sum('pending') > 0 ? `, ${sum('pending')} skipped` : ''}`;
 }
 
-/** Mocha's arguments for one tier, with each folder as the tier's files in it; undefined if that leaves no file. */
-function argumentsFor(given: string[], files: RegExp): string[] | undefined {
+/** Mocha's arguments for one tier, with each folder as the tier's files in it; none if that leaves no file. */
+function argumentsFor(given: string[], files: RegExp): string[] {
   const namesTests = (arg: string): boolean => /(^|[/\\])test([/\\]|$)|\.[cm]?js$/.test(arg);
   const isFolder = (arg: string): boolean => namesTests(arg) && extname(arg) === '' && existsSync(arg);
   const args = (given.some(namesTests) ? given : [...given, 'test'])
     .flatMap((arg) => (isFolder(arg) ? listFiles(relative(ROOT, resolve(arg)), files) : arg))
     .filter((arg) => files.test(arg) || !Object.values(TIERS).some((other) => other.files.test(arg)));
-  return args.some(namesTests) ? args : undefined;
+  return args.some(namesTests) ? args : [];
 }
 
 export async function test(given: string[]): Promise<number> {
@@ -58,12 +57,15 @@ export async function test(given: string[]): Promise<number> {
   const summary: string[] = [];
   for (const [name, { title, files }] of Object.entries(TIERS)) {
     const args = argumentsFor(rest, files);
-    const launch = args && (tiers.includes(name) ? await prepareTier(name, sanitize) : `run it with --tier=${name}`);
-    if (args && typeof launch === 'object') {
+    const unchosen = args.length === 0 ? 'none of the files is for it' : `run it with --tier=${name}`;
+    const launch = args.length > 0 && tiers.includes(name) ? await prepareTier(name, sanitize) : unchosen;
+    if (typeof launch !== 'string') {
       console.log(`\nTier ${name}: ${title}`);
       results.unshift(await runMocha(launch, args));
-      summary.push(`${name.padEnd(12)}(${describeCounts(results[0])})`);
-    } else summary.push(`${name.padEnd(12)}skipped: ${(launch as string) ?? 'none of the files is for it'}`);
+    }
+    summary.push(
+      name.padEnd(12) + (typeof launch === 'string' ? `skipped: ${launch}` : `(${describeCounts(results[0])})`),
+    );
   }
   console.log(`${summary.join('\n')}\n\n${describeCounts(...results)}`);
   return results.some(({ failures }) => failures > 0) || results.every(({ passes }) => passes === 0) ? 1 : 0;

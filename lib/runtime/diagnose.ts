@@ -1,25 +1,18 @@
 // Why a machine with a GPU shows no hardware adapter. The loader drops such a driver without a word.
-import { dirname, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { fs } from './fs.js';
 
-const GPU_DRIVER = "Install the newest driver from your GPU's maker, which brings Vulkan with it.";
+const LINUX_REMEDIES = [
+  "Run `npx scoria setup`, or install the system's loader (`apt install libvulkan1`).",
+  "Run `npx scoria setup` for a software driver, or install your GPU's Vulkan driver.",
+  'Run `npx scoria setup --validation`, or install the Vulkan SDK.',
+];
 const SDK = 'Install the Vulkan SDK.';
-const REMEDIES = {
-  linux: [
-    "Run `npx scoria setup`, or install the system's loader (`apt install libvulkan1`).",
-    "Run `npx scoria setup` for a software driver, or install your GPU's Vulkan driver.",
-    'Run `npx scoria setup --validation`, or install the Vulkan SDK.',
-  ],
-  win32: [GPU_DRIVER, `${GPU_DRIVER} With no GPU, set VK_DRIVER_FILES to the manifest of Mesa's lavapipe.`, SDK],
-  darwin: [SDK, 'Install the Vulkan SDK, which has a driver that runs on Metal.', SDK],
-};
+const DRIVER = process.platform === 'win32' ? "Install the newest driver from your GPU's maker." : SDK;
 export const [NO_LOADER_REMEDY, NO_DRIVER_REMEDY, NO_LAYER_REMEDY] =
-  REMEDIES[process.platform === 'win32' || process.platform === 'darwin' ? process.platform : 'linux'];
+  process.platform === 'linux' ? LINUX_REMEDIES : [DRIVER, DRIVER, SDK];
 
-interface DriverFault {
-  missing: string;
-  remedy: string;
-}
+type DriverFault = { missing: string; remedy: string };
 
 /** Opens a library, and returns the error's text if it cannot. */
 type TryLoad = (library: string) => string | undefined;
@@ -40,11 +33,8 @@ function list(folder: string): string[] {
 
 /** The installed driver manifests whose names start with `prefix`. */
 export function findDriverManifests(prefix: string, root = '/'): string[] {
-  return MANIFEST_FOLDERS.map((folder) => join(root, folder)).flatMap((folder) =>
-    list(folder)
-      .filter((name) => name.startsWith(prefix) && name.endsWith('.json'))
-      .map((name) => join(folder, name)),
-  );
+  const manifests = MANIFEST_FOLDERS.flatMap((base) => list(join(root, base)).map((name) => join(root, base, name)));
+  return manifests.filter((path) => basename(path).startsWith(prefix) && path.endsWith('.json'));
 }
 
 function loadManifest(manifest: string, tryLoad: TryLoad): string | undefined {

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { inspect } from 'node:util';
 import { listAdapters, openDevice } from 'scoria';
-import { assertInvalid, hasLayer, useValidatedDevice } from '../support/device.js';
+import { assertInvalid, hasLayer, needLayer, useValidatedDevice } from '../support/device.js';
 import { skipUnless } from '../support/skip.js';
 import { createPipeline, draw, evaluate, glsl, rowsOf, wordsOf } from './support.js';
 
@@ -32,8 +32,8 @@ describe('adapters', () => {
     assert.ok(features.has('dynamicRendering') && features.has('robustBufferAccess'));
     assert.ok(limits.maxImageDimension2D >= 4096 && limits.maxComputeWorkGroupCount[2] >= 65535);
     assert.ok(properties.maxBufferSize >= 2 ** 30 && properties.subgroupSize >= 1);
-    const { sampleCounts, ...uses } = formats.rgba8unorm;
-    assert.deepEqual(uses, { sampled: true, filterable: true, storage: true, attachment: true, blendable: true });
+    const { sampleCounts, sampled, filterable, storage, attachment, blendable } = formats.rgba8unorm;
+    assert.deepEqual([sampled, filterable, storage, attachment, blendable], Array(5).fill(true));
     assert.ok(sampleCounts.includes(4));
     assert.equal(formats.r32uint.blendable, false);
   });
@@ -96,7 +96,8 @@ describe('a device', () => {
     assert.deepEqual(await evaluate(t.gpu, 'layout(binding = 0) uniform sampler2D image;', middle, { bind }), [4]);
   });
 
-  it("chains structs onto images, views and pipelines, where the layer sees them, with the objects' labels", async () => {
+  it("chains structs onto images, views and pipelines, where the layer sees them, with the objects' labels", async function () {
+    needLayer(this);
     const twice = (struct) => ({ label: 'marked', uncheckedNext: [struct, struct] });
     const shape = { width: 1, height: 1, format: 'r8uint' };
     const feedback = { sType: 'VkPipelineCreationFeedbackCreateInfo', pPipelineCreationFeedback: {} };

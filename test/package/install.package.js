@@ -9,6 +9,8 @@ import { tsImport } from 'tsx/esm/api';
 
 const NODES = await (await tsImport('./nodes.ts', import.meta.url)).fetchNodes();
 const ROOT = join(import.meta.dirname, '../..');
+/** Packing compiles the addon twice, which is slow on a busy machine. */
+const LIMIT_MILLISECONDS = 1_800_000;
 /** docs/setup.md states these. */
 const FLOORS = { GLIBC: '2.34', GLIBCXX: '3.4.30' };
 const SYSTEM_LIBRARIES = /^(lib(c|m|gcc_s|stdc\+\+)|ld-linux-[\w-]+)\.so/;
@@ -25,7 +27,7 @@ function run(cwd, [program, ...args], extra = {}) {
       env,
       encoding: 'utf8',
       stdio: 'pipe',
-      timeout: 600_000,
+      timeout: LIMIT_MILLISECONDS,
       maxBuffer: Infinity,
     });
   } catch (error) {
@@ -34,7 +36,7 @@ function run(cwd, [program, ...args], extra = {}) {
 }
 
 describe('the package', function () {
-  this.timeout(900_000);
+  this.timeout(LIMIT_MILLISECONDS);
   let scratch, source, tarball, userCache;
 
   before(() => {

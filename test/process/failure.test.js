@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { listAdapters } from 'scoria';
 import { useFolder } from '../support/folder.js';
-import { needLinux, skipUnless } from '../support/skip.js';
+import { needChoiceOfDriver, needLinux, skipUnless } from '../support/skip.js';
 import { resultOf } from './support.js';
 
 const OUT_OF_MEMORY = 'VulkanError VK_ERROR_OUT_OF_DEVICE_MEMORY';
@@ -45,11 +45,13 @@ describe('a machine', () => {
     assert.match(await open({ absentLibrary: 'vulkan' }), RegExp(`^UnsupportedError No Vulkan loader.*${REMEDY}`));
   });
 
-  it('with no driver gets the cause and the remedy', async () => {
+  it('with no driver gets the cause and the remedy', async function () {
+    needChoiceOfDriver(this);
     assert.match(await open({}, noDriver()), RegExp(`^UnsupportedError No Vulkan driver.*${REMEDY}`));
   });
 
-  it('with no display renders', async () => {
+  it('with no display renders', async function () {
+    needLinux(this);
     const env = { DISPLAY: undefined, WAYLAND_DISPLAY: undefined, XDG_RUNTIME_DIR: undefined };
     assert.equal(await open({}, env), 'resolved');
   });

@@ -16,3 +16,11 @@ export function needLinux(context) {
 export function needViews(context, gpu) {
   skipUnless(context, !/^llvmpipe Mesa 2[0-4]/.test(gpu.adapter.driver), 'this lavapipe is refused several views');
 }
+
+export function needChoiceOfDriver(context) {
+  skipUnless(
+    context,
+    process.env.SCORIA_TEST_TIER !== 'windows',
+    "Wine does not pass a child's variables to the driver",
+  );
+}

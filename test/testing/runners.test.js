@@ -6,6 +6,7 @@ import { useDevice } from 'scoria/testing';
 import { assertExit, runNode } from '../support/child.js';
 import { needLayer } from '../support/device.js';
 import { useFolder } from '../support/folder.js';
+import { needChoiceOfDriver } from '../support/skip.js';
 
 const suite = (name) => fileURLToPath(new URL(`suites/${name}.js`, import.meta.url));
 const ROOT = join(import.meta.dirname, '../..');
@@ -85,7 +86,8 @@ describe('useDevice', () => {
     });
   }
 
-  it('fails when there is no device', async () => {
+  it('fails when there is no device', async function () {
+    needChoiceOfDriver(this);
     const env = { VK_DRIVER_FILES: join(folder.path, 'none.json'), SCORIA_ADAPTER: undefined };
     const { status, faults, passes } = await mocha([suite('mocha')], env);
     assert.notEqual(status, 0);

@@ -1,6 +1,6 @@
 // Stands for `node` on the `windows` tier: packs scoria for Windows, unpacks the tarball beside a copy of the tests, and
 // runs Node for Windows there, under Wine, with this program's own arguments. Wine passes Vulkan on to Linux's loader.
-import { cp, mkdir, open, readFile, rm } from 'node:fs/promises';
+import { cp, mkdir, open, readFile, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { ensureEntry } from '../../lib/runtime/fetch/entry.js';
 import { capture } from '../../lib/runtime/fetch/programs.js';
@@ -11,9 +11,10 @@ import { ROOT, run } from '../../tools/project.js';
 const NODE = '20.20.2';
 const STAGE = join(ROOT, 'build/wine');
 const PROJECT = join(STAGE, "Zoë's project");
-const COPIED = ['test', 'examples', '.mocharc.json', 'package-lock.json', 'tsconfig.base.json'];
-/** Without the last three, Wine offers to download a browser and .NET, and adds to the desktop's menus. */
-const WINE_ENV = { WINEDEBUG: '-all', LC_ALL: 'C.UTF-8', WINEDLLOVERRIDES: 'mshtml,mscoree,winemenubuilder.exe=' };
+const MOCHA_SETTINGS = { timeout: 120_000, slow: 5000, color: false, require: './test/windows/start-desktop.js' };
+/** Otherwise Wine offers to download a browser and .NET, adds to the desktop's menus, and waits in a dialog on a crash. */
+const DISABLED = 'mshtml,mscoree,winemenubuilder.exe,winedbg.exe';
+const WINE_ENV = { WINEDEBUG: '-all', LC_ALL: 'C.UTF-8', WINEDLLOVERRIDES: `${DISABLED}=` };
 
 /** Windows 10, with Node in C:\node. */
 async function makePrefix(prefix: string): Promise<void> {
@@ -33,7 +34,10 @@ async function unpackTarball(): Promise<void> {
   const env = { ...process.env, SCORIA_TARGETS: process.env.SCORIA_TARGETS ?? 'win32-x64' };
   await capture('npm', ['pack', '--pack-destination', STAGE], { cwd: ROOT, env });
   await capture('tar', ['-xf', join(STAGE, `scoria-${packageVersion()}.tgz`), '--strip-components=1', '-C', PROJECT]);
-  for (const name of COPIED) await cp(join(ROOT, name), join(PROJECT, name), { recursive: true });
+  for (const name of ['test', 'examples', 'package-lock.json'])
+    await cp(join(ROOT, name), join(PROJECT, name), { recursive: true });
+  await cp(join(ROOT, 'tsconfig.base.json'), join(PROJECT, 'tsconfig.json'));
+  await writeFile(join(PROJECT, '.mocharc.json'), JSON.stringify(MOCHA_SETTINGS));
   await capture('npm', ['ci', '--os=win32', '--cpu=x64', '--ignore-scripts', '--no-audit'], { cwd: PROJECT });
 }
 

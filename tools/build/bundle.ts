@@ -1,6 +1,4 @@
-import { existsSync } from 'node:fs';
-import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { rm } from 'node:fs/promises';
 import { listFiles, ROOT } from '../project.js';
 import { copyBasisTranscoder } from './basis.js';
 import { whenStale } from './step.js';
@@ -11,11 +9,9 @@ const INNER_ENTRIES = ['binding/index', 'shader/index', 'runtime/index'];
 
 async function bundle(): Promise<void> {
   const { build } = await import('esbuild');
-  const { outputFiles } = await build({
+  const { metafile } = await build({
     absWorkingDir: ROOT,
-    entryPoints: [...PUBLIC_ENTRIES, ...INNER_ENTRIES]
-      .map((name) => `lib/${name}.ts`)
-      .filter((file) => existsSync(file)),
+    entryPoints: [...PUBLIC_ENTRIES, ...INNER_ENTRIES].map((name) => `lib/${name}.ts`),
     outbase: 'lib',
     outdir: 'dist',
     chunkNames: 'chunks/[name]-[hash]',
@@ -29,19 +25,10 @@ async function bundle(): Promise<void> {
     inject: ['tools/build/share-library.ts'],
     minifySyntax: true,
     sourcemap: true,
-    write: false,
+    metafile: true,
   });
-  // Each file is replaced whole, and only after all has compiled, so a failure leaves the last build working.
-  for (const { path, contents } of outputFiles) {
-    await mkdir(dirname(path), { recursive: true });
-    await writeFile(`${path}.new`, contents, { mode: contents[0] === '#'.charCodeAt(0) ? 0o755 : 0o644 });
-    await rename(`${path}.new`, path);
-  }
   await copyBasisTranscoder();
-  const current = new Set(outputFiles.map(({ path }) => path));
-  for (const file of listFiles('dist', /\.js(\.map)?$/)) {
-    if (!current.has(join(ROOT, file))) await rm(join(ROOT, file));
-  }
+  for (const file of listFiles('dist', /\.js(\.map)?$/)) if (!(file in metafile.outputs)) await rm(file);
 }
 
 export function buildBundle(): Promise<void> {

@@ -9,6 +9,8 @@ import { listFiles, mustRun, npmProgram, ROOT, run, USER_DIRECTORY } from '../pr
 import { prebuildForLinux, prebuildForThisMachine } from './prebuild.js';
 import { fetchZig, prebuildForWindows } from './windows.js';
 
+const TARGETS = ['linux-x64', 'linux-arm64', 'win32-x64', 'win32-arm64'];
+
 /** Gathers the licences of everything that the binaries contain. */
 async function copyLicences(forWindows: boolean): Promise<void> {
   const packages = [...TOOLCHAIN.installed.split(' '), 'libvulkan1'];
@@ -23,6 +25,15 @@ async function copyLicences(forWindows: boolean): Promise<void> {
   for (const [name, source] of licences) await cp(source, join(ROOT, `prebuilds/licences/${name}.txt`));
 }
 
+/** Builds prebuilds/<target>/ for each target, such as `win32-x64`. */
+export async function prebuild(targets: string[]): Promise<void> {
+  for (const target of targets) {
+    if (!TARGETS.includes(target)) throw new Error(`"${target}" is none of ${TARGETS.join(', ')}.`);
+    const [platform, arch] = target.split('-');
+    await (platform === 'win32' ? prebuildForWindows(arch, await generateBindings()) : prebuildForLinux(arch));
+  }
+}
+
 export async function prepare(): Promise<void> {
   const packing = ['pack', 'publish'].includes(process.env.npm_command ?? '');
   // After `npm install` in a clone, `npm start` and `npm test` build what they need.
@@ -33,13 +44,11 @@ export async function prepare(): Promise<void> {
   await mustRun([npmProgram('tsc'), '--project', 'tsconfig.types.json']);
   if (!packing || process.platform !== 'linux') return prebuildForThisMachine(toolchain);
   const targets = process.env.SCORIA_TARGETS ?? 'linux-x64,linux-arm64';
-  for (const [platform, arch] of targets.split(',').map((target) => target.split('-'))) {
-    await (platform === 'win32' ? prebuildForWindows(arch, toolchain) : prebuildForLinux(arch));
-  }
+  await prebuild(targets.split(','));
   await copyLicences(targets.includes('win32'));
 }
 
 export async function release(args: string[]): Promise<number> {
   if (process.platform !== 'linux') throw new Error("A release is built on Debian 12, from Debian's packages.");
-  return run(['npm', 'pack', ...args], { env: { SCORIA_TARGETS: 'linux-x64,linux-arm64,win32-x64,win32-arm64' } });
+  return run(['npm', 'pack', ...args], { env: { SCORIA_TARGETS: TARGETS.join() } });
 }

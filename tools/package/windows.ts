@@ -8,7 +8,7 @@ import { ensureEntry } from '../../lib/runtime/fetch/entry.js';
 import { capture } from '../../lib/runtime/fetch/programs.js';
 import { describeAddon } from '../build/recipe.js';
 import type { Toolchain } from '../build/toolchain.js';
-import { mustRun, ROOT } from '../project.js';
+import { mustRun } from '../project.js';
 
 export const fetchZig = (): Promise<string> => condaEntry('zig-0.15.2', ['zig=0.15.2']);
 
@@ -20,7 +20,7 @@ async function buildCompiler(folder: string, zig: string, target: string): Promi
   await rm(join(folder, 'lib'), { recursive: true });
   const [src, out] = [join(folder, 'usr/src'), join(folder, 'usr/src/build')];
   const settings = [`-DZIG=${zig}`, `-DTARGET=${target}`, `-DSOURCES=${src}`, `-DLIBRARIES=${join(folder, 'lib')}`];
-  await capture('cmake', ['-S', join(ROOT, 'native/mingw'), '-B', out, ...settings]);
+  await capture('cmake', ['-S', 'native/mingw', '-B', out, ...settings]);
   await capture('cmake', ['--build', out, '--parallel', process.env.JOBS ?? String(availableParallelism())]);
   await rm(src, { recursive: true });
 }
@@ -31,11 +31,10 @@ export async function prebuildForWindows(arch: string, { vulkan }: Toolchain): P
   const toolchain = { vulkan, compiler: join(root, 'usr'), libraries: join(root, 'lib'), kind: 'mingw' } as const;
   const { sources, includes, compile, link } = describeAddon(toolchain);
   // For native/mingw/node_imports.cpp.
-  const exports = await readFile(join(ROOT, 'node_modules/node-api-headers/def/node_api.def'), 'utf8');
+  const exports = await readFile('node_modules/node-api-headers/def/node_api.def', 'utf8');
   const symbols = [...exports.matchAll(/^\w+_\w+/gm)].map(([name]) => `X(${name})`);
   const flags = [...compile, '-DBUILDING_NODE_EXTENSION', `-DNODE_API_SYMBOLS=${symbols.join('')}`, '-Inative'];
-  const [built, folder] = [join(ROOT, `build/win32-${arch}.dll`), join(ROOT, `prebuilds/win32-${arch}`)];
   const inputs = [...includes.flatMap((path) => ['-isystem', path]), ...sources, ...link];
-  await mustRun([zig, 'c++', '-target', target, '-shared', '-s', '-w', ...flags, ...inputs, '-o', built]);
-  await cp(built, join(folder, 'scoria.node'));
+  await mustRun([zig, 'c++', '-target', target, '-shared', '-s', '-w', ...flags, ...inputs, '-o', `build/${arch}.dll`]);
+  await cp(`build/${arch}.dll`, `prebuilds/win32-${arch}/scoria.node`);
 }

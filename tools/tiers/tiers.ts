@@ -10,8 +10,6 @@ import { SANITIZED_ROOT } from '../build/addon.js';
 import { ROOT, TYPESCRIPT_ARGS } from '../project.js';
 import { type Launch, onRadv, onTurnip } from './drm-shim.js';
 
-export type { Launch };
-
 interface Tier {
   title: string;
   files: RegExp;
@@ -21,6 +19,9 @@ interface Tier {
 }
 
 const SUITE = /\.test\.js$/;
+/** Wine is slow, so it leaves out the suites that ask nothing new of the platform. */
+const ON_WINE =
+  /\/(cli|core|filters|image-processing|process|shading-rate|testing|textures|windows)\/.*\.(test|wine)\.js$/;
 
 function onDriver(manifests: string): Partial<Launch> {
   return { env: { VK_DRIVER_FILES: manifests, SCORIA_ADAPTER: 'software' } };
@@ -29,12 +30,9 @@ function onDriver(manifests: string): Partial<Launch> {
 /** The fetched lavapipe makes runs alike on every machine. An installed one serves only where none can be fetched. */
 async function software(): Promise<Partial<Launch> | string> {
   if (process.platform !== 'linux') return 'lavapipe is fetched only on Linux';
-  try {
-    return onDriver(join(await fetchByAnyRoute(SOFTWARE_DRIVER), DRIVER_MANIFEST));
-  } catch (error) {
-    if (findDriverManifests('lvp_icd').length === 0) throw error;
-    return onDriver(findDriverManifests('lvp_icd').join(':'));
-  }
+  const installed = findDriverManifests('lvp_icd').join(':');
+  const fetched = fetchByAnyRoute(SOFTWARE_DRIVER).then((entry) => join(entry, DRIVER_MANIFEST));
+  return onDriver(await (installed ? fetched.catch(() => installed) : fetched));
 }
 
 async function hardware(): Promise<Partial<Launch> | string> {
@@ -70,7 +68,7 @@ export const TIERS: Record<string, Tier> = {
   'adreno-730': adreno(730),
   rdna2: withoutPixels('RADV as a Radeon RX 6800', /\.shim\.js$/, () => onRadv('navi21')),
   package: { title: 'the tarball and a git URL', files: /\.package\.js$/, needsApt: true, prepare: async () => ({}) },
-  windows: { title: 'the tarball under Wine', files: /\.(test|wine)\.js$/, needsApt: true, prepare: windows },
+  windows: { title: 'the tarball under Wine', files: ON_WINE, needsApt: true, prepare: windows },
 };
 
 /** A name stands for each tier that it begins, as `adreno` does. */
