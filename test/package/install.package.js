@@ -82,7 +82,7 @@ describe('the package', function () {
     for (const [name, node] of Object.entries({ 'this Node': process.execPath, 'the newest Node': NODES.newest })) {
       const title = `renders, filters and passes a golden test from ${way}, on ${name}`;
       if (node)
-        it(title, () => assert.match(run(folder(), [node, tool('mocha'), 'suite.mjs'], userCache), /3 passing/));
+        it(title, () => assert.match(run(folder(), [node, tool('mocha'), 'suite.mjs'], userCache), /4 passing/));
       else it(`${title} (skipped: it is fetched with a conda client)`);
     }
   }

@@ -102,6 +102,13 @@ describe('loadTexture, of pictures', () => {
     assertClose(await mean([255, 0, 0, 0, 255, 0, 0, 0], true), [255, 0, 0, 0], 0);
   });
 
+  it('averages opaque colour in linear light too, through even sides and then odd ones', async () => {
+    const stripes = Buffer.alloc(12 * 12).map((_, i) => (i % 2) * 255);
+    const image = await load(await png(stripes, 12, 12, 1));
+    for (const mipLevel of [1, 2, 3])
+      assertClose(await texels(image, { mipLevel, width: 1, height: 1 }), [188, 188, 188, 255], 1);
+  });
+
   it('counts every texel of an odd side', async () => {
     const data = noise(11 * 7 * 4);
     const image = await load(await png(data, 11, 7), { srgb: false });

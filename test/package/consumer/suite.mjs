@@ -4,6 +4,7 @@ import { createRequire } from 'node:module';
 import { openDevice } from 'scoria';
 import { filter } from 'scoria/filters';
 import { expectGolden, expectPixel, useDevice } from 'scoria/testing';
+import { loadTexture } from 'scoria/textures';
 import { drawTriangle } from './triangle.mjs';
 
 describe('scoria', () => {
@@ -21,6 +22,10 @@ describe('scoria', () => {
     await filter(t.gpu, { width: 2, height: 2, channels: 1, data: checker }).toFile('checker.png');
     const { data } = await filter(t.gpu, 'checker.png').resize({ width: 1, kernel: 'box' }).toPixels();
     assert.equal(data[0], 188);
+  });
+
+  it('loads a texture', async () => {
+    await expectGolden(await loadTexture(t.gpu, 'triangle.png'), 'triangle.png');
   });
 
   it('can be required', () => {
