@@ -78,15 +78,9 @@ void Queue::submit(ThreadPool& threadPool, Napi::Array head, Napi::Array segment
   const uint64_t serial = submitted_ + 1;
   const VkTimelineSemaphoreSubmitInfo values{
       VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO, nullptr, 0, nullptr, 1, &serial};
-  const VkSubmitInfo info{VK_STRUCTURE_TYPE_SUBMIT_INFO,
-                          &values,
-                          0,
-                          nullptr,
-                          nullptr,
-                          static_cast<uint32_t>(commandBuffers.size()),
-                          commandBuffers.data(),
-                          1,
-                          &timeline_};
+  const VkSubmitInfo info{
+      VK_STRUCTURE_TYPE_SUBMIT_INFO, &values, 0,         nullptr, nullptr, static_cast<uint32_t>(commandBuffers.size()),
+      commandBuffers.data(),         1,       &timeline_};
   VK_CHECKED(context_, vkQueueSubmit, queue_, 1, &info, VK_NULL_HANDLE);
   frame.serial = submitted_ = serial;
 }

@@ -147,7 +147,8 @@ class Replay {
         VkImage other = image();
         const VkBufferImageCopy region{
             offset, 0, 0, read<VkImageSubresourceLayers>(), read<VkOffset3D>(), read<VkExtent3D>()};
-        if (op == Op::CopyBufferToImage) return RECORD(vkCmdCopyBufferToImage, subject, other, imageLayout_, 1, &region);
+        if (op == Op::CopyBufferToImage)
+          return RECORD(vkCmdCopyBufferToImage, subject, other, imageLayout_, 1, &region);
         return RECORD(vkCmdCopyImageToBuffer, other, imageLayout_, subject, 1, &region);
       }
       default:

@@ -289,7 +289,8 @@ class Vulkan : public Napi::ObjectWrap<Vulkan> {
   }
 
   void submit(Arguments args) {
-    queue().submit(Environment::of(args.Env()).threadPool, args[0].As<Napi::Array>(), args[1].As<Napi::Array>(), commandBuffer(args[2]));
+    queue().submit(Environment::of(args.Env()).threadPool, args[0].As<Napi::Array>(), args[1].As<Napi::Array>(),
+                   commandBuffer(args[2]));
   }
 
   void replay(Arguments args) {

@@ -302,8 +302,8 @@ VkPipeline createPipeline(const std::vector<VkPipelineShaderStageCreateInfo>& st
   return pipeline;
 }
 
-VkPipeline createPipeline(const std::string& name, VkPipelineLayout layout, VkExtent2D extent,
-                          const void* viewportNext, const VkPipelineVertexInputStateCreateInfo* meshInput = nullptr) {
+VkPipeline createPipeline(const std::string& name, VkPipelineLayout layout, VkExtent2D extent, const void* viewportNext,
+                          const VkPipelineVertexInputStateCreateInfo* meshInput = nullptr) {
   return createPipeline(
       {loadStage(name + ".vert", VK_SHADER_STAGE_VERTEX_BIT), loadStage(name + ".frag", VK_SHADER_STAGE_FRAGMENT_BIT)},
       layout, extent, viewportNext, meshInput);

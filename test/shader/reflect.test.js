@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { loadShader, Op } from '#shader';
-import { bindingNamed, compute, glsl, rejectsWith } from './support.js';
+import { bindingNamed, compute, glsl } from './support.js';
 
 const load = async (stage, body) => (await loadShader(glsl(body), stage, stage)).reflection;
 const places = (slots) => slots.map((slot) => `${slot.name}@${slot.location}.${slot.component}x${slot.components}`);

@@ -107,7 +107,7 @@ export class PassState implements PassControl {
   }
 
   setPipeline(value: GraphicsPipeline): void {
-    const pipeline = checkResource(value, GraphicsPipeline, this.recording.lifetimes, 'pipeline');
+    const pipeline = checkResource<GraphicsPipeline>(value, GraphicsPipeline, this.recording.lifetimes, 'pipeline');
     if (pipeline === this.#pipeline) return;
     if (!this.bindings.hasSeen(pipeline.layout)) this.#checkFits(pipeline);
     if (pipeline.state.viewports !== this.#pipeline?.state.viewports) this.changed |= Changed.Viewports;

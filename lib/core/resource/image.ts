@@ -304,7 +304,7 @@ export class ImageView extends Resource {
 export function checkImageOrView(value: unknown, lifetimes: Lifetimes, path: string): Image | ImageView {
   if (!(value instanceof Image || value instanceof ImageView)) throw expected(path, 'an image or a view', value);
   value[CLAIM].check(lifetimes, path);
-  return value as Image | ImageView;
+  return value;
 }
 
 /** Likewise, from the device that `sibling` belongs to. */
