@@ -88,15 +88,29 @@ describe('a pass with views', () => {
   });
 });
 
-describe('a clipped primitive', () => {
+describe('a primitive', () => {
   const t = useValidatedDevice();
+  const culled = glsl(`void main() {
+    gl_Position = vec4((gl_VertexIndex & 1) * 4 - 1, (gl_VertexIndex & 2) * 2 - 1, 0, 1);
+    gl_CullDistance[0] = 1.0;
+  }`);
+  const acrossCentre = glsl(
+    'void main() { gl_Position = vec4(vec2[](vec2(-1, 0), vec2(1, 0), vec2(0, 1))[gl_VertexIndex], 0, 1); }',
+  );
+  const kinds = {
+    'is clipped': {},
+    'has a cull distance': { vertex: culled },
+    'is outlined': { vertex: acrossCentre, primitive: { polygonMode: 'line' } },
+  };
 
-  it('reaches every view, or the driver is refused them', async () => {
-    const image = t.gpu.createImage({ width: 1, height: 1, layers: 2, format: 'r8uint' });
-    const outcome = await createPipeline(t.gpu, { views: 2 }).then(
-      (pipeline) => drawInto(t.gpu, { views: 2, color: [{ image }] }, pipeline).then(() => valuesOf(image)),
-      (error) => error.message,
-    );
-    assert.match(String(outcome), /^1,1$|into the first of several `views` only/);
-  });
+  for (const [kind, options] of Object.entries(kinds)) {
+    it(`that ${kind} reaches every view, or the driver is refused them`, async () => {
+      const image = t.gpu.createImage({ width: 1, height: 1, layers: 2, format: 'r8uint' });
+      const outcome = await createPipeline(t.gpu, { views: 2, ...options }).then(
+        (pipeline) => drawInto(t.gpu, { views: 2, color: [{ image }] }, pipeline).then(() => valuesOf(image)),
+        (error) => error.message,
+      );
+      assert.match(String(outcome), /^1,1$|into the first of several `views` only/);
+    });
+  }
 });

@@ -28,6 +28,8 @@ export interface Quirks {
   readonly helpersLoadZero: boolean;
   /** With multiview, a primitive that has to be clipped is drawn into the first view's layer only. */
   readonly clipsIntoFirstView: boolean;
+  /** So is every primitive of a pipeline that has cull distances, or the polygon mode 'line'. */
+  readonly cullsIntoFirstView: boolean;
   /** An invocation's loops stop, in silence, after 65,535 turns in all. */
   readonly cutsLongLoops: boolean;
   /** A branch that is nested deeper than this runs unconditionally. */
@@ -45,6 +47,7 @@ const USUAL: Quirks = {
   keepsDrawCount: false,
   helpersLoadZero: false,
   clipsIntoFirstView: false,
+  cullsIntoFirstView: false,
   cutsLongLoops: false,
   maxBranchDepth: Infinity,
 };
@@ -60,6 +63,7 @@ const DRIVERS: readonly { driver: RegExp; fixedIn?: number; quirks: Partial<Quir
       allocatesWholeArrays: true,
       dropsCoveredStores: true,
       keepsDrawCount: true,
+      cullsIntoFirstView: true,
       roundsDepthAfterGeometryStage: true,
       maxBranchDepth: 78,
     },

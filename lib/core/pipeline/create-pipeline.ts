@@ -14,6 +14,7 @@ import type { BindingRules } from './binding-rules.js';
 import { createDriverPipeline, type DriverContext, type Recipe } from './driver-pipeline.js';
 import {
   checkGraphicsState,
+  checkReachesViews,
   GRAPHICS_OPTIONS,
   GRAPHICS_STAGES,
   type GraphicsInfo,
@@ -130,6 +131,7 @@ export async function createGraphicsPipeline(
   const stages = GRAPHICS_STAGES.filter((stage) => options[stage] !== undefined || required(stage));
   const shaders = await Promise.all(stages.map((stage) => loadShader(options[stage] as ShaderInput, stage, stage)));
   checkStages(device.adapter, shaders, state);
+  checkReachesViews(device, shaders, state);
   for (const extension of extensions) await extension.sources?.(draft, shaders);
   const compiled = await compile(context, label, shaders, draft, {
     command: 'vkCreateGraphicsPipelines',

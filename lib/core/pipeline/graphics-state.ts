@@ -16,7 +16,7 @@ import type {
   VkPipelineMultisampleStateCreateInfo,
 } from '../../binding/index.js';
 import * as vk from '../../binding/vk.js';
-import type { ShaderInput } from '../../shader/index.js';
+import type { Shader, ShaderInput } from '../../shader/index.js';
 import { SAMPLE_COUNTS } from '../adapter/adapter.js';
 import { formatInfo } from '../adapter/format-support.js';
 import type { VulkanDevice } from '../adapter/vulkan-device.js';
@@ -177,6 +177,21 @@ export function checkViews({ adapter, quirks }: VulkanDevice, views: number | un
   throw new UnsupportedError(
     `${adapter.driver} draws a primitive that needs clipping into the first of several \`views\` only.`,
     'Run `npx scoria setup --software` for a newer driver, or draw each view in a pass of its own.',
+  );
+}
+
+/** Refuses what lavapipe would draw into only the first of several views. */
+export function checkReachesViews(
+  { adapter, quirks }: VulkanDevice,
+  shaders: readonly Shader[],
+  state: GraphicsState,
+): void {
+  if (state.views < 2 || !quirks.cullsIntoFirstView) return;
+  const culls = shaders.some(({ reflection }) => reflection.builtIns.has('CullDistance'));
+  if (!culls && state.info.pRasterizationState?.polygonMode === vk.POLYGON_MODE_FILL) return;
+  throw new UnsupportedError(
+    `With ${culls ? 'gl_CullDistance' : "the polygon mode 'line'"}, ${adapter.driver} draws into the first of several \`views\` only.`,
+    `Use ${culls ? 'gl_ClipDistance' : 'a topology of lines'}, or draw each view in a pass of its own.`,
   );
 }
 
