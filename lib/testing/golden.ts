@@ -13,14 +13,14 @@ import {
   isRecord,
 } from '../base/check.js';
 import { compare, isIdentical, type Measure } from './compare.js';
-import { type Picture, readRaster } from './picture.js';
+import { type LayerOption, type Picture, readRaster } from './picture.js';
 import { readPng, writePng } from './png.js';
 import { clearFailure, type Failure, recordFailure } from './report.js';
 import { type Rgba, toRgba } from './rgba.js';
 import { running } from './running.js';
 
 /** The options of `expectGolden`. */
-export interface GoldenOptions {
+export interface GoldenOptions extends LayerOption {
   /** How many 8-bit levels each channel may be off. Default: 2, which covers drivers' rounding. */
   tolerance?: number;
   /** How many pixels may be further off. Default: 0. */
@@ -31,7 +31,7 @@ export interface GoldenOptions {
   reportDirectory?: string;
 }
 
-const OPTIONS = ['tolerance', 'maxDifferingPixels', 'perceptual', 'reportDirectory'];
+const OPTIONS = ['layer', 'tolerance', 'maxDifferingPixels', 'perceptual', 'reportDirectory'];
 
 const isSet = (variable: string): boolean => !/^(|0|false)$/i.test(process.env[variable] ?? '');
 const isMissing = (error: NodeJS.ErrnoException): boolean => error.code === 'ENOENT';
@@ -83,6 +83,7 @@ async function judge(
 /**
  * Rejects unless a picture matches a PNG, whose path is relative to the working directory. A failure writes the
  * pictures and an HTML report. With `SCORIA_UPDATE_GOLDENS=1`, and outside CI, it writes the PNG instead.
+ * The PNG of a picture with several layers holds them all, one below another, unless `layer` picks one.
  * @example await expectGolden(frame, 'test/golden/scene.png');
  */
 export async function expectGolden(picture: Picture, golden: string | URL, options: GoldenOptions = {}): Promise<void> {
@@ -91,10 +92,11 @@ export async function expectGolden(picture: Picture, golden: string | URL, optio
   const allowed = checkInteger(options.maxDifferingPixels ?? 0, 'maxDifferingPixels');
   const { reportDirectory = process.env.SCORIA_REPORT_DIR || 'scoria-report' } = options;
   const entry = { folder: resolve(checkString(reportDirectory, 'reportDirectory')), path, ...running };
-  const [actual, stored] = await Promise.all([
-    readRaster(picture).then(toRgba),
+  const [raster, stored] = await Promise.all([
+    readRaster(picture, options.layer),
     readPng(path).catch((error: Error) => error),
   ]);
+  const actual = toRgba(raster);
   const inCi = isSet('CI');
   if (isSet('SCORIA_UPDATE_GOLDENS') && !inCi) {
     if (types.isNativeError(stored) || !isIdentical(actual, stored)) {
@@ -105,9 +107,14 @@ export async function expectGolden(picture: Picture, golden: string | URL, optio
   }
   const failure = await judge(actual, stored, measure, allowed);
   if (!failure) return clearFailure(entry);
-  const files = await recordFailure(entry, failure).catch((error: Error) => `No report was written: ${error.message}`);
+  const { layers, height } = raster;
+  const stacking = layers > 1 ? ` Its ${layers} layers lie one below another, each ${height / layers} rows high.` : '';
+  const problem = failure.problem + stacking;
+  const files = await recordFailure(entry, { ...failure, problem }).catch(
+    (error: Error) => `No report was written: ${error.message}`,
+  );
   const remedy = `To accept this picture, run with SCORIA_UPDATE_GOLDENS=1${inCi ? ', but not in CI, which never writes goldens' : ''}.`;
   // A golden that cannot be read may be right, so nothing advises replacing it.
   const isUnreadable = types.isNativeError(stored) && !isMissing(stored);
-  throw new AssertionError({ message: `${path}: ${failure.problem}\n${files}${isUnreadable ? '' : `\n${remedy}`}` });
+  throw new AssertionError({ message: `${path}: ${problem}\n${files}${isUnreadable ? '' : `\n${remedy}`}` });
 }

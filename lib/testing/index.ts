@@ -1,6 +1,6 @@
 // scoria/testing: a device for each suite, probes and golden images, for mocha, node:test, vitest and Jest.
 export { expectGolden, type GoldenOptions } from './golden.js';
-export type { Picture, RawPixels } from './picture.js';
+export type { LayerOption, Picture, RawPixels } from './picture.js';
 export {
   type Area,
   expectPixel,

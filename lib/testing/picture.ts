@@ -14,11 +14,19 @@ export interface RawPixels {
   data: PixelArray | Uint8ClampedArray;
 }
 
-/** An image on the GPU, or pixels. For a layer or a mip level, give the result of `image.read`. */
+/** An image on the GPU, or pixels. For a mip level, give the result of `image.read`. */
 export type Picture = Image | Pixels | RawPixels;
+
+/** Picks one layer of a picture that has several. */
+export interface LayerOption {
+  /** The layer, as of one view in a stereo frame; for a 3D image, the slice. */
+  layer?: number;
+}
 
 /** Tight rows, with colours in the order red, green, blue, alpha. */
 export interface Raster extends Required<RawPixels> {
+  /** They lie one below another, and `height` is that of them all. */
+  layers: number;
   format: string | undefined;
 }
 
@@ -36,6 +44,11 @@ export function sizeOf(picture: Picture): { width: number; height: number } {
   };
 }
 
+function layerCountOf(picture: Picture): number {
+  if (picture instanceof Image) return picture.layers * picture.depth;
+  return checkInteger((picture as Partial<Pixels>).slices ?? 1, 'picture.slices', 1);
+}
+
 function swapRedAndBlue(bgra: ArrayLike<number>): Uint8Array {
   const rgba = new Uint8Array(bgra);
   for (let i = 0; i < rgba.length; i += 4) {
@@ -45,28 +58,34 @@ function swapRedAndBlue(bgra: ArrayLike<number>): Uint8Array {
   return rgba;
 }
 
-/** Of an image, only `region` is read; pixels are taken whole. */
-export async function readRaster(picture: Picture, region?: Region): Promise<Raster> {
+function regionOfLayer({ dimension }: Image, layer: number | undefined): Region {
+  return dimension === '3d' && layer !== undefined ? { z: layer, depth: 1 } : { layer };
+}
+
+/** One layer, or else all. Of an image, only `region` is read; a layer of pixels is taken whole. */
+export async function readRaster(picture: Picture, layer: number | undefined, region?: Region): Promise<Raster> {
   if (picture instanceof Image) noteExamined(picture);
+  else sizeOf(picture);
+  if (layer !== undefined) checkInteger(layer, 'layer', 0, layerCountOf(picture) - 1);
   const pixels: RawPixels & Partial<Omit<Pixels, 'data'>> =
-    picture instanceof Image ? await picture.read(region) : picture;
+    picture instanceof Image ? await picture.read({ ...region, ...regionOfLayer(picture, layer) }) : picture;
   const { width, height } = sizeOf(pixels);
-  const { format, slices = 1, data } = pixels;
-  if (slices > 1)
-    throw new ValidationError(
-      'picture',
-      'it has several slices; give one, from image.read({ layer }) or ({ z, depth: 1 })',
-    );
+  const { format, data } = pixels;
+  const slices = layerCountOf(pixels);
   if (format && (COMPRESSED.test(format) || PACKED.test(format))) {
     throw new ValidationError('picture', `${format} does not hold one number for each channel; ${BLIT_FIRST}`);
   }
-  const channels = pixels.channels ?? data.length / (width * height);
-  if (![1, 2, 3, 4].includes(channels) || data.length !== width * height * channels) {
+  const channels = pixels.channels ?? data.length / (width * height * slices);
+  if (![1, 2, 3, 4].includes(channels) || data.length !== width * height * slices * channels) {
     throw expected(
       'picture.data',
-      `${pixels.channels ?? '1 to 4'} numbers for each of ${width}x${height} pixels`,
+      `${pixels.channels ?? '1 to 4'} numbers for each of ${width}x${height}${slices > 1 ? `x${slices}` : ''} pixels`,
       data.length,
     );
   }
-  return { width, height, channels, format, data: format?.startsWith('bgra') ? swapRedAndBlue(data) : data };
+  const layers = layer === undefined ? slices : 1;
+  const layerLength = width * height * channels;
+  const chosen = data.subarray(slices > 1 ? (layer ?? 0) * layerLength : 0).subarray(0, layers * layerLength);
+  const ordered = format?.startsWith('bgra') ? swapRedAndBlue(chosen) : chosen;
+  return { width, height: height * layers, layers, channels, format, data: ordered };
 }

@@ -2,15 +2,16 @@
 import { AssertionError } from 'node:assert';
 import { types } from 'node:util';
 import { checkArray, checkInteger, checkNumber, checkOptions, expected } from '../base/check.js';
+import { ValidationError } from '../base/errors.js';
 import { Image } from '../index.js';
 import { Differences } from './differences.js';
-import { type Picture, readRaster, sizeOf } from './picture.js';
+import { type LayerOption, type Picture, readRaster, sizeOf } from './picture.js';
 
 /** A number for each channel, in RGBA order and in the units of the picture's array: 0 to 255 for 8-bit formats. */
 export type ExpectedColor = ArrayLike<number> | number;
 
 /** The options of `expectPixel`. */
-export interface ProbeOptions {
+export interface ProbeOptions extends LayerOption {
   /** How far each channel may be off. Default: 0. */
   tolerance?: number;
 }
@@ -53,7 +54,9 @@ async function probe(
 ): Promise<void> {
   const tolerance = checkNumber(options.tolerance ?? 0, 'tolerance', 0);
   const allowed = checkInteger(options.maxDifferingPixels ?? 0, 'maxDifferingPixels');
-  const { width, channels, data } = await readRaster(picture, area);
+  const { layer } = options;
+  const { width, layers, channels, data } = await readRaster(picture, layer, area);
+  if (layers > 1) throw new ValidationError('picture', `it has ${layers} layers; choose one with the option \`layer\``);
   const origin = picture instanceof Image ? area : { x: 0, y: 0 };
   const startOf = (x: number, y: number): number => ((y - origin.y) * width + x - origin.x) * channels;
   const flat = typeof color === 'function' ? undefined : checkColor(color, channels);
@@ -75,7 +78,7 @@ async function probe(
   const total = area.width * area.height;
   const extent = differences.describeExtent(total, `by more than ${tolerance}`, allowed);
   const message = total === 1 ? `Pixel ${worst} (tolerance ${tolerance})` : `${extent}. The worst: ${worst}`;
-  throw new AssertionError({ message });
+  throw new AssertionError({ message: layer === undefined ? message : `Layer ${layer}: ${message}` });
 }
 
 /**
@@ -92,7 +95,7 @@ export async function expectPixel(
   const [x, y] = checkArray(position, 'position', 2, 2);
   checkInteger(x, 'position[0]', 0, width - 1);
   checkInteger(y, 'position[1]', 0, height - 1);
-  await probe(picture, { x, y, width: 1, height: 1 }, color, checkOptions(options, '', ['tolerance']));
+  await probe(picture, { x, y, width: 1, height: 1 }, color, checkOptions(options, '', ['layer', 'tolerance']));
 }
 
 /**
@@ -111,5 +114,10 @@ export async function expectRegion(
   const y = checkInteger(area.y ?? 0, 'area.y', 0, size.height - 1);
   const width = checkInteger(area.width ?? size.width - x, 'area.width', 1, size.width - x);
   const height = checkInteger(area.height ?? size.height - y, 'area.height', 1, size.height - y);
-  await probe(picture, { x, y, width, height }, color, checkOptions(options, '', ['tolerance', 'maxDifferingPixels']));
+  await probe(
+    picture,
+    { x, y, width, height },
+    color,
+    checkOptions(options, '', ['layer', 'tolerance', 'maxDifferingPixels']),
+  );
 }

@@ -48,6 +48,23 @@ describe('expectGolden', () => {
       .filter((name) => name.endsWith(ending))
       .map((name) => join(reports, name));
 
+  it('holds all layers in one PNG, one below another, or the one that is named', async () => {
+    const [left, right] = [paint(shade), withSpot([255, 0, 0, 255])];
+    const stereo = (...eyes) => {
+      const data = Uint8Array.from(eyes.flatMap((eye) => [...eye.data]));
+      return t.gpu.createImage({ width: 16, height: 8, layers: 2, format: 'rgba8unorm', data });
+    };
+    const frame = stereo(left, right);
+    await approve(frame);
+    assert.equal((await sharp(readFileSync(golden)).metadata()).height, 16);
+    assert.deepEqual(await decode(golden), [...left.data, ...right.data]);
+    await expectGolden(await frame.read(), golden, { tolerance: 0 });
+    await fails(expectGolden(stereo(left, left), golden), /\(5, 10\).*2 layers lie one below another, each 8 rows/);
+    await approve(right);
+    await expectGolden(frame, golden, { layer: 1 });
+    await fails(expectGolden(frame, golden, { layer: 0 }), /\(5, 2\)/);
+  });
+
   it('fails on a missing golden, and writes one only on request', async () => {
     const picture = paint(shade);
     await fails(expectGolden(picture, golden), /does not exist[^]*SCORIA_UPDATE_GOLDENS=1/);

@@ -57,6 +57,19 @@ describe('probes', () => {
     assert.match(error.stack, /probes\.test\.js/);
   });
 
+  it('check the layer or the slice that is named, of an image or of its pixels', async () => {
+    const data = Uint8Array.of(1, 2, 3, 4, 5, 6);
+    for (const shape of [{ layers: 3 }, { dimension: '3d', depth: 3 }]) {
+      const image = t.gpu.createImage({ width: 2, height: 1, ...shape, format: 'r8unorm', data });
+      for (const picture of [image, await image.read()]) {
+        await expectPixel(picture, [1, 0], 2, { layer: 0 });
+        await expectRegion(picture, {}, (x) => 5 + x, { layer: 2 });
+        await assert.rejects(expectPixel(picture, [1, 0], 2, { layer: 1 }), /Layer 1: Pixel \(1, 0\) is \[4\]/);
+        await assertInvalid(() => expectPixel(picture, [0, 0], 0, { layer: 3 }), 'layer');
+      }
+    }
+  });
+
   it('refuse what could only pass by checking nothing', async () => {
     const picture = pictures.pixels();
     await assertInvalid(() => expectPixel(picture, [4, 0], [0, 0, 0, 0]), 'position[0]');
