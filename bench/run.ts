@@ -7,6 +7,7 @@ import type { Suite } from './harness.js';
 const BY_DEFAULT = ['frames', 'goals', 'filters'];
 const SUITES = [
   ...BY_DEFAULT,
+  'stereo',
   'wide',
   'filters-wide',
   'textures',

@@ -1,5 +1,5 @@
 // The frames' shaders, for scoria and for the C++ program.
-import { BONES } from './scenes.js';
+import { BONES, CELL, FRAME_SIDE } from './scenes.js';
 
 const VERSION = '#version 460\n';
 const OBJECT = 'layout(binding = 0) uniform Object { mat4 model; mat3 normal; vec4 tint; } object;';
@@ -36,6 +36,11 @@ layout(location = 1) out vec2 at;
 void main() { gl_Position = object.model * vec4(position, 1); facing = object.normal * direction; at = uv; }`,
   'object.frag': objectFragment(),
 };
+
+/** The objects' vertex shader, for two views. */
+export const STEREO_OBJECT = FRAME_SHADERS['object.vert']
+  .replace(VERSION, `${VERSION}#extension GL_EXT_multiview : require\n`)
+  .replace('at = uv;', `at = uv; gl_Position.y += gl_ViewIndex * ${(2 * CELL) / FRAME_SIDE};`);
 
 export const SKINNED = `${VERSION}layout(binding = 0) uniform Skeleton { mat4 bones[${BONES}]; } skeleton;
 layout(location = 0) in vec3 vertex;

@@ -162,6 +162,11 @@ const checkArray = eachCell((i) => [levelOf(i % ARRAY_TEXTURES)]);
 export const FRAME_CHECKS = {
   objects: checkObjects,
   objectList: checkObjects,
+  stereoObjects(output: Uint8Array, count: number): void {
+    checkObjects(output, count);
+    // The second eye sees each object one cell lower.
+    checkObjects(output.subarray((FRAME_SIDE + CELL) * FRAME_SIDE * 4), count);
+  },
   skinning(output: Uint8Array, characters: number): void {
     for (let i = 0; i < characters * BONES; i++) {
       const [character, bone] = [Math.floor(i / BONES), i % BONES];

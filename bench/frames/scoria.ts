@@ -7,6 +7,7 @@ import type {
   GraphicsPipeline,
   GraphicsPipelineOptions,
   Recorder,
+  RenderOptions,
   RenderPass,
   VertexBufferLayout,
 } from 'scoria';
@@ -103,12 +104,17 @@ export function scoriaFrames(gpu: Device): Works {
     });
   }
 
-  async function objects(count: number): Promise<Recorder> {
+  async function objects(count: number, targets: RenderOptions = { color, depth }): Promise<Recorder> {
+    const { views } = targets;
     const { 'object.vert': vertex, 'object.frag': fragment } = glsl.FRAME_SHADERS;
-    const pipeline = await pipelineOf(vertex, fragment, { vertexBuffers: [CUBE_LAYOUT], depthStencil: DEPTH_TEST });
+    const pipeline = await pipelineOf(views ? glsl.STEREO_OBJECT : vertex, fragment, {
+      vertexBuffers: [CUBE_LAYOUT],
+      depthStencil: DEPTH_TEST,
+      views,
+    });
     const meshes = meshesOf(count);
     return (cmd) =>
-      cmd.render({ color, depth }, (pass) => {
+      cmd.render(targets, (pass) => {
         pass.setPipeline(pipeline);
         for (const mesh of meshes) drawMesh(pass, mesh);
       });
@@ -136,6 +142,16 @@ export function scoriaFrames(gpu: Device): Works {
     async objects(count) {
       const record = await objects(count);
       return frame(() => gpu.submit(record));
+    },
+    async stereoObjects(count) {
+      const eyes = gpu.createImage({ ...SIZE, layers: 2, format });
+      const depths = gpu.createImage({ ...SIZE, layers: 2, format: 'depth32float' });
+      const record = await objects(count, {
+        views: 2,
+        color: [{ ...color[0], image: eyes }],
+        depth: { ...depth, image: depths },
+      });
+      return { run: () => gpu.submit(record), output: async () => (await eyes.read()).data };
     },
     async objectList(count) {
       const list = gpu.createCommandList(await objects(count));
