@@ -115,12 +115,8 @@ export default {
     const image = keep(gpu.createImage({ ...size, format: FORMAT, samples: SAMPLES }));
     const depth = keep(gpu.createImage({ ...size, format: DEPTH, samples: SAMPLES }));
     const resolve = keep(gpu.createImage({ ...size, format: FORMAT }));
-    const maps = eyes.map(({ gazeX: x }) =>
-      foveatedRates({ width: SIDE, height: SIDE, gaze: { x, y: SIDE / 2 }, radii: [SIDE / 7, SIDE / 4] }),
-    );
-    const shadingRateImage = keep(
-      gpu.createImage({ ...maps[0], layers: VIEWS, data: Buffer.concat(maps.map(({ data }) => data)) }),
-    );
+    const layers = eyes.map(({ gazeX: x }) => ({ gaze: { x, y: SIDE / 2 } }));
+    const shadingRateImage = keep(gpu.createImage(foveatedRates({ ...size, layers, radii: [SIDE / 7, SIDE / 4] })));
 
     function drawAll(pass: RenderPass, pipelines: Pipelines, withMaterials: (draw: Draw) => boolean): void {
       for (const [draw, pipeline] of pipelines) {

@@ -1,19 +1,25 @@
 // Joins a path to the core, with the rules in between.
 import * as vk from '../binding/vk.js';
 import type { Extension, ExtensionHost, GraphicsDraft, GraphicsPipeline, PipelineDraft } from '../core/index.js';
+import { writesPrimitiveRate } from './built-ins.js';
 import { PassRates, type RatedPipelines } from './pass.js';
 import type { OpenPath, RateSettings } from './path.js';
-import { translateBuiltIns } from './translate.js';
-import { checkRateImageShape, checkState } from './rules.js';
-import { checkNoPrimitiveRate, sampleShadingWithRate } from './unsupported.js';
+import { dropPrimitiveRates, translateBuiltIns } from './translate.js';
+import { checkRateImageShape, checkState, missingCombiner } from './rules.js';
+import { checkMeshRate, sampleShadingWithRate } from './unsupported.js';
 
 export function createExtension(host: ExtensionHost, path: OpenPath): Extension {
   const settingsOf = new WeakMap<PipelineDraft, RateSettings>();
+  const namesCombiner = new WeakSet<PipelineDraft>();
   // Until there is one, a change of pipeline costs not even a look-up.
   let rated: RatedPipelines | undefined;
 
   async function prepare(draft: GraphicsDraft): Promise<void> {
     const settings = settingsOf.get(draft);
+    const writer = draft.shaders.find(writesPrimitiveRate);
+    if (writer) checkMeshRate(host, writer);
+    if (settings && writer && !namesCombiner.has(draft)) throw missingCombiner(writer.stage);
+    await dropPrimitiveRates(draft, settings !== undefined && settings.combiner !== 'keep');
     if (!settings) return translateBuiltIns(draft, 'full-rate');
     const { path: taken, beforeDraw } = await path.prepare(draft, settings);
     draft.properties.shadingRatePath = taken;
@@ -33,16 +39,22 @@ export function createExtension(host: ExtensionHost, path: OpenPath): Extension 
     graphicsPipeline(draft, { shadingRate, viewports = 1, samples = 1, minSampleShading }): void {
       if (shadingRate !== undefined && minSampleShading) throw sampleShadingWithRate();
       if (shadingRate !== undefined) settingsOf.set(draft, checkState(host, shadingRate, viewports, samples));
+      if (shadingRate?.primitive !== undefined) namesCombiner.add(draft);
       path.prepareAny?.(draft);
     },
     async shaders(draft): Promise<void> {
       if (!('info' in draft)) return;
-      checkNoPrimitiveRate(draft);
       const graphics = draft as GraphicsDraft;
       if (!host.quirks.roundsDepthAfterGeometryStage) return prepare(graphics);
       const { onGeometryRoute } = await import('./rewrite/same-route.js');
       await onGeometryRoute(host.limits, graphics, () => prepare(graphics));
     },
+    // The layer counts an array in a block of outputs as one location, and so misses some that the stage of
+    // same-route.ts reads. The core has checked the caller's own stages against each other.
+    isFalseAlarm: ({ id, text }) =>
+      host.quirks.roundsDepthAfterGeometryStage &&
+      id === 'VUID-RuntimeSpirv-OpEntryPoint-08743' &&
+      text.includes('GEOMETRY_BIT has a declared Input'),
     render: (control, options) => new PassRates(host, rated, control, options),
   };
 }

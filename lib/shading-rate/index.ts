@@ -46,10 +46,10 @@ const PATHS: Readonly<Record<ShadingRatePath, Path>> = { nv, khr, emulated };
 const NAMES = Object.keys(PATHS) as ShadingRatePath[];
 
 /** Those of the extensions and features that the adapter has. */
-function supported(adapter: Adapter, wanted: DeviceRequirements | undefined): DeviceRequirements {
+function supported(adapter: Adapter, wanted: DeviceRequirements): DeviceRequirements {
   return {
-    extensions: wanted?.extensions.filter((name) => adapter.extensions.has(name)) ?? [],
-    features: wanted?.features.filter((name) => adapter.features.has(name as FeatureName)) ?? [],
+    extensions: wanted.extensions.filter((name) => adapter.extensions.has(name)),
+    features: wanted.features.filter((name) => adapter.features.has(name as FeatureName)),
   };
 }
 
@@ -86,14 +86,14 @@ export function chooseShadingRate(
   const path = asked === 'auto' ? (available.find((name) => !conflictOf(name)) ?? 'emulated') : asked;
   const conflict = conflictOf(path);
   if (conflict) throw conflict;
-  const { requirements, optional } = PATHS[path];
+  const { requirements } = PATHS[path];
   if (!available.includes(path)) {
     throw new UnsupportedError(
       `${adapter.name} lacks the shading-rate path '${path}', which needs ${requirements.extensions[0]}.`,
       `Leave \`shadingRate\` out, or choose '${available.join("' or '")}'.`,
     );
   }
-  const { extensions, features: extras } = supported(adapter, optional);
+  const { extensions, features: extras } = supported(adapter, PATHS[path].optional(features));
   return {
     requirements: {
       extensions: [...requirements.extensions, ...extensions],

@@ -2,6 +2,7 @@
 import type { RecordedCommands, VkShadingRatePaletteNV } from '../binding/index.js';
 import * as vk from '../binding/vk.js';
 import type { GraphicsDraft } from '../core/index.js';
+import { emulated, EMULATION_EXTRAS } from './emulated/index.js';
 import type { Palette, SampleOrder } from './options.js';
 import type { BeforeDraw, Path, PreparedPipeline, RatePass, RateSettings } from './path.js';
 import { MAX_COARSE_SAMPLES, PALETTE_SIZE, RATES, TEXEL_SIZE } from './rates.js';
@@ -78,11 +79,17 @@ export const nv: Path = {
     extensions: ['VK_NV_shading_rate_image'],
     features: ['shadingRateImage', 'shadingRateCoarseSampleOrder'],
   },
+  optional: () => EMULATION_EXTRAS,
   suits: ({ properties }) =>
     properties.shadingRateTexelSize?.width === TEXEL_SIZE &&
     properties.shadingRateTexelSize.height === TEXEL_SIZE &&
     Number(properties.shadingRatePaletteSize) >= PALETTE_SIZE &&
     properties.shadingRateMaxCoarseSamples === MAX_COARSE_SAMPLES,
-  // NVIDIA's name for this bit is an alias.
-  open: () => ({ imageUsage: () => vk.IMAGE_USAGE_FRAGMENT_SHADING_RATE_ATTACHMENT_BIT_KHR, prepare }),
+  open: (host) => ({
+    // NVIDIA's name for this bit is an alias.
+    imageUsage: () => vk.IMAGE_USAGE_FRAGMENT_SHADING_RATE_ATTACHMENT_BIT_KHR,
+    // This extension has no rate for each primitive, and a device cannot have the portable one beside it.
+    prepare: (draft, settings) =>
+      settings.combiner === 'keep' ? prepare(draft, settings) : emulated.open(host).prepare(draft, settings),
+  }),
 };

@@ -1,5 +1,6 @@
 // What the extension adds to the core's options and commands.
 import type { Image, ImageView } from '../core/index.js';
+import type { PrimitiveCombiner } from './combiners.js';
 import type { CoarseRate, ShadingRate } from './rates.js';
 
 /** How rates are done: by NVIDIA's extension, by the portable one, or in rewritten shaders. */
@@ -32,6 +33,8 @@ export interface ShadingRateState {
   palette?: Palette | readonly Palette[] | 'dynamic';
   /** `'dynamic'` leaves it to `pass.setSampleOrder`. Default: `'default'`. */
   sampleOrder?: SampleOrder | 'dynamic';
+  /** How `gl_PrimitiveShadingRateEXT` joins the palette's rate. Required if a shader writes that. */
+  primitive?: PrimitiveCombiner;
 }
 
 declare module '../core/index.js' {
@@ -50,7 +53,7 @@ declare module '../core/index.js' {
 
 declare module '../core/index.js' {
   interface RenderOptions {
-    /** A palette index for each 16x16 pixels. Without it, and beyond its edges, the index is 0. */
+    /** A palette index for each 16x16 pixels. Without it, and beyond its edges, the index is 0. View n takes layer n. */
     shadingRateImage?: Image | ImageView;
   }
 }

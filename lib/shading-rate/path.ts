@@ -8,21 +8,33 @@ import type {
   ImageView,
   PassControl,
 } from '../core/index.js';
+import { combinedRate, PRIMITIVE_CODES, type PrimitiveCombiner } from './combiners.js';
 import type { Palette, SampleOrder, ShadingRatePath } from './options.js';
-import { ALL_RATES, finalRate, type ShadingRate } from './rates.js';
+import { ALL_RATES, type ShadingRate } from './rates.js';
 
 /** A pipeline's `shadingRate`. What is undefined is dynamic. */
 export interface RateSettings {
   /** One of full length for each viewport. */
   readonly palettes: readonly Palette[] | undefined;
   readonly order: SampleOrder | undefined;
+  readonly combiner: PrimitiveCombiner;
   readonly viewports: number;
   readonly samples: number;
 }
 
+/** The entries that a pipeline's palettes can have. */
+export function entriesOf({ palettes }: RateSettings): ShadingRate[] {
+  return [...new Set(palettes?.flat() ?? ALL_RATES)];
+}
+
 /** The rates that can take effect in a pipeline's draws. */
-export function possibleRates({ palettes, samples }: RateSettings): ShadingRate[] {
-  return [...new Set((palettes?.flat() ?? ALL_RATES).map((rate) => finalRate(rate, samples)))];
+export function possibleRates(settings: RateSettings): ShadingRate[] {
+  const { combiner, samples } = settings;
+  const codes = combiner === 'keep' ? [0] : PRIMITIVE_CODES;
+  const rates = entriesOf(settings).flatMap((entry) =>
+    codes.map((code) => combinedRate(combiner, entry, code, samples)),
+  );
+  return [...new Set(rates)];
 }
 
 /** One object for the length of a pass, so that a path can key its own state on it. */
@@ -55,8 +67,8 @@ export interface OpenPath {
 
 export interface Path {
   readonly requirements: DeviceRequirements;
-  /** Enabled too, where the adapter has them. */
-  readonly optional?: DeviceRequirements;
+  /** Enabled too, where the adapter has them. `features` are those that the caller asked for. */
+  optional(features: readonly string[]): DeviceRequirements;
   /** Beyond having the requirements. */
   suits?(adapter: Adapter): boolean;
   open(host: ExtensionHost): OpenPath;

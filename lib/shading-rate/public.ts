@@ -1,9 +1,10 @@
 // The names that 'scoria' exports for shading rates.
 export type { ShadingRateInfo, ShadingRatePath } from './index.js';
 export type { CustomSampleOrder, Palette, SampleLocation, SampleOrder, ShadingRateState } from './options.js';
-export type { CoarseRate, ShadingRate } from './rates.js';
+export type { PrimitiveCombiner } from './combiners.js';
+export { type CoarseRate, KHR_PALETTE, type ShadingRate } from './rates.js';
 export { type AdaptiveRates, type AdaptiveRatesOptions, createAdaptiveRates } from './maps/adaptive.js';
-export { foveatedRates, type FoveationOptions, type GazePoint, type RateMap } from './maps/foveated.js';
+export { foveatedRates, type Foveation, type FoveationOptions, type GazePoint, type RateMap } from './maps/foveated.js';
 export {
   createRateOverlay,
   type RateOverlay,

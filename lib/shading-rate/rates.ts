@@ -70,6 +70,20 @@ export function finalRate(name: ShadingRate, samples: number): ShadingRate {
   return samples === 1 ? '1x1' : (`${samples}/px` as ShadingRate);
 }
 
+/** The entry for one of the KHR extension's codes. No entry is wider or taller than 4, or than twice its other side. */
+export function rateOfCode(code: number): ShadingRate {
+  const [x, y] = [code >> 2, code & 3];
+  return `${1 << Math.min(x, y + 1, 2)}x${1 << Math.min(y, x + 1, 2)}` as ShadingRate;
+}
+
+/**
+ * The palette under which a rate image holds the codes of `VK_KHR_fragment_shading_rate`: log2(width) << 2 | log2(height).
+ * @example shadingRate: { palette: gpu.shadingRate.fitPalette(KHR_PALETTE) }
+ */
+export const KHR_PALETTE: readonly ShadingRate[] = Object.freeze(
+  Array.from({ length: PALETTE_SIZE }, (_, code) => rateOfCode(code)),
+);
+
 /** A fragment's size as `gl_ShadingRateEXT` and a KHR attachment give it. */
 export function sizeCode(name: ShadingRate): number {
   return (Math.log2(RATES[name].width) << 2) | Math.log2(RATES[name].height);

@@ -18,6 +18,7 @@ import {
   ImageView,
   type Image,
 } from '../core/index.js';
+import { COMBINERS, type PrimitiveCombiner } from './combiners.js';
 import type { CustomSampleOrder, Palette, SampleLocation, SampleOrder, ShadingRateState } from './options.js';
 import type { RateSettings } from './path.js';
 import {
@@ -154,13 +155,25 @@ export function checkState(
   viewports: number,
   samples: number,
 ): RateSettings {
-  const { palette = ['1x1'], sampleOrder = 'default' } = checkOptions(state, 'shadingRate', ['palette', 'sampleOrder']);
+  checkOptions(state, 'shadingRate', ['palette', 'sampleOrder', 'primitive']);
+  const { palette = ['1x1'], sampleOrder = 'default', primitive = 'keep' } = state;
+  const palettes = palette === 'dynamic' ? undefined : checkStaticPalettes(host, palette, viewports);
+  const combiner = checkOneOf(primitive, 'shadingRate.primitive', Object.keys(COMBINERS) as PrimitiveCombiner[]);
   return {
-    palettes: palette === 'dynamic' ? undefined : checkStaticPalettes(host, palette, viewports),
+    // Under 'replace' no entry has any effect, not even 'none'.
+    palettes: combiner === 'replace' ? checkStaticPalettes(host, ['1x1'], viewports) : palettes,
+    combiner,
     order: sampleOrder === 'dynamic' ? undefined : checkSampleOrder(sampleOrder, 'shadingRate.sampleOrder'),
     viewports,
     samples,
   };
+}
+
+/** Vulkan's default would ignore the shader's rate in silence. */
+export function missingCombiner(stage: string): ValidationError {
+  const choices = quoteAll(Object.keys(COMBINERS));
+  const problem = `the ${stage} shader writes gl_PrimitiveShadingRateEXT, so say how that joins the palette's rate: ${choices}`;
+  return new ValidationError('shadingRate.primitive', problem);
 }
 
 /** The dynamic order that a draw needs. */
@@ -222,7 +235,9 @@ const EXCLUSIONS = [
 ];
 
 export function featureConflict(features: readonly string[]): ValidationError | undefined {
-  const broken = EXCLUSIONS.filter(([first, second]) => features.includes(first) && features.includes(second));
+  // The feature for mesh shaders brings the plain one with it.
+  const has = (name: string): boolean => features.includes(name) || features.includes(`${name}MeshShader`);
+  const broken = EXCLUSIONS.filter(([first, second]) => has(first) && has(second));
   if (broken.length === 0) return undefined;
   const problem = `${broken[0][0]} and ${broken[0][1]} cannot both be enabled; choose another \`shadingRate\` path`;
   return new ValidationError(

@@ -1,11 +1,12 @@
 import { UnsupportedError } from '../base/errors.js';
-import type { PipelineDraft } from '../core/index.js';
+import type { ExtensionHost } from '../core/index.js';
+import type { Shader } from '../shader/index.js';
 
 /** `what` starts a sentence. */
 export function cannotEmulate(what: string): UnsupportedError {
   return new UnsupportedError(
     `${what} cannot be emulated exactly, and this pipeline's shading rates need emulation here.`,
-    "Leave that out, draw it with no `shadingRate`, or use an NVIDIA GPU's 'nv' path.",
+    "Leave that out, draw it with no `shadingRate`, or use an NVIDIA GPU's 'nv' path; for `primitive`, its 'khr' path.",
   );
 }
 
@@ -16,12 +17,11 @@ export function sampleShadingWithRate(): UnsupportedError {
   );
 }
 
-/** NVIDIA's extension has no rate for each primitive, so the other paths would ignore it in silence. */
-export function checkNoPrimitiveRate({ shaders }: PipelineDraft): void {
-  const writer = shaders.find(({ reflection }) => reflection.builtIns.has('PrimitiveShadingRateKHR'));
-  if (!writer) return;
+/** A mesh shader's rates can be neither emulated nor taken out of it. */
+export function checkMeshRate({ features }: ExtensionHost, { stage }: Shader): void {
+  if (stage !== 'mesh' || features.has('primitiveFragmentShadingRateMeshShader')) return;
   throw new UnsupportedError(
-    `The ${writer.stage} shader writes gl_PrimitiveShadingRateEXT, but rates come only from palettes.`,
-    'Use a rate image, or `setShadingRatePalette` between draws.',
+    "The mesh shader writes gl_PrimitiveShadingRateEXT, which needs the 'khr' path and primitiveFragmentShadingRateMeshShader.",
+    "Open the device with `shadingRate: 'khr'`, on an adapter that has that feature.",
   );
 }

@@ -5,13 +5,23 @@ import { join } from 'node:path';
 import { mock } from 'node:test';
 import { Op, Stream } from '#binding';
 import { createAdaptiveRates, openDevice } from 'scoria';
-import { tier, useValidatedDevice } from '../support/device.js';
-import { skipUnless } from '../support/skip.js';
+import { tier, useDeviceWith, useValidatedDevice } from '../support/device.js';
+import { needFeature, skipUnless } from '../support/skip.js';
 import { drawScene } from './support/draw-scene.js';
 import { runExample } from './support/examples.js';
-import { CENTRES, createFrame, createPipeline, createRates, drawWith } from './support/frames.js';
-import { drawFrame, makeFrame } from './support/random-frames.js';
+import {
+  CENTRES,
+  createFrame,
+  createPipeline,
+  createRates,
+  drawMeshRates,
+  drawRates,
+  drawWith,
+  RATED_ROWS,
+} from './support/frames.js';
+import { drawFrame, fitFrame, makeFrame } from './support/random-frames.js';
 import { decodeRecording, SCENE_FOLDER } from './support/recording.js';
+import { COMBINERS } from './support/scenes.js';
 
 describe('shading rates on a driver with VK_KHR_fragment_shading_rate', () => {
   const t = useValidatedDevice({ imageProcessing: 'emulated' });
@@ -24,9 +34,11 @@ describe('shading rates on a driver with VK_KHR_fragment_shading_rate', () => {
     const pipelines = await Promise.all(
       palettes.map((palette) => createPipeline(gpu, palette && { palette }, options)),
     );
-    const image = createFrame(gpu, 64, 16, { samples: options.samples });
+    const image = createFrame(gpu, 64, 16, { samples: options.samples, layers: options.views });
     const list = gpu.createCommandList((cmd) =>
-      cmd.render({ color: [{ image }], shadingRateImage }, (pass) => pipelines.forEach((each) => drawWith(each)(pass))),
+      cmd.render({ color: [{ image }], views: options.views, shadingRateImage }, (pass) =>
+        pipelines.forEach((each) => drawWith(each)(pass)),
+      ),
     );
     await gpu.submit(list);
     return list.checkedCommands().commands.calls.flatMap(({ pFragmentSize: size, pRenderingInfo: { pNext } = {} }) => {
@@ -111,6 +123,36 @@ describe('shading rates on a driver with VK_KHR_fragment_shading_rate', () => {
     assert.deepEqual([await pathWith(false), await pathWith(true)], ['khr', 'emulated']);
   });
 
+  it('emulates views, from one layer of sizes that fit every view', async () => {
+    const { gpu } = t;
+    const pipeline = await createPipeline(gpu, { palette: ['1x1', '2x2'] }, { views: 2 });
+    assert.equal(gpu.adapter.properties.layeredShadingRateAttachments, false);
+    assert.equal(pipeline.shadingRatePath, 'emulated');
+    const commands = await commandsFor(
+      [['1x1', '2x2']],
+      createRates(gpu, [
+        [0, 1],
+        [1, 1],
+      ]),
+      { views: 2 },
+    );
+    assert.deepEqual(commands, ['1x1', 'attachment of 8']);
+  });
+
+  it("joins a primitive's rate in hardware wherever that gives NVIDIA's sizes", async () => {
+    const paths = {};
+    for (const primitive of COMBINERS) {
+      const pipeline = await createPipeline(t.gpu, { palette: ['1x1', '2x2'], primitive }, { vertex: RATED_ROWS });
+      paths[primitive] = pipeline.shadingRatePath;
+      await drawRates(t.gpu, createRates(t.gpu, [0, 1]), drawWith(pipeline));
+    }
+    const inHardware = { 'adreno-830': COMBINERS, 'adreno-730': [] }[tier] ?? ['min'];
+    assert.deepEqual(
+      COMBINERS.filter((primitive) => paths[primitive] === 'khr'),
+      inHardware,
+    );
+  });
+
   it('takes another path beside a fragment density map', async function () {
     skipUnless(this, t.gpu.adapter.features.has('fragmentDensityMap'), 'the adapter lacks fragmentDensityMap');
     const gpu = t.own(await openDevice({ features: ['fragmentDensityMap'] }));
@@ -119,7 +161,7 @@ describe('shading rates on a driver with VK_KHR_fragment_shading_rate', () => {
 
   it('draws random frames with no message from the layer', async () => {
     for (let seed = 0; seed < 12; seed++) {
-      const frame = makeFrame(seed, [2, 4]);
+      const frame = fitFrame(t.gpu.adapter, makeFrame(seed, [2, 4]));
       assert.equal((await drawFrame(t.gpu, frame, true)).length, frame.poses.length);
     }
   });
@@ -130,5 +172,15 @@ describe('shading rates on a driver with VK_KHR_fragment_shading_rate', () => {
       if (scene.samples > 4) continue;
       assert.equal((await drawScene(t.gpu, scene))[0].length, channels[0].length);
     }
+  });
+});
+
+describe("a mesh shader's rates on a driver with VK_KHR_fragment_shading_rate", () => {
+  const t = useDeviceWith('meshShader');
+
+  it('compile with no message from the layer', async function () {
+    needFeature(this, t.gpu, 'meshShader');
+    const shadingRate = { palette: ['1x1', '2x2'], primitive: 'min' };
+    assert.equal((await drawMeshRates(t.gpu, shadingRate, [[0, 1]], { RATED: 1 })).length, 1);
   });
 });

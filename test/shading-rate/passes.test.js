@@ -74,7 +74,10 @@ describe('shading rates in passes', () => {
       cmd.render({ color: [{ image: frames[0] }], shadingRateImage: createRates(gpu, [1, 5]) }, draw);
       cmd.render({ color: [{ image: frames[1] }] }, draw);
     });
-    assert.deepEqual(await Promise.all(frames.map(ratesIn)), [['4x4', '1x1', '2x1', '2x1'], Array(4).fill('2x1')]);
+    assert.deepEqual(await Promise.all(frames.map((each) => ratesIn(each))), [
+      ['4x4', '1x1', '2x1', '2x1'],
+      Array(4).fill('2x1'),
+    ]);
   });
 
   onEachPath('follows a rate image that the GPU rewrites between passes', async (gpu) => {
@@ -88,7 +91,7 @@ describe('shading rates in passes', () => {
         cmd.render({ color: [{ image }], shadingRateImage: rates }, draw);
       }),
     );
-    assert.deepEqual(await Promise.all(frames.map(ratesIn)), [PALETTE, ['2x2', '4x4', 'none', '1x1']]);
+    assert.deepEqual(await Promise.all(frames.map((each) => ratesIn(each))), [PALETTE, ['2x2', '4x4', 'none', '1x1']]);
   });
 
   onEachPath('follows a rate image that a draw of the same pass rewrites', async (gpu) => {

@@ -292,16 +292,6 @@ describe('unmodified shaders under a shading rate', () => {
     });
   });
 
-  it('refuses a rate for each primitive on every path', async () => {
-    const { vertex } = stages({
-      extensions: ['GL_EXT_fragment_shading_rate'],
-      fill: 'gl_PrimitiveShadingRateEXT = 5;',
-    });
-    await t.eachPath('shadingRate', (gpu) =>
-      assert.rejects(createPipeline(gpu, {}, { vertex }), /gl_PrimitiveShadingRateEXT/),
-    );
-  });
-
   describe('where it is emulated', () => {
     const emulated = useValidatedDevice({ shadingRate: 'emulated' });
     for (const [cause, entry] of Object.entries(REFUSED)) {

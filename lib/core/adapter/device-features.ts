@@ -94,6 +94,7 @@ const COMPANIONS: Partial<Record<FeatureName, readonly FeatureName[]>> = {
   rayTracingPipeline: ['accelerationStructure', 'rayTraversalPrimitiveCulling'],
   meshShader: ['taskShader', 'multiviewMeshShader', 'meshShaderQueries'],
   taskShader: ['meshShader'],
+  primitiveFragmentShadingRateMeshShader: ['meshShader', 'primitiveFragmentShadingRate'],
   rayQuery: ['accelerationStructure'],
   rayTracingPositionFetch: ['accelerationStructure'],
   rayTracingMaintenance1: ['accelerationStructure'],

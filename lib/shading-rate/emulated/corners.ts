@@ -15,6 +15,7 @@ import {
   SpirvModule,
   StorageClass,
 } from '../../shader/index.js';
+import { hidePrimitiveRate } from '../rewrite/primitive-rate.js';
 import { geometryHeader } from '../rewrite/primitives.js';
 import { loadWord, makePrivate, scalarsOf } from '../rewrite/scalars.js';
 import { type Defines, macros, once, Wrapper } from '../rewrite/wrapper.js';
@@ -25,7 +26,7 @@ import type { VertexRecord } from './record.js';
 import vertex from './vertex.glsl';
 
 /** Fits the record into the stages' interfaces. A geometry stage sends as many vectors as it can from every corner. */
-export function fitRecord(limits: Limits, last: Shader, plan: VertexRecord): Defines {
+export function fitRecord(limits: Limits, last: Shader, plan: VertexRecord, readsPrimitiveId: boolean): Defines {
   const { smoothVectors, flatVectors } = plan;
   const { CORNERS, VECTORS, BUILT_IN_VECTORS, VIA_GEOMETRY: viaGeometry } = plan.defines;
   // The built-ins count too, with one more vector for the small ones.
@@ -33,10 +34,13 @@ export function fitRecord(limits: Limits, last: Shader, plan: VertexRecord): Def
   const declared = last.stage === 'geometry' ? last.reflection.executionModes.get('OutputVertices')?.[0] : undefined;
   // A geometry stage that sends corners emits each primitive of a strip on its own.
   const vertices = viaGeometry ? CORNERS * Math.max(1, (declared ?? 0) - CORNERS + 1) : (declared ?? 1);
+  // A geometry stage's block has three small built-ins of its own, which leaves room for only one of these.
+  const { LAYER_WORD, VIEWPORT_WORD, PRIMITIVE_WORD } = plan.defines;
+  const routes = [LAYER_WORD >= 0, VIEWPORT_WORD >= 0, PRIMITIVE_WORD >= 0 || readsPrimitiveId].filter(Boolean).length;
   const room = roomIn(
     limits.maxFragmentInputComponents,
     limits.maxVertexOutputComponents,
-    limits.maxGeometryOutputComponents,
+    limits.maxGeometryOutputComponents - (viaGeometry && routes > 1 ? 4 : 0),
     limits.maxGeometryTotalOutputComponents / vertices,
   );
   const spare = room - smoothVectors - flatVectors;
@@ -70,6 +74,7 @@ async function wrapLastStage(last: Shader, plan: VertexRecord, defines: Defines)
   const emitsAgain = last.stage === 'geometry' && defines.VIA_GEOMETRY === 1;
   const replaced = outputs.filter(({ builtIn }) => emitsAgain || builtIn === undefined);
   makePrivate(module, replaced);
+  hidePrimitiveRate(module);
   const source = emitsAgain ? geometrySource(last, plan, defines) : `#version 450\n${plan.macro}${record}${vertex}`;
   const routines = await loadRoutines(source, emitsAgain ? 'geometry' : 'vertex', macros(defines));
   const own = [...module.functions];

@@ -227,6 +227,17 @@ void shade(const bool stores) {
   }
 }
 
+// As combinedRate in combiners.ts. COMBINER is a VkFragmentShadingRateCombinerOpKHR.
+int shrunkCode(const ivec2 shift) { return int(orders[min(shift.x, 2) << 2 | min(shift.y, 2)].z); }
+
+void joinPrimitiveRate() {
+  int written = RATE_WORD < 0 ? 0 : int(readFlat(max(RATE_WORD, 0), 0));
+  int code = shrunkCode(ivec2(written >> 2, written) & 3);
+  ivec2 own = ivec2(code >> 2, code & 3), entry = sizeShift();
+  sizeCode = shrunkCode(COMBINER == 1 ? own : COMBINER == 2 ? min(own, entry) : COMBINER == 3 ? max(own, entry) : own + entry);
+  if (sizeCode != 0) invocations = 1;
+}
+
 void main() {
   pixel = ivec2(gl_FragCoord.xy);
   lane = (pixel >> cellShift()) & 1;
@@ -236,6 +247,9 @@ void main() {
   lookUpRate(pixel);
 #if SKIPS
   if (invocations == 0) discard;
+#endif
+#if COMBINER
+  joinPrimitiveRate();
 #endif
   setUpPrimitive();
   ivec2 within = pixel & (fragmentSize() - 1);

@@ -1,9 +1,15 @@
 // The path for any driver. It is for the same picture, not for speed: every pixel is still shaded.
 import type { Path } from '../path.js';
 
+/** What makes emulation cheaper. The other paths enable it too, for the pipelines that they hand over. */
+export const EMULATION_EXTRAS = {
+  extensions: ['VK_EXT_shader_viewport_index_layer'],
+  features: ['fragmentShaderBarycentric'],
+};
+
 export const emulated: Path = {
   requirements: { extensions: [], features: [] },
-  optional: { extensions: ['VK_EXT_shader_viewport_index_layer'], features: ['fragmentShaderBarycentric'] },
+  optional: () => EMULATION_EXTRAS,
   open: (host) => ({
     imageUsage: () => 0,
     prepare: async (draft, settings) => (await import('./pipeline.js')).emulate(host, draft, settings),

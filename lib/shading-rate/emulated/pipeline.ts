@@ -1,6 +1,7 @@
 // Prepares a pipeline whose shading rates are emulated. The driver rasterizes the caller's own primitives through the
 // caller's own viewports, so coverage and depth are those of the same draw with no rate.
 import type { ExtensionHost, GraphicsDraft } from '../../core/index.js';
+import { COMBINERS } from '../combiners.js';
 import { possibleRates, type PreparedPipeline, type RateSettings } from '../path.js';
 import { isCoarse } from '../rates.js';
 import { adaptFragment, mustTestLate } from '../rewrite/adapt.js';
@@ -9,6 +10,7 @@ import { factsOf, noticesRepeats } from '../rewrite/fragment-shader.js';
 import { parameterBinder, parameterDefines } from '../rewrite/parameters.js';
 import { shapeOf } from '../rewrite/primitives.js';
 import { once } from '../rewrite/wrapper.js';
+import { dropPrimitiveRates } from '../translate.js';
 import { cannotEmulate } from '../unsupported.js';
 import { fitRecord, passCorners } from './corners.js';
 import { emulateFragment } from './fragment.js';
@@ -28,18 +30,21 @@ async function rewriteShaders(host: ExtensionHost, draft: GraphicsDraft, setting
   const repeats = noticesRepeats(facts, possibleRates(settings));
   const shape = shapeOf(draft);
   const viaGeometry = shape.corners > 1 && !host.features.has('fragmentShaderBarycentric');
-  if (viaGeometry) host.requireFeature('geometryShader', 'Emulating a shading rate');
+  const feature = draft.views > 0 ? 'multiviewGeometryShader' : 'geometryShader';
+  if (viaGeometry) host.requireFeature(feature, 'Emulating a shading rate');
   if (viaGeometry && last.reflection.capabilities.flat().includes('GeometryStreams'))
     throw cannotEmulate('A geometry shader with streams');
   const plan = planRecord(last, fragment, shape, viaGeometry);
-  const shared = { ...plan.defines, ...fitRecord(host.limits, last, plan) };
-  const ofCorners = { ...shared, READS_PRIMITIVE_ID: fragment.reflection.builtIns.has('PrimitiveId') };
+  const readsPrimitiveId = fragment.reflection.builtIns.has('PrimitiveId');
+  const shared = { ...plan.defines, ...fitRecord(host.limits, last, plan, readsPrimitiveId) };
+  const ofCorners = { ...shared, READS_PRIMITIVE_ID: readsPrimitiveId };
   const ofFragment = {
     ...shared,
     ...parameterDefines(draft, settings),
     SUBPIXEL_BITS: host.limits.subPixelPrecisionBits,
     CELLS: settings.usesCells ?? false,
     CLIPS_DEPTH: !info.pRasterizationState?.depthClampEnable,
+    COMBINER: COMBINERS[settings.combiner].op,
     SKIPS: skips,
     TESTS_LATE: skips && mustTestLate(draft, fragment),
     USES_QUADS: facts.usesQuads,
@@ -80,5 +85,6 @@ export async function emulate(
     if (!obstacle) return rewriteShaders(host, draft, settings).then(() => prepared);
     if (isNeeded) throw cannotEmulate(obstacle);
   }
+  await dropPrimitiveRates(draft);
   return (await adaptFragment(draft, 'full-rate', rates)) ? prepared : { ...prepared, beforeDraw: () => undefined };
 }

@@ -48,7 +48,12 @@ export function planRecord(last: Shader, fragment: Shader, shape: PrimitiveShape
   const varyings = [...read('Corner'), ...read('Perspective'), ...linear].filter((key) => !builtIns.includes(key));
   const smooth = [...builtIns, ...wholeVectors(varyings)];
   const routing = viaGeometry ? (['Layer', 'ViewportIndex', 'PrimitiveId'] as const).flatMap(written) : [];
-  const flat = wholeVectors(shape.corners === 1 ? written('PointSize') : [], read('Flat'), routing);
+  const flat = wholeVectors(
+    shape.corners === 1 ? written('PointSize') : [],
+    read('Flat'),
+    routing,
+    written('PrimitiveShadingRateKHR'),
+  );
   const keys = [...smooth, ...flat];
   const wordOf = (builtIn: number): number => keys.indexOf(builtInKey(builtIn));
   const defines = {
@@ -62,6 +67,7 @@ export function planRecord(last: Shader, fragment: Shader, shape: PrimitiveShape
     POINT_SIZE_WORD: wordOf(BuiltIn.PointSize),
     LAYER_WORD: wordOf(BuiltIn.Layer),
     VIEWPORT_WORD: wordOf(BuiltIn.ViewportIndex),
+    RATE_WORD: wordOf(BuiltIn.PrimitiveShadingRateKHR),
     PRIMITIVE_WORD: wordOf(BuiltIn.PrimitiveId),
   };
   // A geometry stage reads the built-ins themselves, since a copy can change how lavapipe compiles their arithmetic.

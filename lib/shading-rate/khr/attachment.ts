@@ -23,7 +23,8 @@ export function attachmentTexelSize({ properties }: Adapter): number | undefined
   return size >= Math.max(min.width, min.height, 1) ? size : undefined;
 }
 
-export type Attach = (pass: RatePass, rates: ImageView, sizeCodes: readonly number[]) => void;
+/** With `sharesLayer`, the attachment's only layer has to serve every layer that the pass draws to. */
+export type Attach = (pass: RatePass, rates: ImageView, sizeCodes: readonly number[], sharesLayer: boolean) => void;
 
 const attachmentsOf = memoize<ExtensionHost, Partial<Record<string, Image>>>(() => ({}));
 
@@ -37,20 +38,22 @@ function attachmentFor(host: ExtensionHost, texels: number, layerCount: number):
 
 function attacher(host: ExtensionHost, resolve: ComputePipeline, texelSize: number): Attach {
   const attached = new WeakMap<RatePass, string>();
-  return (pass, rates, sizeCodes) => {
-    // A draw of this very pass may have written the rates.
-    const contents = `${sizeCodes.join()} ${pass.control.versionOf(rates.image)}`;
-    if (attached.get(pass) === contents) return;
+  return (pass, rates, sizeCodes, sharesLayer) => {
     const { control } = pass;
+    const drawnLayers = control.targets.viewCount || control.targets.layers;
+    const sharedBy = sharesLayer ? Math.min(rates.range.layers, drawnLayers) : 1;
+    // A draw of this very pass may have written the rates.
+    const contents = `${sizeCodes.join()} ${sharedBy} ${control.versionOf(rates.image)}`;
+    if (attached.get(pass) === contents) return;
     const texels = [control.targets.width, control.targets.height].map((pixels) => Math.ceil(pixels / texelSize));
     const isLayered = rates.range.layers > 1 && host.adapter.properties.layeredShadingRateAttachments;
-    const layers = isLayered ? control.targets.layers : 1;
+    const layers = isLayered ? drawnLayers : 1;
     const attachment = attachmentFor(host, Math.max(...texels), layers);
     const groups = [...texels.map((count) => Math.ceil(count / GROUP_SIZE)), layers];
     // An attachment is fixed for the length of one of Vulkan's passes.
     control.restart(
       (cmd) => {
-        cmd.dispatch(resolve, { groups, bind: { rates, attachment }, push: { sizeCodes } });
+        cmd.dispatch(resolve, { groups, bind: { rates, attachment }, push: { sizeCodes, sharedBy } });
       },
       [
         {

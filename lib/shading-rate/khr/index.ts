@@ -1,7 +1,7 @@
 // The path on VK_KHR_fragment_shading_rate.
 import * as vk from '../../binding/vk.js';
 import { formatHas } from '../../core/index.js';
-import { emulated } from '../emulated/index.js';
+import { EMULATION_EXTRAS } from '../emulated/index.js';
 import type { Path } from '../path.js';
 import { attachmentTexelSize } from './attachment.js';
 import { fitRate } from './sizes.js';
@@ -11,7 +11,15 @@ export const khr: Path = {
     extensions: ['VK_KHR_fragment_shading_rate'],
     features: ['pipelineFragmentShadingRate', 'attachmentFragmentShadingRate'],
   },
-  optional: emulated.optional,
+  optional(features) {
+    const ofMeshes = features.some((name) => /^(mesh|task)Shader$/.test(name))
+      ? ['primitiveFragmentShadingRateMeshShader']
+      : [];
+    return {
+      ...EMULATION_EXTRAS,
+      features: [...EMULATION_EXTRAS.features, 'primitiveFragmentShadingRate', ...ofMeshes],
+    };
+  },
   suits: (adapter) =>
     attachmentTexelSize(adapter) !== undefined && formatHas(adapter, 'r8uint', vk.FORMAT_FEATURE_2_STORAGE_IMAGE_BIT),
   open: (host) => ({

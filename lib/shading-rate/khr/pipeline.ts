@@ -2,6 +2,7 @@
 import { memoize } from '../../base/memoize.js';
 import * as vk from '../../binding/vk.js';
 import type { ExtensionHost, GraphicsDraft } from '../../core/index.js';
+import { COMBINERS } from '../combiners.js';
 import { emulate } from '../emulated/pipeline.js';
 import type { Palette } from '../options.js';
 import { type BeforeDraw, possibleRates, type PreparedPipeline, type RateSettings } from '../path.js';
@@ -10,15 +11,17 @@ import { adaptFragment } from '../rewrite/adapt.js';
 import { dropDeadCode } from '../rewrite/dead-code.js';
 import { factsOf, type FragmentFacts, noticesRepeats } from '../rewrite/fragment-shader.js';
 import { parameterBinder, parameterDefines } from '../rewrite/parameters.js';
+import { dropPrimitiveRates } from '../translate.js';
 import { loadAttacher } from './attachment.js';
+import { combinesExactly } from './combining.js';
 import { hasRate, largestWithin } from './sizes.js';
 
-const KEEP = vk.FRAGMENT_SHADING_RATE_COMBINER_OP_KEEP_KHR;
-const REPLACE = vk.FRAGMENT_SHADING_RATE_COMBINER_OP_REPLACE_KHR;
+const [KEEP, REPLACE] = [COMBINERS.keep.op, COMBINERS.replace.op];
 
-/** Whether the pipeline picks layers, which the adapter's attachments cannot have. */
+/** Whether the pipeline picks layers or has views, which the adapter's attachments cannot have. */
 function lacksLayers({ adapter }: ExtensionHost, draft: GraphicsDraft, settings: RateSettings): boolean {
-  return parameterDefines(draft, settings).LAYERED === true && !adapter.properties.layeredShadingRateAttachments;
+  const readsLayers = parameterDefines(draft, settings).LAYERED === true && settings.combiner !== 'replace';
+  return readsLayers && !adapter.properties.layeredShadingRateAttachments;
 }
 
 /** Whether the hardware's fragments are NVIDIA's. Where a property is lacking, the driver drops to 1x1 in silence. */
@@ -27,7 +30,7 @@ function isExact(host: ExtensionHost, draft: GraphicsDraft, settings: RateSettin
   const { palettes, samples } = settings;
   const rates = possibleRates(settings);
   const interlocks = draft.shaders.at(-1)?.reflection.capabilities.some(([name]) => name.includes('Interlock'));
-  const atAnySize = !facts.shadesSamples && !noticesRepeats(facts, rates);
+  const atAnySize = !facts.shadesSamples && !noticesRepeats(facts, rates) && combinesExactly(host, draft, settings);
   const whenCoarse = [
     rates.every((rate) => hasRate(host, rate, samples)),
     parameterDefines(draft, settings).VIEWPORTS === 1 || new Set(palettes?.map(String)).size === 1,
@@ -50,7 +53,7 @@ async function useHardware(host: ExtensionHost, draft: GraphicsDraft, settings: 
     pDynamicStates: [...(info.pDynamicState?.pDynamicStates ?? []), vk.DYNAMIC_STATE_FRAGMENT_SHADING_RATE_KHR],
   };
   const viewports = Number(parameterDefines(draft, settings).VIEWPORTS);
-  const seesOneLayer = lacksLayers(host, draft, settings);
+  const sharesLayer = lacksLayers(host, draft, settings);
   const sizesOf = memoize((palettes: readonly Palette[]) =>
     palettes[0].map((_, index) => {
       // The shader throws away the fragments of 'none', so the fewer the better.
@@ -63,13 +66,16 @@ async function useHardware(host: ExtensionHost, draft: GraphicsDraft, settings: 
     }),
   );
   const attach = await loadAttacher(host);
+  const { op } = COMBINERS[settings.combiner];
   return (pass, palettes) => {
     const { rates, control } = pass;
     const sizes = sizesOf(palettes);
-    const attaches = rates !== undefined && !(seesOneLayer && rates.range.layers > 1);
-    if (attaches) attach(pass, rates, sizes.map(sizeCode));
+    const attaches = rates !== undefined && op !== REPLACE;
+    if (attaches) attach(pass, rates, sizes.map(sizeCode), sharesLayer);
     const { width, height } = RATES[rates ? '1x1' : sizes[0]];
-    const combinerOps = [KEEP, attaches ? REPLACE : KEEP];
+    // The first joins the pipeline's rate to the primitive's, and the second joins that to the attachment's.
+    const withAttachment = op === KEEP ? [KEEP, REPLACE] : [REPLACE, op];
+    const combinerOps = attaches ? withAttachment : [op, KEEP];
     control.call('vkCmdSetFragmentShadingRateKHR', { pFragmentSize: { width, height }, combinerOps });
   };
 }
@@ -89,10 +95,12 @@ export async function prepare(
   const rates = possibleRates(settings);
   const fragment = draft.shaders.find(({ stage }) => stage === 'fragment');
   const facts = fragment && factsOf(fragment);
+  const paletteOnly = { ...settings, combiner: 'keep' } as const;
   // With no fragment shader, nothing can tell one size from another.
+  if (!facts) await dropPrimitiveRates(draft);
   if (!facts || isExact(host, draft, settings, facts)) {
     const [setRates, hasParameters] = await Promise.all([
-      useHardware(host, draft, settings),
+      useHardware(host, draft, facts ? settings : paletteOnly),
       adaptFragment(draft, 'khr', rates),
     ]);
     return {
@@ -102,8 +110,9 @@ export async function prepare(
   }
   // Emulation can build its fragments from the hardware's smaller ones, unless it has to know the samples of each pixel.
   const needsPixels = facts.readsMask || facts.writesMask || facts.readsHelper || facts.stores || facts.shadesSamples;
-  const usesCells = !needsPixels && rates.some(isCoarse);
-  const setRates = usesCells ? await useHardware(host, draft, settings) : undefined;
+  // Those are the palette's, which a primitive's rate must not make smaller.
+  const usesCells = !needsPixels && settings.combiner !== 'min' && possibleRates(paletteOnly).some(isCoarse);
+  const setRates = usesCells ? await useHardware(host, draft, paletteOnly) : undefined;
   const { path, beforeDraw } = await emulate(host, draft, { ...settings, usesCells });
   return { path, beforeDraw: inTurn(setRates, beforeDraw) };
 }

@@ -4,12 +4,20 @@
 layout(local_size_x = 8, local_size_y = 8) in;
 layout(binding = 0) uniform utexture2DArray rates;
 layout(binding = 1, r8ui) uniform writeonly uimage2DArray attachment;
-layout(push_constant) uniform Push { uint sizeCodes[16]; };
+layout(push_constant) uniform Push {
+  uint sizeCodes[16];
+  // How many layers of the rates each layer of the attachment stands for. It gets the largest size that fits in them all.
+  int sharedBy;
+};
 
 void main() {
   ivec3 texel = ivec3(gl_GlobalInvocationID);
   ivec3 size = textureSize(rates, 0);
-  ivec3 source = ivec3(texel.xy / TEXELS_PER_RATE, texel.z < size.z ? texel.z : 0);
-  uint index = all(lessThan(source, size)) ? texelFetch(rates, source, 0).r : 0u;
-  imageStore(attachment, texel, uvec4(sizeCodes[index & 15u]));
+  uvec2 least = uvec2(12, 3);
+  for (int layer = texel.z; layer < texel.z + sharedBy; layer++) {
+    ivec3 source = ivec3(texel.xy / TEXELS_PER_RATE, layer < size.z ? layer : 0);
+    uint index = all(lessThan(source, size)) ? texelFetch(rates, source, 0).r : 0u;
+    least = min(least, sizeCodes[index & 15u] & uvec2(12, 3));
+  }
+  imageStore(attachment, texel, uvec4(least.x | least.y));
 }

@@ -24,6 +24,16 @@ export function largestWithin(host: ExtensionHost, rates: readonly ShadingRate[]
   return COARSE_RATES.findLast((size) => fits(size) && isUsable(size)) ?? '1x1';
 }
 
+/** The code of the size that the hardware makes of any other: the largest within it, and of those the squarest. */
+export function clampedCode(host: ExtensionHost, code: number, samples: number): number {
+  const [{ width, height }] = fragmentSizesOf(host)
+    .filter(({ sampleCounts }) => (sampleCounts & samples) !== 0)
+    .map(({ fragmentSize }) => fragmentSize)
+    .filter((size) => size.width <= 1 << (code >> 2) && size.height <= 1 << (code & 3))
+    .sort((a, b) => b.width * b.height - a.width * a.height || a.width + a.height - b.width - b.height);
+  return (Math.log2(width) << 2) | Math.log2(height);
+}
+
 export function fitRate(host: ExtensionHost, rate: ShadingRate, samples: number): ShadingRate {
   return hasRate(host, finalRate(rate, samples), samples) ? rate : largestWithin(host, [rate], samples);
 }

@@ -23,7 +23,7 @@ export interface RateOverlayOptions extends Labelled {
 
 /** The options of `overlay.draw`. */
 export interface RateOverlayDrawOptions {
-  /** The picture to draw over. Each of its layers shows the rates that `gl_Layer` would pick. */
+  /** The picture to draw over. Each of its layers shows the rates that its view, or `gl_Layer`, would pick. */
   image: Image | ImageView;
   shadingRateImage: Image | ImageView;
   palette: Palette;

@@ -15,6 +15,9 @@ import { TEXEL_SIZE } from '../rates.js';
 /** Twice the largest side that any adapter renders to. */
 const MAX_SIDE = 65536;
 
+/** As many as any adapter's images can have. */
+export const MAX_LAYERS = 2048;
+
 /** A device from `openDevice`. */
 export interface RateMapDevice {
   readonly shadingRate: Pick<ShadingRateInfo, 'fitPalette'>;

@@ -26,6 +26,8 @@ void main() {
   invocations = gl_InvocationsPerPixelNV;
 #elif SOURCE == KHR
   sizeCode = gl_ShadingRateEXT;
+  // A primitive's own rate may have made a /px entry coarse.
+  if (sizeCode != 0) invocations = 1;
 #endif
 
 #if READS_MASK

@@ -1,5 +1,8 @@
 // What every wrapper of a fragment shader shares. A mask here is pixel-major, unless it is said to be in the order.
 #extension GL_EXT_samplerless_texture_functions : require
+#if HAS_VIEWS
+#extension GL_EXT_multiview : require
+#endif
 
 // Written for each shader.
 void run() {}
@@ -33,7 +36,9 @@ int viewportIndex() {
 void lookUpRate(const ivec2 pixel) {
   ivec3 size = textureSize(scoria_rateImage, 0);
   ivec3 texel = ivec3(pixel >> 4, 0);
-#if LAYERED
+#if HAS_VIEWS
+  if (gl_ViewIndex < size.z) texel.z = gl_ViewIndex;
+#elif LAYERED
   if (gl_Layer < size.z) texel.z = gl_Layer;
 #endif
   uint stored = texelFetch(scoria_rateImage, min(texel, size - 1), 0).r;

@@ -11,7 +11,7 @@ struct Viewport {
 };
 
 layout(set = 0, binding = PARAMETERS_BINDING) uniform scoria_Rates {
-  // By a size's code: the bit of each sample, four bits apiece.
+  // By a size's code. In xy, the bit of each sample, four bits apiece; in z, the code of the size that it shrinks to.
   uvec4 orders[11];
   Viewport viewports[VIEWPORTS];
 };

@@ -1,10 +1,10 @@
 // The hidden bindings through which a rewritten shader learns the state of a draw.
 import { memoize } from '../../base/memoize.js';
-import type { ExtensionHost, PipelineDraft } from '../../core/index.js';
+import type { ExtensionHost, GraphicsDraft } from '../../core/index.js';
 import { unusedBinding } from '../../shader/index.js';
 import type { Palette, SampleOrder } from '../options.js';
 import type { BeforeDraw, RateSettings } from '../path.js';
-import { COARSE_RATES, finalRate, RATES, sizeCode } from '../rates.js';
+import { COARSE_RATES, finalRate, RATES, rateOfCode, sizeCode } from '../rates.js';
 import { bitsOf } from '../sample-order.js';
 import fragment from './fragment.glsl';
 import parameters from './parameters.glsl';
@@ -13,11 +13,12 @@ import type { Defines } from './wrapper.js';
 /** What the routines of every fragment wrapper start with. */
 export const FRAGMENT_GLSL = `#version 450\n${parameters}${fragment}`;
 
-const ORDER_WORDS = 11 * 4;
+const SIZE_CODES = 11;
+const ORDER_WORDS = SIZE_CODES * 4;
 const VIEWPORT_WORDS = 16;
 
 export function parameterDefines(
-  { shaders }: PipelineDraft,
+  { shaders, views }: GraphicsDraft,
   { viewports, samples }: Pick<RateSettings, 'viewports' | 'samples'>,
 ): Defines {
   const free = unusedBinding(shaders);
@@ -27,7 +28,8 @@ export function parameterDefines(
     IMAGE_BINDING: free + 1,
     SAMPLES: samples,
     VIEWPORTS: wrote?.has('ViewportIndex') ? viewports : 1,
-    LAYERED: wrote?.has('Layer') ?? false,
+    LAYERED: views > 1 || (wrote?.has('Layer') ?? false),
+    HAS_VIEWS: views > 1,
   };
 }
 
@@ -45,6 +47,7 @@ function packOrders(order: SampleOrder, samples: number): Uint32Array {
     if (finalRate(rate, samples) !== rate) continue;
     bitsOf(order, rate, samples).forEach((bit, i) => (words[sizeCode(rate) * 4 + (i >> 3)] |= bit << (4 * (i & 7))));
   }
+  for (let code = 0; code < SIZE_CODES; code++) words[code * 4 + 2] = sizeCode(finalRate(rateOfCode(code), samples));
   return words;
 }
 

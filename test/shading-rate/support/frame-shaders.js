@@ -12,7 +12,7 @@ const VARYINGS = `Varyings {
 #endif
 }`;
 
-const PUSH = 'layout(push_constant) uniform Push { mat4 camera; int object; };';
+const PUSH = 'layout(push_constant) uniform Push { mat4 camera; int object; int onlyView; };';
 
 const EMIT = `${PUSH}
 layout(location = 0) out ${VARYINGS} next;
@@ -28,6 +28,11 @@ invariant gl_Position;
 #endif
 
 void emit(vec3 world, int id) {
+#if defined(LAST) && defined(VIEWS)
+  world.x += 0.25 * gl_ViewIndex;
+#elif defined(LAST)
+  world.x += 0.25 * onlyView;
+#endif
   gl_Position = camera * vec4(world, 1.0);
   next.world = world;
   next.id = id;
@@ -47,6 +52,9 @@ void emit(vec3 world, int id) {
 #ifdef LAYERS
   gl_Layer = ROUTE(id);
 #endif
+#ifdef PRIMITIVE_RATE
+  gl_PrimitiveShadingRateEXT = id % 3 << 2 | id / 3 % 3;
+#endif
 #ifdef CLIP_DISTANCE
   gl_ClipDistance[0] = world.x + 0.3 * world.y + 0.8;
 #endif
@@ -56,7 +64,10 @@ void emit(vec3 world, int id) {
 #endif
 }`;
 
-const START = '#version 450\n#extension GL_ARB_shader_viewport_layer_array : enable';
+const START = `#version 450
+#extension GL_ARB_shader_viewport_layer_array : enable
+#extension GL_EXT_multiview : enable
+#extension GL_EXT_fragment_shading_rate : enable`;
 
 export const vertex = `${START}
 layout(location = 0) in vec3 position;
@@ -87,7 +98,7 @@ void main() {
   emit(world + gl_TessCoord.x * gl_TessCoord.y, int(corners[0].w));
 }`;
 
-export const geometry = `#version 450
+export const geometry = `${START}
 layout(triangles) in;
 #if defined(POINTS)
 layout(points, max_vertices = 4) out;
@@ -150,8 +161,8 @@ void main() {
   gl_SampleMask[0] = mask;
 #endif
 #ifdef COLOR
-  // Blending adds these up: how often the sample was drawn, by which primitives, and how often coarsely.
-  color = vec4(1, given.id % 13 + 13 * object, size.x * size.y > 1, shade) / 255.0;
+  // Blending adds these up: how often the sample was drawn, by which primitives, and how coarsely.
+  color = vec4(1, given.id % 13 + 13 * object, size.x + 4 * size.y - 5, shade) / 255.0;
 #ifdef ALPHA_TO_COVERAGE
   color.a = given.id % 5 / 4.0;
 #endif

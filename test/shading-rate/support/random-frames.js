@@ -2,7 +2,7 @@
 import * as shaders from './frame-shaders.js';
 import { randomSource } from './random.js';
 import { readSamples } from './samples.js';
-import { COARSE } from './scenes.js';
+import { COARSE, COMBINERS } from './scenes.js';
 
 const TRIANGLES = ['list', 'list', 'list', 'strip', 'fan', 'list-adjacency', 'strip-adjacency'];
 const VERTEX_BUFFERS = [{ arrayStride: 12, attributes: [{ shaderLocation: 0, offset: 0, format: 'float32x3' }] }];
@@ -24,7 +24,7 @@ function shapeOf({ pick }) {
   ]);
 }
 
-function makeObject(random, { samples, layers }) {
+function makeObject(random, { samples, layers }, hasViews) {
   const { below, between, chance, pick } = random;
   const sometimes = (share, name) => (chance(share) ? [name] : []);
   const { kind, topology, stages } = shapeOf(random);
@@ -35,7 +35,9 @@ function makeObject(random, { samples, layers }) {
     ...(kind === 'LINES' ? [] : ofAreas),
     kind,
     ...sometimes(0.7, 'INVARIANT'),
-    ...(layers > 1 ? ['LAYERS'] : []),
+    ...(layers > 1 && !hasViews ? ['LAYERS'] : []),
+    // Vulkan has no such output in a tessellation shader.
+    ...(topology === 'patch-list' ? [] : sometimes(0.3, 'PRIMITIVE_RATE')),
     ...Object.entries({ DERIVATIVES: 0.5, DISCARD: 0.25, CUT_MASK: 0.25, MANY_INPUTS: 0.1 }).flatMap(([name, share]) =>
       sometimes(share, name),
     ),
@@ -44,6 +46,7 @@ function makeObject(random, { samples, layers }) {
   const rate = () => ({
     palette: Array.from({ length: 4 }, () => pick(['1x1', ...COARSE, ...COARSE])),
     sampleOrder: 'pixel-major',
+    primitive: features.includes('PRIMITIVE_RATE') ? pick(['keep', ...COMBINERS]) : undefined,
   });
   // Clusters of small triangles, or triangles as large as the world.
   const spread = pick([1, 3]);
@@ -58,7 +61,7 @@ function makeObject(random, { samples, layers }) {
       Array.from({ length: 18 }, (_, i) => centre[i % 3] + between(-spread, spread)),
     ),
     indices,
-    prePassRate: pick([undefined, undefined, {}, rate(), rate()]),
+    prePassRate: pick([undefined, undefined, { primitive: 'keep' }, rate(), rate()]),
     colorRate: chance(0.8) ? rate() : undefined,
     isDynamic: chance(0.15) && !features.includes('COUNTER'),
   };
@@ -75,11 +78,14 @@ function cameraOf({ between }) {
   return [...columns, 0, 0, 1.04 * back - 0.2, back];
 }
 
-export function makeFrame(seed, sampleCounts) {
+/** With `views`, the frame has that many; by default, one frame in four has two or three. */
+export function makeFrame(seed, sampleCounts, views = seed % 4 === 3 ? 2 + ((seed >> 2) % 2) : undefined) {
   const random = randomSource(seed);
   const { below, chance, pick } = random;
   const [width, height] = [49 + below(40), 33 + below(30)];
-  const target = { width, height, samples: pick([1, ...sampleCounts]), layers: pick([1, 1, 1, 2]) };
+  const target = { width, height, samples: pick([1, ...sampleCounts]), layers: views ?? pick([1, 1, 1, 2]) };
+  // The last of three views has no layer of its own, and takes the first.
+  const rateLayers = Math.min(target.layers, pick([1, 2, 2, 2]));
   const rectangle = () => ({ x: below(9), y: below(7), width: width - 8 - below(9), height: height - 6 - below(9) });
   const viewport = () => {
     const { x, y, width, height } = rectangle();
@@ -95,19 +101,37 @@ export function makeFrame(seed, sampleCounts) {
   });
   return {
     target,
+    views,
     colorFormat: pick(['rgba32float', 'rgba8unorm']),
     depthFormat: pick(['depth32float', 'depth32float', 'depth16unorm']),
     // 'less' has no pre-pass, and 'none' no depth image either.
     compare: pick(['equal', 'equal', 'equal', 'less-equal', 'less-equal', 'less', 'none']),
-    rates: Array.from({ length: 6 * 4 * target.layers }, () => below(4)),
-    objects: [0, 1].map(() => makeObject(random, target)),
+    rates: Array.from({ length: rateLayers }, () => Array.from({ length: 6 * 4 }, () => below(4))),
+    objects: [0, 1].map(() => makeObject(random, target, views !== undefined)),
     poses: Array.from({ length: POSES }, pose),
   };
 }
 
-function createPipeline(gpu, { target, colorFormat, depthFormat, compare }, object, isPrePass, shadingRate) {
+/** One view of a frame, as a frame with no views. */
+export function viewOf(frame, view) {
+  const rates = [frame.rates[view] ?? frame.rates[0]];
+  return { ...frame, target: { ...frame.target, layers: 1 }, views: undefined, onlyView: view, rates };
+}
+
+/** Leaves out what the adapter is refused with views: tessellation on Adreno, and cull distances on lavapipe. */
+export function fitFrame({ features, driver }, frame) {
+  if (!frame.views) return frame;
+  const isAllowed = (feature) => feature !== 'CULL_DISTANCE' || !driver.startsWith('llvmpipe');
+  const objects = frame.objects
+    .filter(({ stages }) => stages.length < 2 || features.has('multiviewTessellationShader'))
+    .map((object) => ({ ...object, features: object.features.filter(isAllowed) }));
+  return { ...frame, objects };
+}
+
+function createPipeline(gpu, { target, views, colorFormat, depthFormat, compare }, object, isPrePass, shadingRate) {
   const has = (feature) => object.features.includes(feature);
   const defines = { ...Object.fromEntries(object.features.map((name) => [name, 1])), SAMPLES: target.samples };
+  if (views) defines.VIEWS = 1;
   const stages = ['vertex', ...object.stages].map((stage, i) => {
     return [stage, { source: shaders[stage], defines: i === object.stages.length ? { ...defines, LAST: 1 } : defines }];
   });
@@ -129,6 +153,7 @@ function createPipeline(gpu, { target, colorFormat, depthFormat, compare }, obje
             ...object.bias,
           },
     samples: target.samples,
+    views,
     sampleMask: object.sampleMask,
     alphaToCoverage: has('ALPHA_TO_COVERAGE') && !isPrePass && target.samples > 1,
     viewports: has('VIEWPORTS') ? 2 : 1,
@@ -152,7 +177,7 @@ export async function drawFrame(gpu, frame, withRates) {
       pass.setPipeline(pipeline);
       pass.setShadingRatePalette(rate?.palette ?? ['1x1']);
       pass.bind(bindings);
-      pass.push({ camera, object: index });
+      pass.push({ camera, object: index, onlyView: frame.onlyView ?? 0 });
       pass.setVertexBuffer(0, vertices);
       if (indices) pass.setIndexBuffer(indices, 'uint32');
       pass[indices ? 'drawIndexed' : 'draw'](VERTICES, 2);
@@ -166,9 +191,16 @@ export async function drawFrame(gpu, frame, withRates) {
   const [color, depth, copy] = [frame.colorFormat, frame.depthFormat, frame.depthFormat].map((format) =>
     keep(gpu.createImage({ ...target, format })),
   );
-  const data = Uint8Array.from(frame.rates);
+  const data = Uint8Array.from(frame.rates.flat());
   const shadingRateImage = keep(
-    gpu.createImage({ width: 6, height: 4, layers: target.layers, format: 'r8uint', usage: ['shading-rate'], data }),
+    gpu.createImage({
+      width: 6,
+      height: 4,
+      layers: frame.rates.length,
+      format: 'r8uint',
+      usage: ['shading-rate'],
+      data,
+    }),
   );
 
   const results = [];
@@ -178,7 +210,7 @@ export async function drawFrame(gpu, frame, withRates) {
         color: [{ image: keep(color.createView()), clear: [0, 0, 0, 0] }],
         depth: frame.compare === 'none' ? undefined : { image: keep(image.createView()), clear },
       };
-      cmd.render({ ...attachments, shadingRateImage }, (pass) => {
+      cmd.render({ ...attachments, views: frame.views, shadingRateImage }, (pass) => {
         viewports.forEach((viewport, i) => pass.setViewport(viewport, i));
         scissors.forEach((scissor, i) => pass.setScissorRect(scissor, i));
         for (const draw of draws) draw(pass, camera);

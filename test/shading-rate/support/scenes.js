@@ -2,6 +2,7 @@
 import { randomSource } from './random.js';
 
 export const COARSE = ['2x1', '1x2', '2x2', '4x2', '2x4', '4x4'];
+export const COMBINERS = ['replace', 'min', 'max', 'mul'];
 export const PER_SAMPLE = ['2/px', '4/px', '8/px', '16/px'];
 
 function customOrders(random, sampleCount) {
