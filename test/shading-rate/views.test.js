@@ -131,6 +131,7 @@ describe('shading rates with views', () => {
       [1, 0, 0, 1],
     ];
     assert.deepEqual(await ratesOfViews(t.gpu, rates, 3), wanted.map(named));
+    assert.deepEqual(foveatedRates({ ...size, layers: 2 }), foveatedRates({ ...size, layers: [{}, {}] }));
     await assertInvalid(() => foveatedRates({ ...size, layers: [] }), 'layers');
     await assertInvalid(() => foveatedRates({ ...size, layers: [{}, { gaze: { x: 1 } }] }), 'layers[1].gaze.y');
     await assertInvalid(() => foveatedRates({ ...size, radii: [2, 1], layers: [{}] }), 'radii[1]');

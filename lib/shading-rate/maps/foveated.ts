@@ -18,8 +18,8 @@ export interface Foveation {
 
 /** The options of `foveatedRates`. */
 export interface FoveationOptions extends FrameSize, Foveation {
-  /** One for each view. What a layer leaves out, it takes from the options beside this one. Default: one layer. */
-  layers?: readonly Foveation[];
+  /** One for each view, or how many. What a layer leaves out, it takes from the options beside this one. Default: 1. */
+  layers?: number | readonly Foveation[];
 }
 
 /** Palette indices, as options for `createImage`. */
@@ -74,7 +74,11 @@ function ringsOf(frame: FrameSize, given: Foveation, pathOf: (option: keyof Fove
  */
 export function foveatedRates(options: FoveationOptions): RateMap {
   const { width, height } = texelsFor(checkOptions(options, '', ['width', 'height', 'gaze', 'radii', 'layers']));
-  const layers = checkArray(options.layers ?? [{}], 'layers', 1, MAX_LAYERS);
+  const { layers: given = 1 } = options;
+  const layers =
+    typeof given === 'number'
+      ? Array<Foveation>(checkInteger(given, 'layers', 1, MAX_LAYERS)).fill({})
+      : checkArray(given, 'layers', 1, MAX_LAYERS);
   checkInteger(width * height * layers.length, 'width * height * layers, in tiles', 1, MAX_TILES);
   const data = new Uint8Array(width * height * layers.length);
   layers.forEach((layer, i) => {
