@@ -3,7 +3,7 @@ import { needLayer, useValidatedDevice } from '../support/device.js';
 import { FULL_SCREEN } from '../support/shaders.js';
 
 describe('the whole stack', () => {
-  const t = useValidatedDevice();
+  const t = useValidatedDevice({ allowLeaks: true });
 
   it('draws with a texture, a block and push constants into a multisampled target', async () => {
     const { gpu } = t;

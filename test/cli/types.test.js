@@ -18,7 +18,7 @@ void main() { value = GAIN; }
 `;
 
 describe('scoria types', () => {
-  const t = useValidatedDevice({ allowLeaks: false });
+  const t = useValidatedDevice();
   const folder = useFolder();
   const types = (...args) => runNode([MAIN, 'types', ...args], { cwd: folder.path });
   const read = (name) => readFileSync(join(folder.path, name), 'utf8');

@@ -13,7 +13,7 @@ const ADD = glsl(`layout(push_constant) uniform Push { Cell source; Cell target;
   void main() { target.value += source.value + 1; }`);
 
 describe('buffer addresses', () => {
-  const t = useValidatedDevice({ allowLeaks: false });
+  const t = useValidatedDevice();
   const cell = (value) => t.own(t.gpu.createBuffer({ size: 4, data: value && Uint32Array.of(value) }));
   const valueOf = async (buffer) => (await buffer.read({ into: new Uint32Array(1) }))[0];
   let add;

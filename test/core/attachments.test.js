@@ -30,7 +30,7 @@ function fill(pass, values, [x, width] = [0, 100]) {
 }
 
 describe('attachments', () => {
-  const t = useValidatedDevice();
+  const t = useValidatedDevice({ allowLeaks: true });
   const strip = (format, width = 3, more = {}) => t.gpu.createImage({ width, height: 1, format, ...more });
 
   describe('of depth', () => {

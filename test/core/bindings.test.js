@@ -12,7 +12,7 @@ function assertClose(actual, expected, tolerance = 0.02) {
 }
 
 describe('samplers', () => {
-  const t = useValidatedDevice();
+  const t = useValidatedDevice({ allowLeaks: true });
   const ramp = (more) =>
     t.gpu.createImage({ width: 2, height: 1, format: 'r16float', data: Float32Array.of(2, 4), ...more });
   const sampleAt = (options, places, image = ramp()) => {
@@ -85,7 +85,7 @@ describe('samplers', () => {
 });
 
 describe('bindings', () => {
-  const t = useValidatedDevice();
+  const t = useValidatedDevice({ allowLeaks: true });
   const texel = (value) => t.gpu.createImage({ width: 1, height: 1, format: 'r32float', data: Float32Array.of(value) });
   const word = (...values) => t.gpu.createBuffer({ data: Uint32Array.from(values) });
 
@@ -166,7 +166,7 @@ describe('bindings', () => {
 });
 
 describe('blocks filled from plain objects', () => {
-  const t = useValidatedDevice();
+  const t = useValidatedDevice({ allowLeaks: true });
   const STRUCTS = 'struct Spot { vec3 at; float reach; mat2 turn; }; struct Rig { bool on; Spot spots[2]; };';
   const MEMBERS = 'float a; vec3 b; int c; mat3 d; float e[2]; layout(row_major) mat2x3 f; uvec2 g[2][2]; Rig rig;';
   const spot = (first) => ({ at: range(3, first), reach: first + 3, turn: [range(2, first + 4), range(2, first + 6)] });

@@ -8,7 +8,7 @@ import { FULL_SCREEN } from '../support/shaders.js';
 import { createPipeline, drawInto, evaluate, fragmentOf, glsl, range, valuesOf, wordsOf } from './support.js';
 
 describe('a read into an array', () => {
-  const t = useValidatedDevice();
+  const t = useValidatedDevice({ allowLeaks: true });
 
   it('resolves to that array', async () => {
     const into = new Float32Array(1);
@@ -43,7 +43,7 @@ describe('a read into an array', () => {
 });
 
 describe('a recording', () => {
-  const t = useValidatedDevice();
+  const t = useValidatedDevice({ allowLeaks: true });
   const STORE = glsl(`layout(push_constant) uniform Push { uint value; };
     layout(binding = 0) buffer Out { uint result; };
     void main() { result = value; }`);
@@ -114,7 +114,7 @@ describe('a recording', () => {
 });
 
 describe("a device's objects", () => {
-  const t = useValidatedDevice();
+  const t = useValidatedDevice({ allowLeaks: true });
 
   it('show no internals, and print and serialize as their main properties', async () => {
     const image = t.gpu.createImage({ label: 'target', width: 2, height: 1, format: 'r8uint' });

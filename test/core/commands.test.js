@@ -9,7 +9,7 @@ const ADD = glsl(`
   void main() { atomicAdd(total, amount); }`);
 
 describe('commands', () => {
-  const t = useValidatedDevice();
+  const t = useValidatedDevice({ allowLeaks: true });
   let adder;
   before(async () => {
     adder = await t.gpu.createComputePipeline({ shader: ADD });

@@ -22,7 +22,7 @@ async function withDevice(options, use) {
 }
 
 describe('adapters', () => {
-  const t = useValidatedDevice();
+  const t = useValidatedDevice({ allowLeaks: true });
 
   it('list at least what Vulkan 1.3 guarantees', async () => {
     const { features, limits, properties, formats, vulkanVersion } = (await listAdapters()).find(
@@ -54,7 +54,7 @@ describe('adapters', () => {
 });
 
 describe('a device', () => {
-  const t = useValidatedDevice();
+  const t = useValidatedDevice({ allowLeaks: true });
 
   it('enables a further feature on request, and a shader that lacks it is told how', async function () {
     const feature = 'shaderBufferFloat32AtomicAdd';

@@ -5,7 +5,7 @@ import { expectPixel } from 'scoria/testing';
 import { useValidatedDevice } from '../support/device.js';
 
 describe('the examples of the core', () => {
-  const t = useValidatedDevice();
+  const t = useValidatedDevice({ allowLeaks: true });
 
   async function run(name) {
     const example = (await tsImport(`../../examples/${name}.ts`, import.meta.url)).default;

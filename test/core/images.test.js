@@ -5,7 +5,7 @@ import { skipUnless } from '../support/skip.js';
 import { evaluate, glsl, range, rowsOf, valuesOf, wordsOf } from './support.js';
 
 describe('images', () => {
-  const t = useValidatedDevice();
+  const t = useValidatedDevice({ allowLeaks: true });
   const counting = (shape, count) =>
     t.gpu.createImage({ format: 'r32float', ...shape, data: Float32Array.from(range(count, 1)) });
   const digits = (text, shape = {}) => {
@@ -203,7 +203,7 @@ describe('images', () => {
 });
 
 describe('buffers', () => {
-  const t = useValidatedDevice();
+  const t = useValidatedDevice({ allowLeaks: true });
 
   it('start as zeros, even in memory that another has just left', async () => {
     for (const size of [5, 1 << 20]) {

@@ -10,7 +10,7 @@ const ADD = glsl(`layout(binding = 0) readonly buffer In { uint addend; };
   void main() { sum += addend; }`);
 
 describe('descriptor sets that are kept', () => {
-  const t = useValidatedDevice();
+  const t = useValidatedDevice({ allowLeaks: true });
   const bufferOf = (word) => t.gpu.createBuffer({ data: Uint32Array.of(word) });
   const imageOf = (word = 0) =>
     t.gpu.createImage({ width: 1, height: 1, format: 'r32uint', data: Uint32Array.of(word) });

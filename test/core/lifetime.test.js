@@ -19,8 +19,8 @@ function paint(cmd, image, pipeline, tint = [1, 0, 0, 1]) {
 }
 
 describe('lifetime', () => {
-  const t = useValidatedDevice();
-  const other = useValidatedDevice();
+  const t = useValidatedDevice({ allowLeaks: true });
+  const other = useValidatedDevice({ allowLeaks: true });
   let pipeline;
   before(async () => {
     pipeline = await createPipeline(t.gpu);

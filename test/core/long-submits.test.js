@@ -17,7 +17,7 @@ const fragment = `#version 450
 const vertexBuffers = [{ arrayStride: 8, attributes: [{ shaderLocation: 0, offset: 0, format: 'float32x2' }] }];
 
 describe('a submit of many parts', () => {
-  const t = useValidatedDevice();
+  const t = useValidatedDevice({ allowLeaks: true });
 
   async function prepareScene(samples) {
     const { gpu } = t;

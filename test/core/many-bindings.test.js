@@ -7,7 +7,7 @@ for (const [count, validation] of [
   [70_000, false],
 ]) {
   describe(`${count} changes of bindings in one submit`, () => {
-    const t = useValidatedDevice({ validation });
+    const t = useValidatedDevice({ allowLeaks: true, validation });
 
     it('keep the state of their pass', async () => {
       const { gpu } = t;

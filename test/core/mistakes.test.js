@@ -20,7 +20,7 @@ function detached() {
 }
 
 describe('a mistake', () => {
-  const t = useValidatedDevice();
+  const t = useValidatedDevice({ allowLeaks: true });
   let gpu, tinted, textured, mesh, kernel, frame, sampler;
   before(async () => {
     ({ gpu } = t);

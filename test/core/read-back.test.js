@@ -7,7 +7,7 @@ const pattern = (length, seed = 0) =>
 const assertBytes = (actual, expected) => assert.ok(Buffer.compare(actual, expected) === 0, 'the bytes differ');
 
 describe('reading back', () => {
-  const t = useValidatedDevice();
+  const t = useValidatedDevice({ allowLeaks: true });
 
   for (const width of [1, 10, 63, 65]) {
     it(`gives tight rows at width ${width}`, async () => {

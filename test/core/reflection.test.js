@@ -16,7 +16,7 @@ const fragment = `${CAMERA}
   void main() { color = vec4(camera.fog * gain, depth); }`;
 
 describe('public reflection', () => {
-  const t = useValidatedDevice({ allowLeaks: false });
+  const t = useValidatedDevice();
 
   it("joins a pipeline's stages, as plain data, without what extensions add", async () => {
     const shadingRate = { palette: ['2x2'] };

@@ -9,7 +9,7 @@ import { useValidatedDevice } from '../support/device.js';
 const format = 'rgba8unorm';
 
 describe('a spare', () => {
-  const t = useValidatedDevice();
+  const t = useValidatedDevice({ allowLeaks: true });
   const spyOn = (name) => mock.method(addon().Vulkan.prototype, name).mock;
   afterEach(() => mock.restoreAll());
 

@@ -10,7 +10,7 @@ const TEXTURES = 'layout(binding = 2) uniform sampler2D textures[];';
 const SAMPLE = 'round(textureLod(textures[nonuniformEXT(i)], vec2(0.5), 0).r * 255)';
 
 describe('a table', () => {
-  const t = useValidatedDevice();
+  const t = useValidatedDevice({ allowLeaks: true });
   let sampler;
   before(function () {
     needFeature(this, t.gpu, 'nullDescriptor');

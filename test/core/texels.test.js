@@ -5,7 +5,7 @@ import { needFeature, skipUnless } from '../support/skip.js';
 import { draw, evaluate, fragmentOf, glsl, range, valuesOf, wordsOf } from './support.js';
 
 describe('texels', () => {
-  const t = useValidatedDevice();
+  const t = useValidatedDevice({ allowLeaks: true });
   const run = (method, ...args) => t.gpu.submit((cmd) => cmd[method](...args));
   const channelsOf = (fetch) => [...'rgba'].map((channel) => `${fetch}.${channel}`);
 

@@ -25,7 +25,7 @@ const POINTS = {
 };
 
 describe('vertices', () => {
-  const t = useValidatedDevice();
+  const t = useValidatedDevice({ allowLeaks: true });
   const buffer = (data) => t.gpu.createBuffer({ data });
 
   async function plot(record) {
@@ -115,7 +115,7 @@ describe('vertices', () => {
 });
 
 describe('primitives', () => {
-  const t = useValidatedDevice();
+  const t = useValidatedDevice({ allowLeaks: true });
   const [TOP_LEFT, TOP_RIGHT, LEFT, RIGHT] = [
     [-1, -1],
     [1, -1],

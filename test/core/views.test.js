@@ -21,7 +21,7 @@ const fragmentFor = (eye) =>
   );
 
 describe('a pass with views', () => {
-  const t = useValidatedDevice();
+  const t = useValidatedDevice({ allowLeaks: true });
   before(function () {
     needViews(this, t.gpu);
   });
@@ -89,7 +89,7 @@ describe('a pass with views', () => {
 });
 
 describe('a primitive', () => {
-  const t = useValidatedDevice();
+  const t = useValidatedDevice({ allowLeaks: true });
   const culled = glsl(`void main() {
     gl_Position = vec4((gl_VertexIndex & 1) * 4 - 1, (gl_VertexIndex & 2) * 2 - 1, 0, 1);
     gl_CullDistance[0] = 1.0;

@@ -7,7 +7,7 @@ import { fill, FILL, SPLITTING_DRAWS, STORING } from './support.js';
 const pick = (counts, name) => Object.fromEntries(Object.entries(counts).map(([label, count]) => [label, count[name]]));
 
 describe('counts', () => {
-  const t = useValidatedDevice({ allowLeaks: false });
+  const t = useValidatedDevice();
   const target = (more) => t.own(t.gpu.createImage({ width: 8, height: 4, format: 'r8uint', ...more }));
   before(function () {
     needFeature(this, t.gpu, 'pipelineStatisticsQuery');

@@ -21,7 +21,7 @@ function storesOf(list) {
 }
 
 describe('a discarded attachment', () => {
-  const t = useValidatedDevice({ allowLeaks: false });
+  const t = useValidatedDevice();
   const strip = (format = 'r8uint', more = {}) => t.own(t.gpu.createImage({ width: 4, height: 1, format, ...more }));
   let filling;
   before(async () => (filling = await createPipeline(t.gpu, FILL)));

@@ -11,7 +11,7 @@ const R8 = { format: 'r8uint' };
 
 describe('input attachments', () => {
   describe('that are bound by name', () => {
-    const t = useValidatedDevice({ allowLeaks: false });
+    const t = useValidatedDevice();
     const image = (more) => t.own(t.gpu.createImage({ width: 3, height: 2, ...R8, ...more }));
 
     it("are read at the fragment's pixel, beside a texture of the same type", async () => {

@@ -20,7 +20,7 @@ const CONSERVATIVE = 'VK_EXT_conservative_rasterization';
 
 describe('state for drawing', () => {
   const t = useDeviceWith('indexTypeUint8', CONSERVATIVE);
-  const plain = useValidatedDevice();
+  const plain = useValidatedDevice({ allowLeaks: true });
   const strip = (format, data) => t.own(t.gpu.createImage({ width: 4, height: 1, format, data }));
   const words = (...values) => t.own(t.gpu.createBuffer({ data: Uint32Array.from(values) }));
   const rows = async (options, record) => rowsOf(t.own(await draw(t.gpu, options, record)));

@@ -43,7 +43,7 @@ const check = (numRuns, ...rest) => fc.assert(fc.asyncProperty(...rest), { numRu
 
 describe('filters against a float64 reference', function () {
   this.timeout(30_000 + RUNS * 1000);
-  const t = useValidatedDevice();
+  const t = useValidatedDevice({ allowLeaks: true });
 
   for (const [name, arbitrary] of Object.entries(STEPS)) {
     it(`${name}, over random sizes and parameters`, () =>

@@ -8,7 +8,7 @@ import { assertClose, chainOf, noise, paint } from './support.js';
 const box = (side) => ['convolve', { width: side, height: side, weights: Array(side * side).fill(side ** -2) }];
 
 describe('what a filter costs', () => {
-  const t = useValidatedDevice();
+  const t = useValidatedDevice({ allowLeaks: true });
   afterEach(() => mock.restoreAll());
 
   it('sends a 255x255 convolution of 4K in jobs that no watchdog would reset', async () => {

@@ -55,7 +55,7 @@ function assertQuadrants(pixels, tolerance, scale = 1) {
 
 describe('filters and files', function () {
   this.timeout(30_000);
-  const t = useValidatedDevice();
+  const t = useValidatedDevice({ allowLeaks: true });
   const file = useFiles();
   const open = (input, options) => filter(t.gpu, input, options).toPixels();
 

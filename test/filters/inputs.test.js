@@ -11,7 +11,7 @@ const imageOf = (gpu, { width, height, data }, format, more) =>
 
 describe("filters' inputs and results", function () {
   this.timeout(30_000);
-  const t = useValidatedDevice();
+  const t = useValidatedDevice({ allowLeaks: true });
 
   const FORMATS = [
     ['rgba8unorm', {}, 0.6],

@@ -15,7 +15,7 @@ const assertFlat = (pixels, color) =>
 
 describe('what filters get right by default', function () {
   this.timeout(30_000);
-  const t = useValidatedDevice();
+  const t = useValidatedDevice({ allowLeaks: true });
 
   it('halves a black and white checker to 188, or to 128 in gamma space', async () => {
     const checker = paint(32, 32, (x, y) => ((x + y) % 2 ? [255, 255, 255, 255] : [0, 0, 0, 255]));

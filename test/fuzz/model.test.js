@@ -6,8 +6,8 @@ import { Dice, fuzz, stepsOf } from './support.js';
 import { Refusal, STEP_WEIGHTS, World } from './world.js';
 
 describe('random sequences of valid and invalid calls', () => {
-  const t = useValidatedDevice();
-  const other = useValidatedDevice();
+  const t = useValidatedDevice({ allowLeaks: true });
+  const other = useValidatedDevice({ allowLeaks: true });
 
   it('are refused exactly where a CPU model says, give its contents, and draw no message from the layer', async function () {
     needFeature(this, t.gpu, 'fragmentStoresAndAtomics');

@@ -4,7 +4,7 @@ import { tsImport } from 'tsx/esm/api';
 import { useValidatedDevice } from '../support/device.js';
 
 describe('the image-processing examples', () => {
-  const t = useValidatedDevice();
+  const t = useValidatedDevice({ allowLeaks: true });
 
   /** Runs one on a picture of `colourAt(x, y)`, and gives what it saved and what it printed. */
   async function run(name, width, height, colourAt) {

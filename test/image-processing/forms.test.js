@@ -5,7 +5,7 @@ import { createInputs, FORMS } from './forms.js';
 import { assertClose, CALLS, HEADER, SEPARATE } from './support.js';
 
 describe('image-processing shaders', () => {
-  const t = useValidatedDevice({ phaseRule: 'specification' });
+  const t = useValidatedDevice({ allowLeaks: true, phaseRule: 'specification' });
 
   for (const [name, form] of Object.entries(FORMS)) {
     it(`work with ${name}`, async function () {

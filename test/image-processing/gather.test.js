@@ -43,7 +43,7 @@ const FORMS = {
 };
 
 describe("version 3's gathers", () => {
-  const t = useValidatedDevice();
+  const t = useValidatedDevice({ allowLeaks: true });
   beforeEach(function () {
     return needGatherCompiler(this);
   });

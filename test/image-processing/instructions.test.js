@@ -92,7 +92,7 @@ async function checkFilter(gpu, { format, extent, sampler, points, seed }, call,
 
 for (const phaseRule of ['specification', 'specification-1.4.356', 'adreno-735']) {
   describe(`weighted sampling under the rule '${phaseRule}'`, () => {
-    const t = useValidatedDevice({ phaseRule });
+    const t = useValidatedDevice({ allowLeaks: true, phaseRule });
     const shapes = { size: pair(side), centre: pair(fc.nat()), phaseBits: integer(0, 5), bytes: fc.boolean() };
 
     for (const separable of [false, true]) {
@@ -135,7 +135,7 @@ for (const phaseRule of ['specification', 'specification-1.4.356', 'adreno-735']
 }
 
 describe('the emulated instructions', () => {
-  const t = useValidatedDevice({ imageProcessing: 'emulated' });
+  const t = useValidatedDevice({ allowLeaks: true, imageProcessing: 'emulated' });
 
   it('pass the shipped conformance checks, which leave nothing behind', async () => {
     const { passed, phaseRule, checks, skipped } = await checkImageProcessing(t.gpu);

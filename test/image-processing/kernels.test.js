@@ -29,7 +29,7 @@ function phasesOf({ filterSize: { width, height }, weights }) {
 
 for (const phaseRule of ['specification', 'specification-1.4.356', 'adreno-735']) {
   describe(`kernel builders under the rule '${phaseRule}'`, () => {
-    const t = useValidatedDevice({ phaseRule });
+    const t = useValidatedDevice({ allowLeaks: true, phaseRule });
 
     it('give halves that sum to exactly one in every phase', () => {
       const stretch = fc.integer({ min: 50, max: 700 }).map((percent) => percent / 100);
@@ -72,7 +72,7 @@ for (const phaseRule of ['specification', 'specification-1.4.356', 'adreno-735']
 }
 
 describe('kernel builders', () => {
-  const t = useValidatedDevice({ phaseRule: 'specification' });
+  const t = useValidatedDevice({ allowLeaks: true, phaseRule: 'specification' });
 
   it('follow the published curves', () => {
     const { kernels } = t.gpu.imageProcessing;

@@ -5,7 +5,7 @@ import { testRules } from './rules.js';
 import { ONE_TAP } from './support.js';
 
 describe('the rules of image processing', () => {
-  const t = useValidatedDevice({ phaseRule: 'specification' });
+  const t = useValidatedDevice({ allowLeaks: true, phaseRule: 'specification' });
   testRules(t);
 
   it('refuses phases that were laid out for another rule', async () => {

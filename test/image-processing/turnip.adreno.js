@@ -59,7 +59,7 @@ function intercept(method, replace) {
 }
 
 describe(`image processing on ${tier}`, () => {
-  const t = useValidatedDevice();
+  const t = useValidatedDevice({ allowLeaks: true });
 
   it(`takes the ${version1} path for version 1, and emulates the later versions`, () => {
     const { path, features, phaseRule } = t.gpu.imageProcessing;
@@ -141,7 +141,10 @@ describe(`image processing on ${tier}`, () => {
 
 if (native) {
   describe(`emulation on ${tier}`, () => {
-    const [own, emulated] = [useValidatedDevice(), useValidatedDevice({ imageProcessing: 'emulated' })];
+    const [own, emulated] = [
+      useValidatedDevice({ allowLeaks: true }),
+      useValidatedDevice({ imageProcessing: 'emulated' }),
+    ];
 
     it("takes exactly the driver's formats and limits", async () => {
       async function accepted({ gpu }) {

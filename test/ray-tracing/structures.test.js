@@ -199,7 +199,7 @@ for (const feature of ['rayTracingPipeline', 'rayQuery']) {
 }
 
 describe('ray tracing on a device that has not asked for it', () => {
-  const t = useValidatedDevice({ allowLeaks: false });
+  const t = useValidatedDevice();
 
   it('is refused, with the feature to ask for', async () => {
     const refusal = (feature) => ({

@@ -23,7 +23,7 @@ describe('arrayLengths', () => {
 });
 
 describe('an array index out of range', () => {
-  const t = useValidatedDevice();
+  const t = useValidatedDevice({ allowLeaks: true });
   const source = glsl(`
     layout(push_constant) uniform Push { int index; int pushed[3]; };
     layout(binding = 0) buffer Result { int results[7]; };

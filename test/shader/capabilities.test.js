@@ -94,7 +94,7 @@ function sourceOf({ stage, head, body }) {
 }
 
 describe('the capabilities of SPIR-V', () => {
-  const t = useValidatedDevice();
+  const t = useValidatedDevice({ allowLeaks: true });
 
   for (const [name, use] of Object.entries(USES)) {
     it(`run or are refused, with wild operands: ${name}`, async function () {

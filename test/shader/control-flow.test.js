@@ -21,7 +21,7 @@ async function evaluate(gpu, functions, inputs) {
 }
 
 describe('large control flow', () => {
-  const t = useValidatedDevice();
+  const t = useValidatedDevice({ allowLeaks: true });
 
   it('takes the first true branch of 1,000 else-ifs', async () => {
     const chain = repeat(1000, (at) => `if (x <= ${2 * at}u) y = ${7 * at}u;`, ' else ');
@@ -91,7 +91,7 @@ describe('large control flow', () => {
 });
 
 describe('long loops', () => {
-  const t = useValidatedDevice();
+  const t = useValidatedDevice({ allowLeaks: true });
   const SUM = 'uint f(uint x) { uint sum = 0; for (uint i = 0; i < x; i++) sum += i % 3u; return sum; }';
   const cutsLoops = () => /^llvmpipe Mesa 2[0-4]\./.test(t.gpu.adapter.driver);
   const CUT = { name: 'UnsupportedError', message: /65,535 turns/ };
@@ -132,7 +132,7 @@ describe('long loops', () => {
 });
 
 describe('SPIR-V 1.4 with a stride on a local array, as Slang emits', () => {
-  const t = useValidatedDevice();
+  const t = useValidatedDevice({ allowLeaks: true });
 
   it('stays valid when routines are linked into it', async () => {
     const source = glsl(`layout(location = 0) out vec4 colour;

@@ -6,7 +6,7 @@ const HEAD = '#version 450\n#extension GL_EXT_debug_printf : require\n';
 
 describe('debugPrintfEXT', () => {
   const lines = [];
-  const t = useValidatedDevice({ allowLeaks: false, onPrint: (text) => lines.push(text) });
+  const t = useValidatedDevice({ onPrint: (text) => lines.push(text) });
   async function printed(source, options) {
     const kernel = await t.gpu.createComputePipeline({ shader: HEAD + source });
     await t.gpu.submit((cmd) => cmd.dispatch(kernel, { groups: 1, ...options }));

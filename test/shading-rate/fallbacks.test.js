@@ -11,7 +11,7 @@ import { COMBINERS } from './support/scenes.js';
 const LACKING = { layeredShadingRateAttachments: false, fragmentShadingRateNonTrivialCombinerOps: false };
 
 describe("the 'khr' path with no layered attachments and no combiners", () => {
-  const t = useValidatedDevice({ allowLeaks: false });
+  const t = useValidatedDevice();
   let gpu;
   beforeEach(async function () {
     skipUnless(this, t.gpu.adapter.features.has('attachmentFragmentShadingRate'), "the adapter lacks the 'khr' path");

@@ -24,7 +24,7 @@ import { decodeRecording, SCENE_FOLDER } from './support/recording.js';
 import { COMBINERS } from './support/scenes.js';
 
 describe('shading rates on a driver with VK_KHR_fragment_shading_rate', () => {
-  const t = useValidatedDevice({ imageProcessing: 'emulated' });
+  const t = useValidatedDevice({ allowLeaks: true, imageProcessing: 'emulated' });
   const has2x4 = tier === 'adreno-830';
   const largest = tier === 'rdna2' ? '2x2' : '4x4';
 

@@ -37,7 +37,7 @@ describe('the helpers for sample orders', () => {
 });
 
 describe('rate maps', () => {
-  const t = useValidatedDevice();
+  const t = useValidatedDevice({ allowLeaks: true });
   const rowsOf = ({ width, data }) => data.join('').match(new RegExp(`.{${width}}`, 'g'));
 
   it('foveates around each gaze point, and covers a part tile', () => {

@@ -18,7 +18,7 @@ const vec4 CORNERS[3] = {{-9.1, -4.3, -0.2, 1.3}, {9.7, -3.9, 1.1, 1.7}, {0.3, 9
 void main() { gl_Position = CORNERS[gl_VertexIndex]; }`;
 
 describe('shading rates in passes', () => {
-  const t = useValidatedDevice();
+  const t = useValidatedDevice({ allowLeaks: true });
   const onEachPath = (title, body) => it(title, () => t.eachPath('shadingRate', body));
   const inTiles = (pass, steps) =>
     steps.forEach((step, tile) => {

@@ -18,7 +18,7 @@ layout(triangle_strip, max_vertices = 3) out;
 void main() { for (int i = 0; i < 3; i++) { gl_Position = gl_in[i].gl_Position; ${statement}; EmitVertex(); } }`;
 
 describe('a rate for each primitive', () => {
-  const t = useValidatedDevice({ allowLeaks: false });
+  const t = useValidatedDevice();
 
   /** The rates of a triangle whose own is `code`, over one tile for each index, or with no rate image. */
   async function ratesOf(gpu, shadingRate, code, indices, options) {
@@ -78,7 +78,7 @@ describe('a rate for each primitive', () => {
 });
 
 describe('KHR_PALETTE', () => {
-  const t = useValidatedDevice({ allowLeaks: false });
+  const t = useValidatedDevice();
 
   it("reads a rate image in the KHR extension's codes", () =>
     t.eachPath('shadingRate', async (gpu) => {

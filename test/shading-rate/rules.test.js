@@ -54,7 +54,7 @@ const BAD_PALETTES = [
 ];
 
 describe('the rules of shading rates', () => {
-  const t = useValidatedDevice();
+  const t = useValidatedDevice({ allowLeaks: true });
   const onEachPath = (title, body) => it(title, () => t.eachPath('shadingRate', body));
   const inPass = (gpu, record) => () => drawRates(gpu, undefined, record);
 

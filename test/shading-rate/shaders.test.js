@@ -220,7 +220,7 @@ async function expectAlike(gpu, entry, shaders) {
 }
 
 describe('unmodified shaders under a shading rate', () => {
-  const t = useValidatedDevice();
+  const t = useValidatedDevice({ allowLeaks: true });
 
   for (const [title, entry] of Object.entries(CASES)) {
     it(`works with ${title}`, async function () {
@@ -293,7 +293,7 @@ describe('unmodified shaders under a shading rate', () => {
   });
 
   describe('where it is emulated', () => {
-    const emulated = useValidatedDevice({ shadingRate: 'emulated' });
+    const emulated = useValidatedDevice({ allowLeaks: true, shadingRate: 'emulated' });
     for (const [cause, entry] of Object.entries(REFUSED)) {
       it(`names what it cannot do: ${cause}`, async () => {
         const pending = createPipeline(emulated.gpu, { palette: ['2x2'] }, { ...stages(entry), ...entry.options });

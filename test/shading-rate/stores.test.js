@@ -58,8 +58,8 @@ async function countFragments(gpu, fragment, options = {}, bindings = {}) {
 }
 
 describe('stores under a shading rate', () => {
-  const t = useValidatedDevice();
-  const emulated = useValidatedDevice({ shadingRate: 'emulated' });
+  const t = useValidatedDevice({ allowLeaks: true });
+  const emulated = useValidatedDevice({ allowLeaks: true, shadingRate: 'emulated' });
   // Tiles of 16x15 pixels, by palette entry. At four samples, nothing is coarser than 2x2.
   const FRAGMENTS = { 1: 240 + 120 + 128 + 64 + 32 + 32 + 16, 4: 240 + 120 + 128 + 4 * 64 };
   const COUNTER = fragmentWith(STATE, 'atomicAdd(count, 1u);');

@@ -32,7 +32,7 @@ void main() {
 }`;
 
 describe('shading rates with views', () => {
-  const t = useValidatedDevice({ allowLeaks: false });
+  const t = useValidatedDevice();
   beforeEach(function () {
     needViews(this, t.gpu);
   });

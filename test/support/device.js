@@ -8,9 +8,9 @@ export const tier = process.env.SCORIA_TEST_TIER;
 /** Wine offers programs no layers. Every other tier insists on Khronos' own. */
 export const hasLayer = tier !== 'windows';
 
-/** `useDevice`, with the layer. Tests may leave their resources to be disposed with the device. */
+/** `useDevice`, with the layer. */
 export function useValidatedDevice(options = {}) {
-  return useDevice({ validation: hasLayer, allowLeaks: true, ...options });
+  return useDevice({ validation: hasLayer, ...options });
 }
 
 /** Asserts that `action` throws or rejects with a ValidationError at `path`, with a matching message and VUID number. */
@@ -31,7 +31,7 @@ export async function assertInvalid(action, path, { message = /./, vuid } = {}) 
   );
 }
 
-/** `useValidatedDevice` with those of the features and extensions that the adapter has, and with the leak check. */
+/** `useValidatedDevice` with those of the features and extensions that the adapter has. */
 export function useDeviceWith(...wanted) {
   const [features, extensions] = [[], []];
   before(async () => {
@@ -40,7 +40,7 @@ export function useDeviceWith(...wanted) {
     extensions.push(...wanted.filter((name) => gpu.adapter.extensions.has(name)));
     await gpu.dispose();
   });
-  return useValidatedDevice({ features, extensions, allowLeaks: false });
+  return useValidatedDevice({ features, extensions });
 }
 
 export function needLayer(context) {

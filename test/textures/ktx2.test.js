@@ -24,7 +24,7 @@ const COLORS = Array.from({ length: 12 }, (_, i) => [20 * i, 240 - 20 * i, i % 2
 const FACES = COLORS.map((color) => Buffer.alloc(12 * 12 * 4, Buffer.from(color)));
 
 describe('loadTexture, of KTX2', () => {
-  const t = useValidatedDevice({ allowLeaks: false });
+  const t = useValidatedDevice();
   const folder = useFolder();
   const load = async (...args) => t.own(await loadTexture(t.gpu, ...args));
   const texels = async (image, mipLevel) => [...(await image.read({ mipLevel })).data];

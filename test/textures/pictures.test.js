@@ -17,7 +17,7 @@ const png = (...args) =>
 const flat = (side, color) => png(Buffer.alloc(side * side * 4, Buffer.from(color)), side, side);
 
 describe('loadTexture, of pictures', () => {
-  const t = useValidatedDevice({ allowLeaks: false });
+  const t = useValidatedDevice();
   const folder = useFolder();
   const load = async (...args) => t.own(await loadTexture(t.gpu, ...args));
   const texels = async (image, region) => [...(await image.read(region)).data];

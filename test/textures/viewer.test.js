@@ -12,7 +12,7 @@ import { needViews } from '../support/skip.js';
 const fromRoot = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
 
 describe('the model viewer', () => {
-  const t = useValidatedDevice({ allowLeaks: false });
+  const t = useValidatedDevice();
   const folder = useFolder();
 
   it('has typed modules that are up to date', async () => {
