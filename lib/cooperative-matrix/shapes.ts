@@ -31,9 +31,10 @@ const TYPE_NAMES: Partial<Record<number, string>> = {
   [vk.COMPONENT_TYPE_UINT16_KHR]: 'uint16',
   [vk.COMPONENT_TYPE_UINT32_KHR]: 'uint32',
   [vk.COMPONENT_TYPE_UINT64_KHR]: 'uint64',
-  [vk.COMPONENT_TYPE_BFLOAT16_KHR]: 'bfloat16',
-  [vk.COMPONENT_TYPE_FLOAT8_E4M3_EXT]: 'floate4m3',
-  [vk.COMPONENT_TYPE_FLOAT8_E5M2_EXT]: 'floate5m2',
+  // These are newer than Debian 13's headers.
+  1000141000: 'bfloat16',
+  1000491002: 'floate4m3',
+  1000491003: 'floate5m2',
 };
 
 type Types = Readonly<Record<'AType' | 'BType' | 'CType' | 'ResultType' | 'scope', number>> & {

@@ -13,6 +13,8 @@ export interface Holder {
 }
 
 const TYPE = vk.ACCELERATION_STRUCTURE_TYPE_BOTTOM_LEVEL_KHR;
+/** VK_BUILD_ACCELERATION_STRUCTURE_ALLOW_DATA_ACCESS_BIT_KHR, which Debian 13's headers name otherwise. */
+const ALLOW_DATA_ACCESS = 0x800;
 
 export class BottomLevel {
   storage: Storage;
@@ -35,7 +37,7 @@ export class BottomLevel {
       vk.BUILD_ACCELERATION_STRUCTURE_PREFER_FAST_TRACE_BIT_KHR |
       vk.BUILD_ACCELERATION_STRUCTURE_ALLOW_COMPACTION_BIT_KHR |
       (updatable ? vk.BUILD_ACCELERATION_STRUCTURE_ALLOW_UPDATE_BIT_KHR : 0) |
-      (fetchesPositions ? vk.BUILD_ACCELERATION_STRUCTURE_ALLOW_DATA_ACCESS_BIT_KHR : 0);
+      (fetchesPositions ? ALLOW_DATA_ACCESS : 0);
     const [geometries, indices] = builder.withCheckedIndices(given);
     const build = { type: TYPE, flags, geometries };
     let storage: Storage | undefined;

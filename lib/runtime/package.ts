@@ -17,9 +17,7 @@ export function packageRoot(): string {
   }
 }
 
-function requireFromPackage(name: string): unknown {
-  return createRequire(join(packageRoot(), 'package.json'))(name);
-}
+const requireFromPackage = (name: string): unknown => createRequire(join(packageRoot(), 'package.json'))(name);
 
 export function packageVersion(): string {
   return (requireFromPackage('./package.json') as { version: string }).version;

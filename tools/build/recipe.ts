@@ -17,12 +17,10 @@ const DEFINES = [
 ];
 const LIBRARIES = ['glslang', 'SPIRV', 'glslang-default-resource-limits', 'SPIRV-Tools-opt', 'SPIRV-Tools'];
 
-const GNU = '-std=c++20 -O2 -fexceptions -frtti -fvisibility=hidden -fvisibility-inlines-hidden -Wall -Wextra';
-const COMPILE = {
-  gnu: `${GNU} -Wno-missing-field-initializers`.split(' '),
-  // The Vulkan SDK's libraries were built for the shared C runtime.
-  msvc: '/std:c++20 /O2 /EHsc /GR /MD /utf-8 /bigobj /Zc:preprocessor'.split(' '),
-};
+const GNU = '-std=c++20 -O2 -fexceptions -frtti -fvisibility=hidden -fvisibility-inlines-hidden';
+const WARNINGS = '-Wall -Wextra -Wno-missing-field-initializers';
+/** The Vulkan SDK's libraries were built for the shared C runtime. */
+const MSVC = '/std:c++20 /O2 /EHsc /GR /MD /utf-8 /bigobj /Zc:preprocessor';
 
 /** Writes lib/binding/generated/ and native/generated/ from this machine's toolchain, which it returns. */
 export async function generateBindings(): Promise<Toolchain> {
@@ -52,7 +50,7 @@ export function describeAddon({ vulkan, compiler, libraries, kind }: Toolchain):
     sources: listFiles('native', /^native\/(generated\/)?[^/]+\.cpp$/).concat(listFiles(`native/${kind}`, /\.cpp$/)),
     // Naming the compiler's own folder would change its search order.
     includes: [...new Set(includes)].filter((folder) => folder !== '/usr/include' && existsSync(folder)),
-    compile: [...COMPILE[kind === 'msvc' ? kind : 'gnu'], ...DEFINES.map((name) => `-D${name}`)],
+    compile: [...(kind === 'msvc' ? MSVC : `${GNU} ${WARNINGS}`).split(' '), ...DEFINES.map((name) => `-D${name}`)],
     link: link[kind],
   };
 }

@@ -3,9 +3,10 @@ import { cp, rm } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import { debianEntry } from '../../lib/runtime/fetch/debian.js';
 import { buildBundle } from '../build/bundle.js';
+import { buildDeclarations } from '../build/declarations.js';
 import { generateBindings } from '../build/recipe.js';
 import { TOOLCHAIN } from '../build/toolchain.js';
-import { listFiles, mustRun, npmProgram, ROOT, run, USER_DIRECTORY } from '../project.js';
+import { listFiles, ROOT, run, USER_DIRECTORY } from '../project.js';
 import { prebuildForLinux, prebuildForThisMachine } from './prebuild.js';
 import { fetchZig, prebuildForWindows } from './windows.js';
 
@@ -38,10 +39,10 @@ export async function prepare(): Promise<void> {
   const packing = ['pack', 'publish'].includes(process.env.npm_command ?? '');
   // After `npm install` in a clone, `npm start` and `npm test` build what they need.
   if (!packing && !relative(ROOT, USER_DIRECTORY).startsWith('..')) return;
-  for (const path of ['prebuilds', ...listFiles('dist', /\.d\.ts$/)]) await rm(path, { recursive: true, force: true });
+  const stale = ['prebuilds', ...listFiles('dist', /\.(d\.ts|tsbuildinfo)$/)];
+  for (const path of stale) await rm(path, { recursive: true, force: true });
   const toolchain = await generateBindings();
-  await buildBundle();
-  await mustRun([npmProgram('tsc'), '--project', 'tsconfig.types.json']);
+  await Promise.all([buildBundle(), buildDeclarations()]);
   if (!packing || process.platform !== 'linux') return prebuildForThisMachine(toolchain);
   const targets = process.env.SCORIA_TARGETS ?? 'linux-x64,linux-arm64';
   await prebuild(targets.split(','));

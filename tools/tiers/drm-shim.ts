@@ -3,11 +3,8 @@
 import { join } from 'node:path';
 import { debianEntry, LIBRARIES } from '../../lib/runtime/fetch/debian.js';
 
-export interface Launch {
-  /** Stands for `node`. */
-  node: string[];
-  env: NodeJS.ProcessEnv;
-}
+/** `node` is the command that stands for Node. */
+export type Launch = { node: string[]; env: NodeJS.ProcessEnv };
 
 const DYNAMIC_LINKERS: Record<string, string> = { x64: 'ld-linux-x86-64.so.2', arm64: 'ld-linux-aarch64.so.1' };
 
@@ -21,10 +18,8 @@ async function onShim(driver: string, shim: string, env: NodeJS.ProcessEnv, arch
   const node = foreign ? join(root, 'usr/bin/node') : process.execPath;
   // Debian's manifests name their libraries with no folder, so the linker's path finds them.
   const manifest = join(root, `usr/share/vulkan/icd.d/${driver}_icd.json`);
-  return {
-    node: [...linker, '--preload', `lib${shim}_noop_drm_shim.so`, node],
-    env: { ...env, VK_DRIVER_FILES: manifest, SCORIA_ADAPTER: undefined },
-  };
+  const command = [...linker, '--preload', `lib${shim}_noop_drm_shim.so`, node];
+  return { node: command, env: { ...env, VK_DRIVER_FILES: manifest, SCORIA_ADAPTER: undefined } };
 }
 
 export function onTurnip(model: number, arch: string = process.arch): Promise<Launch> {

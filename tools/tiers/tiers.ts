@@ -49,14 +49,11 @@ async function windows(): Promise<Partial<Launch> | string> {
   return { ...((await software()) as Partial<Launch>), node };
 }
 
-function withoutPixels(driver: string, files: RegExp, prepare: Tier['prepare']): Tier {
-  return { title: `${driver}, which checks and compiles but gives no pixels`, files, needsApt: true, prepare };
+function withoutPixels(gpu: string, files: RegExp, prepare: Tier['prepare']): Tier {
+  return { title: `Mesa's driver for the ${gpu}, which compiles but gives no pixels`, files, needsApt: true, prepare };
 }
 
-function adreno(model: number): Tier {
-  return withoutPixels(`Turnip as an Adreno ${model}`, /\.(adreno|shim)\.js$/, () => onTurnip(model));
-}
-
+const adreno = (model: number): Tier => withoutPixels(`Adreno ${model}`, /\.(adreno|shim)\.js$/, () => onTurnip(model));
 const oldest = async (): Promise<Partial<Launch>> => onDriver(join(await fetchOldestDriver(), DRIVER_MANIFEST));
 
 export const TIERS: Record<string, Tier> = {
@@ -66,7 +63,7 @@ export const TIERS: Record<string, Tier> = {
   'adreno-740': adreno(740),
   'adreno-830': adreno(830),
   'adreno-730': adreno(730),
-  rdna2: withoutPixels('RADV as a Radeon RX 6800', /\.shim\.js$/, () => onRadv('navi21')),
+  rdna2: withoutPixels('Radeon RX 6800', /\.shim\.js$/, () => onRadv('navi21')),
   package: { title: 'the tarball and a git URL', files: /\.package\.js$/, needsApt: true, prepare: async () => ({}) },
   windows: { title: 'the tarball under Wine', files: ON_WINE, needsApt: true, prepare: windows },
 };

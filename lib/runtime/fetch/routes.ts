@@ -26,8 +26,6 @@ export async function fetchByAnyRoute(thing: Fetchable): Promise<string> {
     }
   }
   const reason = failures.join('\n') || "There is neither a conda client (micromamba, mamba, conda) nor Debian's apt.";
-  throw new Error(
-    `Could not fetch ${thing.entries.conda}.\n${reason}\n` +
-      `Put micromamba on PATH and try again, or run \`sudo apt install ${thing.installed}\` or your system's equivalent.`,
-  );
+  const remedy = `Put micromamba on PATH and try again, or run \`sudo apt install ${thing.installed}\` or the like.`;
+  throw new Error(`Could not fetch ${thing.entries.conda}.\n${reason}\n${remedy}`);
 }
