@@ -71,8 +71,9 @@ describe('on Windows', () => {
       layout(binding = 0) buffer Out { uint result; };
       void main() { result = value; }`;
     writeFileSync(join(folder.path, 'main.comp'), source);
-    const kernel = await t.gpu.createComputePipeline({ shader: pathToFileURL(join(folder.path, 'main.comp')) });
-    const Out = t.gpu.createBuffer({ size: 4 });
+    const shader = pathToFileURL(join(folder.path, 'main.comp'));
+    const kernel = t.own(await t.gpu.createComputePipeline({ shader }));
+    const Out = t.own(t.gpu.createBuffer({ size: 4 }));
     await t.gpu.submit((cmd) => cmd.dispatch(kernel, { groups: 1, bind: { Out } }));
     assert.equal(Buffer.from(await Out.read()).readUInt32LE(0), 7);
   });
