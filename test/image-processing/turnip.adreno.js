@@ -143,7 +143,7 @@ if (native) {
   describe(`emulation on ${tier}`, () => {
     const [own, emulated] = [
       useValidatedDevice({ allowLeaks: true }),
-      useValidatedDevice({ imageProcessing: 'emulated' }),
+      useValidatedDevice({ allowLeaks: true, imageProcessing: 'emulated' }),
     ];
 
     it("takes exactly the driver's formats and limits", async () => {
