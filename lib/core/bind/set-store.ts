@@ -44,7 +44,6 @@ const POOL_DESCRIPTORS = 1024;
 // For a driver with the quirk `mapsEachSet`.
 /** A recording starts another batch after so many sets and binds with dynamic offsets. */
 export const MAPPED_SETS_PER_BATCH = 512;
-const MAPPED_SETS_PER_DEVICE = 4096;
 /** Past this many in the process, a device frees all its own sets before it takes more. */
 const MAPPED_SETS_SHARED = 20_000;
 /** Past this many even so, a submit is refused. The rest is for the batches that are running, and for Node itself. */
@@ -117,8 +116,7 @@ export class SetStore {
   #makeRoom(sources: readonly SetSource[]): void {
     const lacksAny = sources.some((source) => source instanceof KeptSet && source.generation !== this.generation);
     if (!lacksAny) return;
-    const holdsTooMany = this.device.quirks.mapsEachSet && this.#handles.length > MAPPED_SETS_PER_DEVICE;
-    if (holdsTooMany || this.#isCrowded(MAPPED_SETS_SHARED)) this.#freeAll();
+    if (this.#isCrowded(MAPPED_SETS_SHARED)) this.#freeAll();
     else if (this.#weight > SPARE_WEIGHT + 2 * this.cache.weight) this.#endGeneration();
   }
 
