@@ -59,7 +59,7 @@ describe('the code samples of the docs', () => {
       const isSuite = /^describe\(/m.test(code) && !code.includes('node:test');
       const env = { SCORIA_UPDATE_GOLDENS: '1', CI: undefined };
       const child = await runNode(isSuite ? [MOCHA, '--no-config', file] : [file], { cwd: workingFolder.path, env });
-      const lacking = /does not have the feature (\w+)/.exec(child.stderr)?.[1];
+      const lacking = /(?<=does not have the feature )\w+|several `views`/.exec(child.stderr + child.stdout)?.[0];
       skipUnless(this, !lacking, `the adapter lacks ${lacking}`);
       assertExit(child);
     });

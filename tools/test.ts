@@ -55,13 +55,13 @@ export async function test(given: string[]): Promise<number> {
   const { tiers, sanitize, rest } = await setUp(given, ['software', 'hardware']);
   const results: Counts[] = [];
   const summary: string[] = [];
-  for (const [name, { title, files }] of Object.entries(TIERS)) {
+  for (const [name, { title, files, jobs }] of Object.entries(TIERS)) {
     const args = argumentsFor(rest, files);
     const unchosen = args.length === 0 ? 'none of the files is for it' : `run it with --tier=${name}`;
     const launch = args.length > 0 && tiers.includes(name) ? await prepareTier(name, sanitize) : unchosen;
     if (typeof launch !== 'string') {
       console.log(`\nTier ${name}: ${title}`);
-      results.unshift(await runMocha(launch, args));
+      results.unshift(await runMocha(launch, [...(jobs ? ['--parallel', `--jobs=${jobs}`] : []), ...args]));
     }
     summary.push(
       name.padEnd(12) + (typeof launch === 'string' ? `skipped: ${launch}` : `(${describeCounts(results[0])})`),

@@ -13,7 +13,8 @@ describe('a table', () => {
   const t = useValidatedDevice({ allowLeaks: true });
   let sampler;
   before(function () {
-    needFeature(this, t.gpu, 'nullDescriptor');
+    for (const feature of ['nullDescriptor', 'descriptorBindingVariableDescriptorCount'])
+      needFeature(this, t.gpu, feature);
     sampler = t.gpu.createSampler({ filter: 'linear' });
   });
   afterEach(() => mock.restoreAll());

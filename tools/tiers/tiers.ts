@@ -14,6 +14,8 @@ interface Tier {
   title: string;
   files: RegExp;
   needsApt?: true;
+  /** How many files run at once, if several. */
+  jobs?: number;
   /** Fetches what the tier needs. A string says why this machine cannot run it. */
   prepare(): Promise<Partial<Launch> | string>;
 }
@@ -57,9 +59,9 @@ const adreno = (model: number): Tier => withoutPixels(`Adreno ${model}`, /\.(adr
 const oldest = async (): Promise<Partial<Launch>> => onDriver(join(await fetchOldestDriver(), DRIVER_MANIFEST));
 
 export const TIERS: Record<string, Tier> = {
-  software: { title: 'lavapipe', files: SUITE, prepare: software },
+  software: { title: 'lavapipe', files: SUITE, jobs: 2, prepare: software },
   hardware: { title: "this machine's GPU", files: SUITE, prepare: hardware },
-  oldest: { title: "Debian 12's lavapipe 22.3", files: SUITE, needsApt: true, prepare: oldest },
+  oldest: { title: "Debian 12's lavapipe 22.3", files: SUITE, jobs: 2, needsApt: true, prepare: oldest },
   'adreno-740': adreno(740),
   'adreno-830': adreno(830),
   'adreno-730': adreno(730),
