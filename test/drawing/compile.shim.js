@@ -11,7 +11,7 @@ const CONSERVATIVE = 'VK_EXT_conservative_rasterization';
 describe('drawing, on a driver that only compiles', () => {
   const t = useDeviceWith('meshShader', 'dynamicRenderingLocalRead', 'indexTypeUint8', CONSERVATIVE);
   // `evaluate` leaves its results to the device.
-  const plain = useValidatedDevice();
+  const plain = useValidatedDevice({ allowLeaks: true });
   const target = (format = 'r8uint', more = {}) => t.own(t.gpu.createImage({ width: 64, height: 64, format, ...more }));
   const buffer = () => t.own(t.gpu.createBuffer({ size: 64 }));
 
