@@ -1,7 +1,11 @@
 /** Skips a mocha test, saying why, unless `condition` holds. */
 export function skipUnless(context, condition, reason) {
   if (condition) return;
-  (context.test ?? context.currentTest).title += ` (skipped: ${reason})`;
+  const { test: running, currentTest } = context;
+  const note = (test) => (test.title += ` (skipped: ${reason})`);
+  if (running.type !== 'hook') note(running);
+  else if (running.title.startsWith('"before all"')) running.parent.eachTest(note);
+  else note(currentTest);
   context.skip();
 }
 
