@@ -32,6 +32,8 @@ const LAYERS = [
 /** lib/core's folders, lowest first. The files at its top come last. */
 const CORE_LAYERS = ['format', 'adapter', 'queue', 'memory', 'resource', 'pipeline', 'bind', 'command', 'pass'];
 
+const CORE_DOORS = ['index.ts', 'image-checks.ts'];
+
 /** These are built on the public API, so they may not reach beneath it, except for the argument checks. */
 const PUBLIC_ONLY = {
   filters: ['base', 'image-files', 'index.ts'],
@@ -51,7 +53,12 @@ function layerProblem([layer, folder], [target, targetFolder]) {
   const allowed = PUBLIC_ONLY[layer] ?? LAYERS.slice(0, rowOf(layer) + (layer.endsWith('.ts') ? 1 : 0)).flat();
   if (!allowed.includes(target)) return `lib/${layer} may import only ${allowed.join(', ') || 'itself'}.`;
   const isExtension = rowOf(layer) === rowOf('core') + 1;
-  return isExtension && target === 'core' && targetFolder !== 'index.ts' && 'An extension imports only core/index.ts.';
+  return (
+    isExtension &&
+    target === 'core' &&
+    !CORE_DOORS.includes(targetFolder) &&
+    `An extension imports only ${CORE_DOORS.join(' and ')} of the core.`
+  );
 }
 
 /** A file's imports of any kind, types and `import()` too, that lead into this project. */

@@ -7,6 +7,7 @@ export { bindArguments, readArguments, type ShaderArguments } from './command/di
 export type { Recording } from './command/recording.js';
 export type { CommandEncoder } from './encoder.js';
 export type { Extension, ExtensionHost } from './extension.js';
+export * from './image-checks.js';
 export { BlockMemory, BlockPlan, type BlockValues, snapshot } from './format/block-plan.js';
 export { type Format, FORMATS } from './format/formats.js';
 export type { RenderOptions } from './pass/attachments.js';
@@ -31,12 +32,9 @@ export { Work } from './queue/barriers.js';
 export { Claim } from './queue/lifetimes.js';
 export { addressOf, Buffer, type BufferOptions, checkAligned } from './resource/buffer.js';
 export type { ImageOptions, ImageShape, ImageUsage, ImageUsages } from './resource/image-shape.js';
-export { checkImageOrViewBeside as checkImageOrView, Image, ImageView, type ViewDraft } from './resource/image.js';
 export { OpaqueResource } from './resource/opaque-resource.js';
 /** @internal */
 export { CLAIM } from './resource/resource.js';
-export { checkResource, type Labelled, labelOf, type Resource } from './resource/resource.js';
 export type { Sampler, SamplerDraft, SamplerOptions } from './resource/sampler.js';
 export { checkNotRecorded } from './resource/storage.js';
-export { checkNoSwizzle, checkViewRange, type ViewDimension, type ViewOptions } from './resource/view-range.js';
 export type { Recorder } from './submitter.js';

@@ -10,14 +10,8 @@ import {
   show,
 } from '../base/check.js';
 import { ValidationError } from '../base/errors.js';
-import {
-  checkNoSwizzle,
-  checkViewRange,
-  type ExtensionHost,
-  type ImageShape,
-  ImageView,
-  type Image,
-} from '../core/index.js';
+import { checkNoSwizzle, checkViewRange, ImageView } from '../core/image-checks.js';
+import type { ExtensionHost, ImageShape, Image } from '../core/index.js';
 import { COMBINERS, type PrimitiveCombiner } from './combiners.js';
 import type { CustomSampleOrder, Palette, SampleLocation, SampleOrder, ShadingRateState } from './options.js';
 import type { RateSettings } from './path.js';

@@ -1,14 +1,7 @@
 import { checkInteger, checkNumber, checkOptions, expected } from '../../base/check.js';
 import { ValidationError } from '../../base/errors.js';
-import {
-  checkImageOrView,
-  checkViewRange,
-  type CommandEncoder,
-  type Image,
-  ImageView,
-  type Labelled,
-  labelOf,
-} from '../../core/index.js';
+import { checkImageOrView, checkViewRange, ImageView, labelOf } from '../../core/image-checks.js';
+import type { CommandEncoder, Image, Labelled } from '../../core/index.js';
 import type { Palette } from '../options.js';
 import shader from './adaptive.glsl';
 import { type FrameSize, isLinearLight, MAX_LAYERS, type RateMapDevice, texelsFor } from './rate-map.js';

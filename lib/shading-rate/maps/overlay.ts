@@ -1,13 +1,6 @@
 import { checkNumber, checkOptions } from '../../base/check.js';
-import {
-  checkImageOrView,
-  type CommandEncoder,
-  type Format,
-  type Image,
-  ImageView,
-  type Labelled,
-  labelOf,
-} from '../../core/index.js';
+import { checkImageOrView, ImageView, labelOf } from '../../core/image-checks.js';
+import type { CommandEncoder, Format, Image, Labelled } from '../../core/index.js';
 import type { Palette } from '../options.js';
 import type { ShadingRate } from '../rates.js';
 import { checkPalette, checkRateImage } from '../rules.js';
