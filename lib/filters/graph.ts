@@ -34,8 +34,6 @@ export interface Pass {
   /** The kernel's own push constants, four of each. */
   readonly integers?: readonly number[];
   readonly reals?: readonly number[];
-  /** Whether it reads each pixel only a few times and close together, so that it may do so across the bus. */
-  readonly streams?: boolean;
   /** Roughly how many source pixels it reads for each pixel that it makes. Default: 1. */
   readonly taps?: number;
   /** Whether its input must be an image of half floats, which holds just what it needs. */

@@ -1,5 +1,4 @@
 // Carries out a schedule on the device.
-import { types } from 'node:util';
 import { alignUp } from '../base/bytes.js';
 import type { Buffer, BindingValue, CommandEncoder, ComputePipeline, Device, Image, ImageView } from '../index.js';
 import { DeviceCache } from './device-cache.js';
@@ -77,7 +76,7 @@ class Run {
         // Asking when the device is idle sends what has been recorded, without waiting.
         if (operation.kind === 'flush') this.#pending.push(this.gpu.idle());
         else if (operation.kind === 'read') this.#read(operation.surface, operation.into);
-        else this.#upload(operation.surface, operation.source);
+        else this.#bufferOf(operation.surface).write(bytesUnder(operation.surface, operation.source));
       }
       this.#submit(dispatches);
       if (this.image?.after) this.#pending.push(this.image.after());
@@ -101,10 +100,6 @@ class Run {
     if (dispatch.isLastReader) for (const surface of inputs) this.#release(surface);
   }
 
-  #upload(surface: Surface, source: Source): void {
-    if (!surface.source) this.#bufferOf(surface).write(bytesUnder(surface, source));
-  }
-
   #read(surface: Surface, into: Uint8Array): void {
     const buffer = this.#buffers.get(surface);
     if (buffer) this.#pending.push(buffer.read({ into }));
@@ -113,10 +108,7 @@ class Run {
 
   #binding(surface: Surface): BindingValue {
     const { source, result } = surface;
-    if (source)
-      return types.isUint8Array(source.data)
-        ? bytesUnder(surface, source)
-        : (readableAs(source.data) as Image | ImageView);
+    if (source) return readableAs(source.data as Image) as Image | ImageView;
     if (surface.temporary) return this.#imageOf(surface);
     if (surface.isImage) return (this.image as ImageTarget).view;
     if (result && this.gpu.isDirect(result)) return result;

@@ -13,7 +13,7 @@ import { type Access, type Variant, variantKey } from './shaders.js';
 
 /** Memory that holds a rectangle of a node's pixels, in tight rows unless it is an image. */
 export interface Surface extends Access, Rect {
-  /** Set if the kernel reads this source where it lies, or a copy on the host, and not a copy on the device. */
+  /** Set for a source that is an image, which kernels read in place. */
   readonly source?: Source;
   /** Set for an image that is neither a source nor the result. */
   readonly temporary?: boolean;
@@ -53,7 +53,7 @@ export interface Budget {
 // the repeated work multiplies.
 const MAX_OVERLAP = 1.25;
 // The caller's pixels go over in strips of about this size, so that the GPU works on one while the next is copied.
-const STREAM_BYTES = 6 * MIB;
+const STRIP_BYTES = 6 * MIB;
 // Whole workgroups of every kernel, and an offset that any device can bind.
 const STRIP_ROWS = 64;
 // A step that reads its input twice doubles the work before it, so a long chain of those would never end.
@@ -79,7 +79,6 @@ function tilesOf(region: Rect, pixels: number): Rect[] {
 export class Schedule {
   readonly operations: Operation[] = [];
   readonly #between: Layout;
-  #streaming = false;
   #tapsSinceFlush = 0;
 
   constructor(
@@ -98,13 +97,12 @@ export class Schedule {
   toMemory(picture: Picture, layout: Layout, bytes: Uint8Array): void {
     const { node, ...rect } = computed(picture);
     const rowBytes = rect.width * pixelBytes(layout);
-    // Stores of less than a pixel would each cross the bus alone.
-    const wholeStores = isWords(layout);
-    // Copies on one queue run one at a time, while a kernel uses the bus in both directions at once.
+    // A kernel that stored a pixel channel by channel would cross the bus for each.
+    const wholeStores = layout.order.length === 4 && layout.bits !== 16;
+    // Strips let the result come back during the upload. One that is much smaller than its source would gain little.
     const sent = uploadBytes(node as Pass, rect);
-    this.#streaming = wholeStores && sent <= 2 * bytes.length;
-    const streamRows = this.#streaming ? rowsToStream(node as Pass, rect, sent) : rect.height;
-    const rows = Math.min(streamRows, Math.max(1, Math.floor(this.budget.wanted / rowBytes)));
+    const overlapRows = sent <= 2 * bytes.length ? rowsPerStrip(node as Pass, rect, sent) : rect.height;
+    const rows = Math.min(overlapRows, Math.max(1, Math.floor(this.budget.wanted / rowBytes)));
     for (const strip of stripsOf(rect, rows)) {
       const start = (strip.y - rect.y) * rowBytes;
       const into = bytes.subarray(start, start + strip.height * rowBytes);
@@ -165,8 +163,7 @@ export class Schedule {
     if (!types.isUint8Array(data)) return { layout, isImage: true, x: 0, y: 0, width, height, source: node };
     // Whole rows are one copy, which is worth some pixels that nothing reads.
     const rows = { layout, isImage: false, ...rect, x: 0, width };
-    const part = width <= 2 * rect.width && surfaceBytes(rows) <= this.budget.most ? rows : { ...rows, ...rect };
-    const surface = this.#streaming && reader.streams && isWords(layout) ? { ...part, source: node } : part;
+    const surface = width <= 2 * rect.width && surfaceBytes(rows) <= this.budget.most ? rows : { ...rows, ...rect };
     this.operations.push({ kind: 'upload', source: node, surface });
     return surface;
   }
@@ -212,11 +209,6 @@ function needsOf(pass: Pass, region: Rect): Rect[] {
   return pass.inputs.map((input, i) => clampRect(pass.needs(region, i), input));
 }
 
-/** Whether a kernel loads or stores each pixel at once. */
-function isWords({ order, bits }: Layout): boolean {
-  return order.length === 4 && bits !== 16;
-}
-
 function stripsOf(rect: Rect, rows: number): Rect[] {
   const strips: Rect[] = [];
   for (let top = 0; top < rect.height; top += rows) {
@@ -243,8 +235,8 @@ function uploadBytes(pass: Pass, region: Rect): number {
 }
 
 /** Strips are made taller until little is sent twice. */
-function rowsToStream(pass: Pass, rect: Rect, bytes: number): number {
-  for (let strips = Math.round(bytes / STREAM_BYTES); strips > 1; strips >>= 1) {
+function rowsPerStrip(pass: Pass, rect: Rect, bytes: number): number {
+  for (let strips = Math.round(bytes / STRIP_BYTES); strips > 1; strips >>= 1) {
     const height = Math.min(alignUp(rect.height / strips, STRIP_ROWS), rect.height);
     const strip = { ...rect, y: rect.y + ((rect.height - height) >> 1), height };
     if (uploadBytes(pass, strip) / height <= (bytes / rect.height) * MAX_OVERLAP) return height;

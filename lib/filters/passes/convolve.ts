@@ -48,7 +48,6 @@ export function convolve(input: Picture, filter: Convolution, context: Context):
     // Without a tile, a source's pixels would be decoded again for every tap.
     inputs: [tiled || !isSource(input.node) ? input : copy(input)],
     kernel: { name: 'convolve', code: CODE, defines },
-    streams: true,
     taps: width * height,
     integers: [width, runs, width >> 1, height >> 1],
     reals: blendFactors(blend),

@@ -24,7 +24,6 @@ export function place(input: Picture, { x, y, ...size }: Rect, background: reado
   return perPixel(size, {
     inputs: [input],
     kernel: PLACE,
-    streams: true,
     integers: [x, y, input.width, input.height],
     reals: background,
     needs: (region) => ({ ...region, x: region.x - x, y: region.y - y }),
@@ -37,7 +36,7 @@ export function copy(input: Picture): Picture {
 
 /** Lays `input` over an opaque colour, which has the working meaning. */
 export function over(input: Picture, color: readonly number[]): Picture {
-  return perPixel(input, { inputs: [input], kernel: FLATTEN, streams: true, reals: color, needs: (region) => region });
+  return perPixel(input, { inputs: [input], kernel: FLATTEN, reals: color, needs: (region) => region });
 }
 
 export function nearest(input: Picture, size: Size): Picture {
@@ -45,7 +44,6 @@ export function nearest(input: Picture, size: Size): Picture {
   return perPixel(size, {
     inputs: [input],
     kernel: NEAREST,
-    streams: true,
     needs({ x, y, width, height }): Rect {
       const [left, right] = [pick('width', x), pick('width', x + width - 1)];
       const [top, bottom] = [pick('height', y), pick('height', y + height - 1)];

@@ -83,7 +83,6 @@ function fused(inputs: Picture[], filter: SeparableFilter, context: Context): Pi
     {
       inputs,
       kernel: { ...kernel, defines },
-      streams: true,
       taps: down.taps * across.step + across.taps,
       integers: [blocksPerGroup, 0, 0, 0],
       reals: blendFactors(blend),
