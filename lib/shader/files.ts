@@ -24,6 +24,11 @@ export function withoutComments(text: string): string {
   return text.replace(COMMENTS, (comment) => comment.replace(/[^\n]/g, ''));
 }
 
+/** Whether any of the files, comments and all, matches `pattern`. */
+export function mentions({ files }: SourceTree, pattern: RegExp): boolean {
+  return Object.values(files).some(({ text }) => pattern.test(text));
+}
+
 /** Throws an `Error` whose message can follow the file's name. */
 export async function readShaderFile(file: string, maxBytes: number, copies: ShaderRequest['copies']): Promise<Buffer> {
   const copy = copies.get(file);

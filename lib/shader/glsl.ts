@@ -1,9 +1,15 @@
 import { emitWarning } from 'node:process';
 import { childPath, expected } from '../base/check.js';
-import { ShaderError, UnsupportedError } from '../base/errors.js';
+import { ShaderError } from '../base/errors.js';
 import { type GlslRequest, shaderTools } from '../binding/shader-tools.js';
-import { type SourceTree, withoutComments } from './files.js';
+import { mentions, type SourceTree, withoutComments } from './files.js';
 import { SHADER_LIMITS } from './limits.js';
+import {
+  gatherPreamble,
+  NEEDS_GATHERS,
+  resolveGatherPlaceholders,
+  withoutGatherDirectives,
+} from './qcom/gather-glsl.js';
 import { IDENTIFIER, type ShaderRequest } from './request.js';
 import { EXECUTION_MODELS } from './stages.js';
 
@@ -12,8 +18,6 @@ const ENTRY_LABEL = 'entryPoint';
 const LOCATION = /^(.*?):(\d+): /;
 const WARNING = /^WARNING: /;
 const LATE_ES_VERSION = /#version: statement must appear first in es-profile/;
-/** The versions of Qualcomm's extension, which scoria runs from SPIR-V even where its compiler is too old for them. */
-const UNKNOWN_EXTENSION = /extension not supported: (GL_QCOM_image_processing[23]?)$/m;
 const PARSER_OVERFLOW = /^'' : +memory exhausted/;
 const TOO_DEEP =
   'the code nests past the limit of the parser, which some 1,400 else-ifs reach; use a switch or a table';
@@ -47,13 +51,6 @@ function compileError(log: string, tree: SourceTree, request: ShaderRequest): Er
     const problem = 'in GLSL ES, #version must be on the very first line; remove the empty lines and comments above it';
     return new ShaderError(names[ROOT], line, problem);
   }
-  const extension = UNKNOWN_EXTENSION.exec(log)?.[1];
-  if (extension !== undefined) {
-    return new UnsupportedError(
-      `${names[ROOT]} uses ${extension}, which the glslang that scoria was built with does not know.`,
-      'Compile the shader with a newer glslang and give its SPIR-V, or build scoria with a newer Vulkan SDK.',
-    );
-  }
   // Warnings go last, since the first line gives the error its place. They stay, since one may explain the error.
   const lines = logLines(log).sort((a, b) => Number(WARNING.test(a)) - Number(WARNING.test(b)));
   const [place = '', label = ROOT, line = undefined] = LOCATION.exec(lines[0] ?? '') ?? [];
@@ -75,23 +72,26 @@ export async function compileGlsl(
   target: Pick<GlslRequest, 'spirvVersion' | 'keepUncalled'>,
 ): Promise<Uint32Array> {
   const { entryPoint = 'main' } = request;
+  const files = Object.fromEntries(Object.entries(tree.files).map(([label, file]) => [label, { ...file }]));
+  const gathers = mentions(tree, NEEDS_GATHERS);
+  if (gathers) for (const file of Object.values(files)) file.text = withoutGatherDirectives(file.text);
   const preamble = [
     '#extension GL_GOOGLE_include_directive : enable',
+    ...(gathers ? gatherPreamble() : []),
     ...request.defines.map(([name, value]) => `#define ${name} ${value}`),
   ];
-  const root = { ...tree.files[ROOT] };
   if (entryPoint !== 'main') {
     if (!IDENTIFIER.test(entryPoint))
       throw expected(childPath(request.path, 'entryPoint'), 'an identifier', entryPoint);
     // GLSL always starts at `main`, so the shader's own steps aside for one that calls the entry point.
     preamble.push('#define main replaced_main');
-    root.text += `\n#undef main\n#line 1 "${ENTRY_LABEL}"\nvoid main() { ${entryPoint}(); }\n`;
+    files[ROOT].text += `\n#undef main\n#line 1 "${ENTRY_LABEL}"\nvoid main() { ${entryPoint}(); }\n`;
   }
   const { code, log } = await shaderTools().compileGlsl({
     stage: Object.keys(EXECUTION_MODELS).indexOf(request.stage),
     ...target,
     preamble: `${preamble.join('\n')}\n`,
-    files: { ...tree.files, [ROOT]: root },
+    files,
     includes: tree.includes,
     maxIncludeDepth: SHADER_LIMITS.includeDepth,
     maxBytes: SHADER_LIMITS.glslBytes,
@@ -102,5 +102,5 @@ export async function compileGlsl(
     const text = withNames(warnings.map((line) => line.replace(WARNING, '')).join('\n'), tree);
     emitWarning(text, { type: 'ShaderWarning', code: 'SCORIA_SHADER_WARNING' });
   }
-  return code;
+  return gathers ? resolveGatherPlaceholders(code) : code;
 }

@@ -6,7 +6,7 @@ import { clampIndices, sizeDescriptorArrays } from './bounds.js';
 import { createCache } from './cache.js';
 import { checkControlFlow, checkInlinedSize } from './complexity.js';
 import { flattenElseIfChains } from './else-if.js';
-import { readShaderFile, readSourceTree, type SourceTree } from './files.js';
+import { mentions, readShaderFile, readSourceTree } from './files.js';
 import { blaming, describeShader, finishShader, inlineCalls, optimize, validate } from './finish.js';
 import { compileGlsl } from './glsl.js';
 import { declaresImageProcessing, repairImageProcessing, withoutImageProcessing } from './qcom/repair.js';
@@ -67,11 +67,6 @@ async function fromSpirv(input: Uint32Array, request: ShaderRequest, name: strin
   return { ...shader, specialization };
 }
 
-/** In 1.6, glslang turns `discard` into another instruction, so that version is only for the shaders that need it. */
-function spirvVersionFor({ files }: SourceTree): number {
-  return Object.values(files).some(({ text }) => NEEDS_SPIRV_1_6.test(text)) ? SPIRV_1_6 : SPIRV_1_5;
-}
-
 /** GLSL as text, or SPIR-V as bytes. */
 export async function readContent(file: string, { path, copies }: ShaderRequest): Promise<string | Buffer> {
   const bytes = await readShaderFile(file, SHADER_LIMITS.spirvBytes, copies).catch((cause: unknown) => {
@@ -110,7 +105,9 @@ export async function loadShader(input: ShaderInput, stage: ShaderStage, path: s
     const tree = await readSourceTree(content, name, file, request);
     return cachedShader(settings + JSON.stringify(tree), () =>
       blaming(name, async () => {
-        const compiled = await compileGlsl(tree, request, { spirvVersion: spirvVersionFor(tree), keepUncalled: false });
+        // In 1.6, glslang turns `discard` into another instruction, so that version is only for shaders that need it.
+        const spirvVersion = mentions(tree, NEEDS_SPIRV_1_6) ? SPIRV_1_6 : SPIRV_1_5;
+        const compiled = await compileGlsl(tree, request, { spirvVersion, keepUncalled: false });
         return fromSpirv(compiled, { ...request, entryPoint: undefined }, name);
       }),
     );

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { loadShader, Op, SpirvModule } from '#shader';
 import { assertInvalid, useValidatedDevice } from '../support/device.js';
 import { gatheredTexels } from './reference.js';
-import { assertClose, evaluate, GATHER_MODES, gatherShaderOf, needGatherCompiler, texelSampler } from './support.js';
+import { assertClose, evaluate, GATHER_MODES, gatherShaderOf, texelSampler } from './support.js';
 
 const SIZE = { width: 7, height: 5 };
 const LAYERS = 2;
@@ -44,9 +44,6 @@ const FORMS = {
 
 describe("version 3's gathers", () => {
   const t = useValidatedDevice({ allowLeaks: true });
-  beforeEach(function () {
-    return needGatherCompiler(this);
-  });
 
   for (const mode of GATHER_MODES) {
     for (const [title, { type = 'sampler2D', call, channel = 0, offset = () => [0, 0] }] of Object.entries(FORMS)) {

@@ -138,12 +138,12 @@ describe('the emulated instructions', () => {
   const t = useValidatedDevice({ allowLeaks: true, imageProcessing: 'emulated' });
 
   it('pass the shipped conformance checks, which leave nothing behind', async () => {
-    const { passed, phaseRule, checks, skipped } = await checkImageProcessing(t.gpu);
+    const { passed, phaseRule, checks } = await checkImageProcessing(t.gpu);
     assert.deepEqual(
       checks.filter(({ error, path, samples }) => !(error < 1e-4 && path === 'emulated' && samples > 300)),
       [],
     );
-    assert.deepEqual([passed, phaseRule, checks.length + Object.keys(skipped).length], [true, 'specification', 13]);
+    assert.deepEqual([passed, phaseRule, checks.length], [true, 'specification', 13]);
     assert.deepEqual(t.gpu.liveObjects(), []);
   });
 

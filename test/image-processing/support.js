@@ -1,6 +1,4 @@
 import assert from 'node:assert/strict';
-import { loadShader } from '#shader';
-import { skipUnless } from '../support/skip.js';
 
 export const HEADER = `#version 450
 #extension GL_QCOM_image_processing : require
@@ -86,13 +84,3 @@ export const GATHER_MODES = ['4x1', 'D', 'H2', 'V2'];
 /** `shaderOf`, with version 3. */
 export const gatherShaderOf = (expression, declarations = 'layout(binding = 0) uniform sampler2D picture;') =>
   shaderOf(expression, `#extension GL_QCOM_image_processing3 : require\n${declarations}`);
-
-/** Skips the test where scoria was built with a glslang from before version 3, after checking the error that says so. */
-export async function needGatherCompiler(context) {
-  const error = await loadShader(gatherShaderOf('p'), 'compute', 'shader').then(
-    () => undefined,
-    (caught) => caught,
-  );
-  if (error) assert.match(`${error.name}: ${error.message}`, /^UnsupportedError: .*GL_QCOM_image_processing3/);
-  skipUnless(context, !error, 'this glslang lacks GL_QCOM_image_processing3');
-}

@@ -12,7 +12,7 @@ import { createInputs, FORMS } from './forms.js';
 import { addon } from '#binding';
 import { checkModule, instructionsOf } from './module-rules.js';
 import { testRules } from './rules.js';
-import { CALLS, evaluate, gatherShaderOf, needGatherCompiler, ONE_TAP, shaderOf, texelSampler } from './support.js';
+import { CALLS, evaluate, gatherShaderOf, ONE_TAP, shaderOf, texelSampler } from './support.js';
 
 const CLI = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
 const native = tier !== 'adreno-730';
@@ -128,11 +128,11 @@ describe(`image processing on ${tier}`, () => {
   });
 
   it('runs the conformance checks, and does not pass a driver that gives no pixels', async () => {
-    const { passed, phaseRule, checks, skipped } = await checkImageProcessing(t.gpu);
+    const { passed, phaseRule, checks } = await checkImageProcessing(t.gpu);
     assert.deepEqual([passed, phaseRule], [false, 'unknown']);
     assert.deepEqual(
       checks.map((check) => [check.path, check.passed]),
-      [...Array(5).fill([version1, false]), ...Array(8 - Object.keys(skipped).length).fill(['emulated', false])],
+      [...Array(5).fill([version1, false]), ...Array(8).fill(['emulated', false])],
     );
   });
 
@@ -223,8 +223,7 @@ describe(`a driver like ${tier}`, () => {
   });
 
   // No driver to be had has version 3, so this one is made to claim its first feature, and is kept from compiling.
-  it('is given the gathers that it has, and emulation of the others', async function () {
-    await needGatherCompiler(this);
+  it('is given the gathers that it has, and emulation of the others', async () => {
     const [extension, sType] = ['VK_QCOM_image_processing3', 'VkPhysicalDeviceImageProcessing3FeaturesQCOM'];
     let [enabled, module] = [];
     intercept('callAsync', (real, command, { pCreateInfo: info }) => {

@@ -23,6 +23,6 @@ export interface ConformanceReport {
   /** The rule that the device was seen to follow. */
   readonly phaseRule: PhaseRule | 'unknown';
   readonly checks: readonly ConformanceCheck[];
-  /** The instructions that this build's GLSL compiler does not know, each with the reason. */
+  /** Always empty, since every build can run every check. */
   readonly skipped: Readonly<Record<string, string>>;
 }

@@ -1,4 +1,3 @@
-import { UnsupportedError } from '../../base/errors.js';
 import { Cases } from './cases.js';
 import { Harness, type TestDevice } from './harness.js';
 import { probePhaseRule } from './probe.js';
@@ -36,7 +35,6 @@ async function compare(
 export async function runChecks(gpu: TestDevice): Promise<ConformanceReport> {
   const phaseRule = await probePhaseRule(gpu).catch(() => 'unknown' as const);
   const checks: ConformanceCheck[] = [];
-  const skipped: Record<string, string> = {};
   for (const subject of SUBJECTS) {
     const harness = new Harness(gpu);
     const identity = { name: subject.title, path: gpu.imageProcessing.features[subject.feature] };
@@ -45,12 +43,11 @@ export async function runChecks(gpu: TestDevice): Promise<ConformanceReport> {
       checks.push({ ...identity, passed: found.error <= TOLERANCE, ...found });
     } catch (error) {
       // A driver that refuses one instruction must not hide how it does on the others.
-      if (error instanceof UnsupportedError && 'mode' in subject) skipped[subject.title] = error.missing;
-      else checks.push({ ...identity, passed: false, samples: 0, error: Infinity, worst: (error as Error).message });
+      checks.push({ ...identity, passed: false, samples: 0, error: Infinity, worst: (error as Error).message });
     } finally {
       harness.dispose();
     }
   }
   const passed = phaseRule !== 'unknown' && !gpu.imageProcessing.probeFailure && checks.every((check) => check.passed);
-  return { passed, tolerance: TOLERANCE, phaseRule, checks, skipped };
+  return { passed, tolerance: TOLERANCE, phaseRule, checks, skipped: {} };
 }

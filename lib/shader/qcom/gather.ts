@@ -10,6 +10,9 @@ export const GATHER_EXTENSION = 'SPV_QCOM_image_processing3';
 const GLSL_FLOOR = 8;
 
 interface GatherMode {
+  /** As in the names of GLSL's functions. */
+  readonly name: string;
+  readonly capability: number;
   /** Whether its footprint starts at the nearest texel, and not at the 2x2 of linear filtering. */
   readonly nearest: boolean;
   /** Of the two ordinary gathers. Each gives the texels (0, 1), (1, 1), (1, 0) and (0, 0) from its offset. */
@@ -18,13 +21,15 @@ interface GatherMode {
   readonly picks: readonly number[];
 }
 
-/** By the instruction's Mode operand: 4x1, D, H2 and V2. */
+const { ImageGatherLinearQCOM: LINEAR, ImageGatherExtendedModesQCOM: EXTENDED } = Capability;
+
+/** By the instruction's Mode operand. */
 // prettier-ignore
-const MODES: readonly GatherMode[] = [
-  { nearest: true, offsets: [[0, 0], [2, 0]], picks: [3, 2, 7, 6] },
-  { nearest: true, offsets: [[0, 0], [-1, -1]], picks: [0, 2, 6, 4] },
-  { nearest: false, offsets: [[-1, 0], [1, 0]], picks: [0, 5, 6, 3] },
-  { nearest: false, offsets: [[0, 1], [0, -1]], picks: [0, 1, 6, 7] },
+export const GATHER_MODES: readonly GatherMode[] = [
+  { name: '4x1', capability: LINEAR, nearest: true, offsets: [[0, 0], [2, 0]], picks: [3, 2, 7, 6] },
+  { name: 'D', capability: EXTENDED, nearest: true, offsets: [[0, 0], [-1, -1]], picks: [0, 2, 6, 4] },
+  { name: 'H2', capability: EXTENDED, nearest: false, offsets: [[-1, 0], [1, 0]], picks: [0, 5, 6, 3] },
+  { name: 'V2', capability: EXTENDED, nearest: false, offsets: [[0, 1], [0, -1]], picks: [0, 1, 6, 7] },
 ];
 
 /** The coordinate at which an ordinary gather finds the footprint's origin, moved by the caller's `offset`. */
@@ -67,7 +72,7 @@ function lower(code: Code, { type, operands }: Instruction): number {
   if (op !== Op.TypeSampledImage || module.get(imageType).operands[1] !== Dim['2D']) {
     throw new SpirvFault('OpImageGatherQCOM takes a sampler2D or a sampler2DArray');
   }
-  const mode = MODES.at(module.integerValue(modeId) ?? MODES.length);
+  const mode = GATHER_MODES.at(module.integerValue(modeId) ?? GATHER_MODES.length);
   if (mode === undefined) throw new SpirvFault("OpImageGatherQCOM's mode must be a constant from 0 to 3");
   const offsetBits = ImageOperands.ConstOffset | ImageOperands.Offset;
   const extendBits = mask & (ImageOperands.SignExtend | ImageOperands.ZeroExtend);
@@ -84,8 +89,7 @@ function lower(code: Code, { type, operands }: Instruction): number {
 /** Returns whether the module declared the extension. It need not have been validated. */
 export function lowerGathers(module: SpirvModule): boolean {
   if (!module.extensions.delete(GATHER_EXTENSION)) return false;
-  module.capabilities.delete(Capability.ImageGatherLinearQCOM);
-  module.capabilities.delete(Capability.ImageGatherExtendedModesQCOM);
+  for (const { capability } of GATHER_MODES) module.capabilities.delete(capability);
   replaceInstructions(module, (instruction, code) =>
     instruction.op === Op.ImageGatherQCOM ? lower(code, instruction) : undefined,
   );

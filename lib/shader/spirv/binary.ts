@@ -4,7 +4,7 @@ import { Op, operandPatterns } from '../../binding/generated/spirv.js';
 import { decodeString, type Instruction, SpirvFault } from './instruction.js';
 
 const MAGIC = 0x0723_0203;
-const HEADER_WORDS = 5;
+export const HEADER_WORDS = 5;
 const MAX_INSTRUCTION_WORDS = 0xffff;
 
 export interface Binary {
