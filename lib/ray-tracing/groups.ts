@@ -1,4 +1,5 @@
 // Sorts a pipeline's options into Vulkan's shader groups.
+import { isDeepStrictEqual } from 'node:util';
 import { checkArray, checkOptions, checkRule } from '../base/check.js';
 import type { VkRayTracingShaderGroupCreateInfoKHR } from '../binding/index.js';
 import * as vk from '../binding/vk.js';
@@ -87,13 +88,24 @@ export function packRecord(
   const size = Math.max(0, ...blocks.map((block) => block.size));
   if (values === undefined) return new Uint8Array(size);
   checkRule(blocks.length > 0, `records.${path}`, 'its shaders use no shaderRecordEXT block');
-  const memory = new BlockMemory(new ArrayBuffer(size), (value) => {
-    const address = addressOf(value, resources.lifetimes);
-    if (address !== undefined) buffers.add(value as Buffer);
-    return address;
-  });
   const plan = new BlockPlan({ kind: 'struct', size, members: blocks.flatMap(({ members }) => members) });
-  const problem = plan.pack(memory, 0, values);
-  if (problem) throw problem.toError(`records.${path}`);
-  return memory.bytes;
+  const pack = (given: unknown): Uint8Array => {
+    const memory = new BlockMemory(new ArrayBuffer(size), (value) => {
+      const address = addressOf(value, resources.lifetimes);
+      if (address !== undefined) buffers.add(value as Buffer);
+      return address;
+    });
+    const problem = plan.pack(memory, 0, given);
+    if (problem) throw problem.toError(`records.${path}`);
+    return memory.bytes;
+  };
+  const bytes = pack(values);
+  // A hit group's shaders share one record. If their members overlap and disagree, the order of packing shows it.
+  const reversed = Object.fromEntries(Object.entries(values as object).reverse());
+  checkRule(
+    isDeepStrictEqual(bytes, pack(reversed)),
+    `records.${path}`,
+    "its shaders' shaderRecordEXT blocks put different values in the same bytes; declare the same block in each",
+  );
+  return bytes;
 }

@@ -108,6 +108,21 @@ describe('ray-tracing pipelines', () => {
     await assertInvalid(() => shoot(t.gpu, tracer, create({ instances: [] }), [down(0, 0)]), 'pipeline.records');
   });
 
+  it("give a hit group's shaders one record, and refuse two values for the same bytes", async () => {
+    const reading = (members, body) =>
+      glsl(`${INCOMING} layout(shaderRecordEXT) buffer Record { ${members} }; void main() { ${body} }`);
+    const withAnyHit = (members) => ({
+      ...PROBE,
+      hitGroups: [{ closestHit: reading('float a;', 'hit.x = a;'), anyHit: reading(members, 'hit.y = b;') }],
+      records: { hitGroups: [{ a: 7, b: 2 }] },
+    });
+    const instances = [{ structure: shapeAt(1), opaque: false }];
+    assertHits(await trace(withAnyHit('float a, b;'), instances, [down(0, 0)]), [[7, 2, -2, -2]]);
+    await assertInvalid(() => t.gpu.createRayTracingPipeline(withAnyHit('float b;')), 'records.hitGroups[0]', {
+      message: /same bytes/,
+    });
+  });
+
   it('cover three dimensions, in order with the commands around them', async () => {
     const pipeline = await t.gpu.createRayTracingPipeline({
       rayGeneration: glsl(`layout(binding = 0) buffer Cells { uint cells[4][3][2]; };
