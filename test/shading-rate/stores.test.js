@@ -164,6 +164,31 @@ describe('stores under a shading rate', () => {
       assert.deepEqual(totals, [FRAGMENTS[1], FRAGMENTS[1]]);
     }));
 
+  describe('debugPrintfEXT', () => {
+    const lines = [];
+    const printing = useValidatedDevice({ onPrint: (line) => lines.push(line) });
+
+    for (const extra of ['', 'color.x = dFdx(gl_FragCoord.x);', 'atomicAdd(count, 1u);']) {
+      it(`prints once for each fragment, beside '${extra}'`, () =>
+        printing.eachPath('shadingRate', async (gpu) => {
+          const fragment = fragmentWith(
+            `#extension GL_EXT_debug_printf : require\n${STATE}`,
+            `${extra} debugPrintfEXT("%.0v2f", gl_FragCoord.xy);`,
+          );
+          const pipeline = await createPipeline(gpu, { palette: ['4x4'] }, { fragment });
+          const [image, State] = [printing.own(createFrame(gpu, 8, 8)), printing.own(gpu.createBuffer({ size: 8 }))];
+          await gpu.submit((cmd) =>
+            cmd.render({ color: [{ image }] }, (pass) => {
+              pass.setPipeline(pipeline);
+              pass.bind({ State });
+              pass.draw(3);
+            }),
+          );
+          assert.deepEqual(lines.splice(0).sort(), ['2, 2', '2, 6', '6, 2', '6, 6']);
+        }));
+    }
+  });
+
   const UNKNOWABLE = {
     "an atomic's result": 'color.x = atomicAdd(count, 1u);',
     'a value that is read back': 'count = uint(gl_FragCoord.x); memoryBarrier(); color.x = count;',

@@ -123,6 +123,6 @@ export async function emulateFragment(
     own,
   );
   if (defines.USES_QUADS) deferDiscards(wrapper, own);
-  if (defines.STORES) guardStores(wrapper, own);
+  if (defines.STORES) guardStores(wrapper, own, shader.reflection.prints);
   return wrapper.finish(shader, defines.STORES ? INLINE : []);
 }

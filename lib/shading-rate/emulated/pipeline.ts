@@ -37,6 +37,10 @@ async function rewriteShaders(host: ExtensionHost, draft: GraphicsDraft, setting
   const plan = planRecord(last, fragment, shape, viaGeometry);
   const readsPrimitiveId = fragment.reflection.builtIns.has('PrimitiveId');
   const shared = { ...plan.defines, ...fitRecord(host.limits, last, plan, readsPrimitiveId) };
+  // A print is made once for each fragment, like a store, wherever a lane can be elected; it is never a reason to refuse.
+  const { prints, executionModes } = fragment.reflection;
+  const canElect =
+    shape.corners !== 2 && !executionModes.has('EarlyFragmentTests') && host.adapter.limits.standardSampleLocations;
   const ofCorners = { ...shared, READS_PRIMITIVE_ID: readsPrimitiveId };
   const ofFragment = {
     ...shared,
@@ -52,7 +56,7 @@ async function rewriteShaders(host: ExtensionHost, draft: GraphicsDraft, setting
     REPEATS: repeats,
     WRITES_MASK: facts.writesMask,
     DISCARDS: facts.discards,
-    STORES: facts.stores,
+    STORES: facts.stores || (prints && canElect),
     SAMPLE_MASK: (info.pMultisampleState?.pSampleMask?.[0] ?? 0xffff) & 0xffff,
     BIASES_DEPTH: info.pRasterizationState?.depthBiasEnable ?? false,
     WRITES_DEPTH: fragment.reflection.builtIns.has('FragDepth'),

@@ -16,12 +16,19 @@ import { REMOVE_DEAD_CODE } from '../rewrite/dead-code.js';
 import { isQuadOperation, isStore } from '../rewrite/fragment-shader.js';
 import type { Wrapper } from '../rewrite/wrapper.js';
 
-/** Moves each store into a guarded function. Those take pointers, so the module is valid only once they are inlined. */
-export function guardStores(wrapper: Wrapper, functions: readonly SpirvFunction[]): void {
+/**
+ * Moves each store into a function that only the elected lane runs; with `prints`, each `debugPrintfEXT` too. Those
+ * functions take pointers, so the module is valid only once they are inlined.
+ */
+export function guardStores(wrapper: Wrapper, functions: readonly SpirvFunction[], prints: boolean): void {
   const { module } = wrapper;
+  const printSet = prints ? module.instructionSet('NonSemantic.DebugPrintf') : undefined;
   const replace = (store: Instruction, code: Code): number | null | undefined => {
-    if (!isStore(module, store)) return undefined;
-    const positions = module.idPositions(store);
+    const isPrint = store.op === Op.ExtInst && store.operands[0] === printSet;
+    if (!isPrint && !isStore(module, store)) return undefined;
+    const hasResult = !isPrint && store.id !== 0;
+    // A print's instruction set and format string are not values, so they cannot be parameters.
+    const positions = module.idPositions(store).filter((at) => module.get(store.operands[at]).type !== 0);
     const args = positions.map((at) => store.operands[at]);
     const types = args.map((id) => module.get(id).type);
     // if (mayStore()) return store(…); return 0;
@@ -32,11 +39,11 @@ export function guardStores(wrapper: Wrapper, functions: readonly SpirvFunction[
       const copy = module.define({ ...store, id: store.id && module.newId(), operands });
       body.do(Op.SelectionMerge, end.id, 0);
       body.do(Op.BranchConditional, mayStore, then.id, end.id);
-      body.instructions.push(then, copy, copy.id ? statement(Op.ReturnValue, copy.id) : statement(Op.Return), end);
-      return copy.id && module.share(Op.ConstantNull, store.type, []);
+      body.instructions.push(then, copy, hasResult ? statement(Op.ReturnValue, copy.id) : statement(Op.Return), end);
+      return hasResult ? module.share(Op.ConstantNull, store.type, []) : undefined;
     });
     const result = code.call(guarded, ...args);
-    return store.id ? result : null;
+    return hasResult ? result : null;
   };
   replaceInstructions(module, replace, functions);
 }

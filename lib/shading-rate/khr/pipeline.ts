@@ -109,7 +109,8 @@ export async function prepare(
     };
   }
   // Emulation can build its fragments from the hardware's smaller ones, unless it has to know the samples of each pixel.
-  const needsPixels = facts.readsMask || facts.writesMask || facts.readsHelper || facts.stores || facts.shadesSamples;
+  const stores = facts.stores || fragment.reflection.prints;
+  const needsPixels = facts.readsMask || facts.writesMask || facts.readsHelper || stores || facts.shadesSamples;
   // Those are the palette's, which a primitive's rate must not make smaller.
   const usesCells = !needsPixels && settings.combiner !== 'min' && possibleRates(paletteOnly).some(isCoarse);
   const setRates = usesCells ? await useHardware(host, draft, paletteOnly) : undefined;
