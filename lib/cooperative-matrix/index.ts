@@ -26,7 +26,7 @@ interface Matrix {
 const SCOPES: Partial<Record<number, Matrix['scope']>> = { 2: 'workgroup', 3: 'subgroup' };
 const ROLES: readonly (readonly Role[])[] = [['a'], ['b'], ['c', 'result']];
 const ENCODINGS: Partial<Record<number, string>> = { 0: 'bfloat16', 4214: 'floate4m3', 4215: 'floate5m2' };
-// The operands of OpCooperativeMatrixMulAddKHR: a bit for each role that is signed, and then this one.
+// A flag of OpCooperativeMatrixMulAddKHR. The four bits below it say which of a, b, c and the result are signed.
 const SATURATES = 0x10;
 
 function matrixOf(module: SpirvModule, { operands: [component, ...sizes] }: Instruction): Matrix {
@@ -98,7 +98,7 @@ function checkShader(host: ExtensionHost, allShapes: readonly MatrixShape[], sha
   }
 }
 
-/** The layer takes a buffer that only matrices reach for an image that changes its layout, which no barrier orders. */
+/** The validation layer mistakes a matrix's access to a buffer for an image's layout transition, and reports a hazard. */
 function isFalseAlarm({ id, text }: ValidationMessage): boolean {
   return id.startsWith('SYNC-HAZARD') && /hazard detected.* VkBuffer /.test(text) && text.includes('layout transition');
 }

@@ -1,4 +1,4 @@
-// The products of matrices that an adapter can do.
+// The sizes and types of matrix that an adapter can multiply.
 import * as vk from '../binding/vk.js';
 import type { ExtensionHost } from '../core/index.js';
 
@@ -15,7 +15,7 @@ export interface MatrixShape {
   readonly scope: 'subgroup' | 'workgroup';
   /** Whether any multiples of `m`, `n` and `k` will do, as in `GL_NV_cooperative_matrix2`. */
   readonly flexible: boolean;
-  /** For the scope `'workgroup'`: the size that it must have. */
+  /** For the scope `'workgroup'`: the number of invocations that the workgroup must have. */
   readonly workgroupInvocations: number | undefined;
 }
 

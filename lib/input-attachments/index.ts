@@ -68,7 +68,8 @@ export function inputAttachments(host: ExtensionHost): Extension {
       shaders[at] = shader;
       draft.created.push((pipeline) => inputsOf.set(pipeline as GraphicsPipeline, inputs));
     },
-    // Vulkan demands this flag in a pass with views, but the layer does not see that dynamic rendering is a pass.
+    // Vulkan demands VK_DEPENDENCY_VIEW_LOCAL_BIT in a pass with views. The validation layer refuses it, since it does
+    // not count dynamic rendering as a pass.
     isFalseAlarm: ({ id }) => id === 'VUID-vkCmdPipelineBarrier-dependencyFlags-01186',
     render: readsLocally ? (control) => new LocalReads(control, inputsOf) : undefined,
   };

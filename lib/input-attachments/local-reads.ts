@@ -10,7 +10,7 @@ import {
 } from '../core/index.js';
 import type { InputAttachment, LocalInput } from './types.js';
 
-/** A set of attachments has a bit for each colour target, above this one. */
+/** In a mask of attachments, this bit is the depth and stencil, and those above it are the colour targets. */
 const DEPTH_STENCIL_BIT = 1;
 const STAGES =
   vk.PIPELINE_STAGE_EARLY_FRAGMENT_TESTS_BIT |
@@ -52,6 +52,7 @@ export class LocalReads implements PassHooks {
       this.control.bind({ [name]: sources.map((source) => this.#viewOf(source)) });
   }
 
+  /** Returns true if the pipeline reads what it writes, since each of its draws then needs a barrier. */
   insidePass(pipeline: GraphicsPipeline): boolean {
     const inputs = this.inputsOf.get(pipeline);
     if (!inputs && this.#written === ~0 && this.#read === 0) return false;
@@ -70,6 +71,7 @@ export class LocalReads implements PassHooks {
   }
 
   #viewOf(source: InputAttachment): ImageView {
+    // A pass's slots are its colour targets, then depth, then stencil.
     const slot = typeof source === 'number' ? source : source === 'depth' ? -2 : -1;
     // The pipeline has this target, and so has any pass that it fits.
     const { image, range } = this.control.targets.slots.at(slot)?.view as ImageView;

@@ -61,7 +61,7 @@ function ownTexel(code: Code, layer: 'ViewIndex' | 'Layer' | undefined): number 
   return code.value(Op.CompositeConstruct, module.numericType('int', 3), texel, z);
 }
 
-/** Makes each a texture that is fetched at the fragment's own pixel, in the layer that a built-in gives. */
+/** Makes each `subpassInput` a texture, fetched at the fragment's own pixel and in the layer that `layer` names. */
 export function fetchInputs(shader: Shader, layer: 'ViewIndex' | 'Layer' | undefined): Promise<Shader> {
   const module = new SpirvModule(shader.code);
   const { capabilities } = module;
@@ -77,7 +77,7 @@ export function fetchInputs(shader: Shader, layer: 'ViewIndex' | 'Layer' | undef
   const images = module.globals.filter(({ op }) => op === Op.TypeImage);
   for (const type of images.filter(isInputType)) {
     const [sampledType, , , , multisampled, , format] = type.operands;
-    // No two types may be equal, and Vulkan ignores the operand that says whether an image holds depth.
+    // SPIR-V forbids two equal types. Vulkan ignores an image type's Depth operand, so that can tell this one apart.
     const choices = [0, 2, 1].map((depth) => [
       sampledType,
       Dim['2D'],
@@ -97,8 +97,8 @@ export function fetchInputs(shader: Shader, layer: 'ViewIndex' | 'Layer' | undef
 }
 
 /**
- * Gives each the index that Vulkan expects by default, so that a pass never has to change its mapping: that of the
- * colour target, and none for depth and stencil.
+ * Gives each `subpassInput` the `input_attachment_index` that Vulkan expects by default, so that a pass never has to
+ * change its mapping: the index of the colour target, or none for depth and stencil.
  */
 export async function placeInputs(
   shader: Shader,

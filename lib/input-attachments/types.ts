@@ -3,7 +3,7 @@ export type InputAttachment = number | 'depth' | 'stencil';
 
 /** A `subpassInput` that reads the pass's own attachments, one for each element if it is an array. */
 export interface LocalInput {
-  /** What it has been renamed to, so that no binding of the caller's meets it. */
+  /** Its new name, which cannot clash with a name that the caller binds. */
   readonly name: string;
   readonly sources: readonly InputAttachment[];
 }

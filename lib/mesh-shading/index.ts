@@ -1,4 +1,4 @@
-// Holds task and mesh shaders to the adapter's limits, and keeps what a mesh shader emits within what it declares.
+// Checks task and mesh shaders against the adapter's limits, and keeps what a mesh shader emits within what it declares.
 import type { Extension, ExtensionHost } from '../core/index.js';
 
 export function meshShading({ adapter }: ExtensionHost): Extension {

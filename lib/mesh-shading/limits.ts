@@ -1,4 +1,4 @@
-// The limits of VK_EXT_mesh_shader, and the links between a mesh shader and its neighbours.
+// Checks the limits of VK_EXT_mesh_shader, and what a mesh shader exchanges with its task and fragment shaders.
 import { alignUp } from '../base/bytes.js';
 import { checkLimit, checkRule } from '../base/check.js';
 import type { Adapter } from '../core/index.js';

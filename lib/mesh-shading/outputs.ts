@@ -19,7 +19,7 @@ const INDICES: readonly unknown[] = [
   BuiltIn.PrimitiveTriangleIndicesEXT,
 ];
 
-/** An integer, or a vector or an array of them, with none above `most`. */
+/** Clamps an unsigned integer to `most`, or each element of a vector or an array of them. */
 function atMost(code: Code, value: number, most: number): number {
   const { module } = code;
   const { op, id: type, operands } = module.typeOf(value);

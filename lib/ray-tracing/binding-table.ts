@@ -18,6 +18,7 @@ export interface Entry {
   readonly record: Uint8Array;
 }
 
+/** One copy of the table on the device. */
 export interface Upload {
   /** The driver's pipeline, whose handles it holds. */
   readonly pipeline: number;
@@ -47,7 +48,7 @@ export function checkRecordSize(properties: PipelineProperties, bytes: number, p
 export class BindingTable {
   readonly #parts = {} as Record<Region, Part>;
   readonly #places = new Map<Entry, number>();
-  /** The largest first. Command lists may still name the others. */
+  /** The newest and largest first. Command lists may still use the others. */
   readonly #uploads: Upload[] = [];
 
   constructor(
@@ -63,7 +64,9 @@ export class BindingTable {
         handleSize + Math.max(0, ...own.map(({ record }) => record.length)),
         shaderGroupHandleAlignment,
       );
-      const [offset, count] = [alignUp(end, shaderGroupBaseAlignment), own.length + (region === 'miss' ? 1 : 0)];
+      const offset = alignUp(end, shaderGroupBaseAlignment);
+      // The miss shaders end with an empty entry, to which shaders.ts clamps an index that is past the end.
+      const count = own.length + (region === 'miss' ? 1 : 0);
       own.forEach((entry, i) => this.#places.set(entry, offset + i * stride));
       this.#parts[region] = { offset, stride, count };
       end = offset + count * stride;

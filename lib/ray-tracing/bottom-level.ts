@@ -1,11 +1,11 @@
-// A structure of triangles or boxes. It lasts until its caller and every structure of instances have let go of it.
+// A structure of triangles or boxes. It is freed once it has been disposed and no structure of instances holds it.
 import { ValidationError } from '../base/errors.js';
 import * as vk from '../binding/vk.js';
 import { type Buffer, checkNotRecorded, CLAIM, type Claim } from '../core/index.js';
 import type { Build, Builder, Storage } from './builder.js';
 import type { Geometry } from './geometry.js';
 
-/** A structure of instances, as its members see it. */
+/** A structure of instances that holds this one. */
 export interface Holder {
   readonly claim: Claim;
   /** Says that a member's bounds or address have changed. */
@@ -19,7 +19,7 @@ const ALLOW_DATA_ACCESS = 0x800;
 export class BottomLevel {
   storage: Storage;
   readonly geometryCount: number;
-  /** Kept only where it may be refitted. */
+  /** What a refit needs; kept only if the structure is `updatable`. */
   readonly #refit: { readonly build: Build; readonly indices: Buffer | undefined } | undefined;
   readonly #holders = new Set<Holder>();
   #refitCount = 0;

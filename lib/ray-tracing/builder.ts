@@ -1,4 +1,4 @@
-// Puts the work on acceleration structures on the queue, in call order like a write.
+// Queues the builds, copies and queries of acceleration structures, in call order like a write.
 //
 // Each step has a full barrier on both sides. So no command has to know which buffers a build read, or which structures
 // a trace can reach through instances.
@@ -50,7 +50,7 @@ export class Builder {
     private readonly indexKernel: ComputePipeline,
   ) {}
 
-  /** Structures are made with no promise to wait for, so the kernel is compiled as the device opens. */
+  /** `createAccelerationStructure` is synchronous, so the kernel that checks indices is compiled as the device opens. */
   static async create(host: ExtensionHost): Promise<Builder> {
     return new Builder(host, await host.createComputePipeline({ shader: checkIndices }));
   }
@@ -111,6 +111,7 @@ export class Builder {
     { address, vertexCount, indexBytes }: NonNullable<Geometry['indices']>,
     target: bigint,
   ): Geometry {
+    // The push constants of check-indices.glsl.
     const pValues = new Uint8Array(32);
     new BigUint64Array(pValues.buffer).set([address & ~3n, target]);
     new Uint32Array(pValues.buffer).set([primitiveCount, vertexCount, indexBytes, Number(address & 2n) / 2], 4);
@@ -126,7 +127,7 @@ export class Builder {
     return { info: { ...info, geometry: { triangles } }, primitiveCount, data };
   }
 
-  /** Builds the structure anew, or `refits` what it holds. */
+  /** Builds the structure from scratch, or with `refits` updates it in place. */
   build({ handle }: Storage, build: Build, refits = false): void {
     const { host } = this;
     const { buildScratchSize, updateScratchSize } = this.sizesOf(build);

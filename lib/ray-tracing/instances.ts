@@ -10,7 +10,7 @@ export const INSTANCE_BYTES = 64;
 export interface InstanceList {
   /** The structure of each instance. */
   readonly members: readonly BottomLevel[];
-  /** All but the structures' addresses, which compaction changes. */
+  /** The packed instances. `bytesOfInstances` fills in their structures' addresses, which compaction changes. */
   readonly memory: ArrayBuffer;
   /** One more than the last hit group that any ray can choose. */
   readonly hitGroupCount: number;
@@ -63,9 +63,10 @@ export function checkInstances(
   const add = (instance: Instance, at: number): BottomLevel => {
     const { structure, transform = IDENTITY, customIndex = 0, mask = 0xff, hitGroup = 0, opaque } = instance;
     const member = memberOf(structure);
-    // Vulkan needs an inverse. Scaling to nothing is a usual way to hide an object, so that is what it does.
+    // Vulkan demands an invertible transform, but scaling by zero is a usual way to hide an object: it gets the mask 0.
     const isVisible = isInvertible(checkTransform(transform));
     const matrix = isVisible ? transform : IDENTITY;
+    // Vulkan's matrix is the top three rows, row by row.
     for (let i = 0; i < 12; i++) floats[at + i] = matrix[(i % 4) * 4 + (i >> 2)];
     checkInteger(mask, 'mask', 0, 0xff);
     words[at + 12] = checkInteger(customIndex, 'customIndex', 0, 0xff_ffff) | ((isVisible ? mask : 0) << 24);

@@ -1,4 +1,4 @@
-// What callers give, and the command that ray tracing adds to the core.
+// The public options of acceleration structures, ray-tracing pipelines and traces.
 import type { BlockValues, Buffer, BufferRange, Labelled, OpaqueResource, ShaderArguments } from '../core/index.js';
 import type { ShaderInput } from '../shader/index.js';
 
@@ -43,7 +43,7 @@ export interface Instance {
   mask?: number;
   /** Its first entry in the pipeline's `hitGroups`. Default: 0. */
   hitGroup?: number;
-  /** Overrides that of its geometries. */
+  /** Overrides the `opaque` of its geometries. */
   opaque?: boolean;
 }
 
@@ -71,7 +71,7 @@ export interface HitGroup {
   intersection?: ShaderInput;
 }
 
-/** The members of each `shaderRecordEXT` block, in the order of the shaders. One that is left out reads as zero. */
+/** The members of each `shaderRecordEXT` block, in the order of the shaders. A whole record that is left out is zero. */
 export interface ShaderRecords {
   rayGeneration?: BlockValues;
   miss?: readonly (BlockValues | undefined)[];

@@ -38,7 +38,7 @@ export class RayTracingPipeline extends Pipeline {
   }
 }
 
-/** Going deeper than the pipeline was told is undefined, so the default is as deep as its shaders could need. */
+/** Nesting traces deeper than `maxRecursionDepth` is undefined, so the default is as deep as the shaders could need. */
 function recursionDepth(
   host: ExtensionHost,
   limit: number,

@@ -30,7 +30,10 @@ export interface RayShader {
 /** The operands that choose a miss shader and a callable one. */
 const [MISS_INDEX, CALLABLE_INDEX] = [5, 0];
 
-/** The binding table has an empty entry after the miss shaders. Vulkan has no empty callable shader. */
+/**
+ * Clamps a miss index to the empty entry after the miss shaders, and a callable index to the last callable, since Vulkan
+ * allows no empty one. Returns whether it changed the module.
+ */
 function clampChoices(module: SpirvModule, path: string, missCount: number, callableCount: number): boolean {
   let changed = false;
   replaceInstructions(
@@ -81,7 +84,7 @@ export async function prepareShader(
   };
 }
 
-/** Which shader meets which is known only as rays travel, but one that takes more than any gives is always wrong. */
+/** Which shader calls which is known only at run time, but a payload larger than any that is passed is always wrong. */
 export function checkPassedData(shaders: readonly RayShader[]): void {
   const pairs = [
     ['payload', StorageClass.RayPayloadKHR, StorageClass.IncomingRayPayloadKHR],

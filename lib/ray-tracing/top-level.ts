@@ -1,4 +1,4 @@
-// A structure of instances. It is always built anew, in place: that is quick, and keeps its descriptors good.
+// A structure of instances. An update rebuilds it in the same memory: that is quick, and keeps its descriptors valid.
 import * as vk from '../binding/vk.js';
 import { type Buffer, checkNotRecorded, Claim } from '../core/index.js';
 import type { BottomLevel, Holder } from './bottom-level.js';

@@ -49,7 +49,7 @@ function boundScenes({ compute: { binder } }: Recording, { layout }: RayTracingP
     .filter((resource) => resource instanceof AccelerationStructure);
 }
 
-/** A command list names one upload of the binding table, which an updated scene may outgrow. */
+/** A command list keeps the binding table that it was recorded with, so each submit checks that the scene still fits. */
 function checkAtSubmit({ listNeeds }: Recording, scene: AccelerationStructure, hitGroupCount: number): void {
   listNeeds?.checks.set(`${scene[CLAIM].id} ${hitGroupCount}`, () => {
     if (scene.hitGroupCount <= hitGroupCount) return;

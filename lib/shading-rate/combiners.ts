@@ -5,7 +5,7 @@ import { finalRate, isCoarse, rateOfCode, type ShadingRate, sizeCode } from './r
 /** How `gl_PrimitiveShadingRateEXT` joins the palette's rate, along each axis. `'keep'` ignores it. */
 export type PrimitiveCombiner = 'keep' | 'replace' | 'min' | 'max' | 'mul';
 
-/** Each with its `VkFragmentShadingRateCombinerOpKHR`, and what it does to the logarithms of two sides. */
+/** Each combiner's `VkFragmentShadingRateCombinerOpKHR`, and its effect along one axis, on sizes given as log2. */
 export const COMBINERS: Readonly<
   Record<PrimitiveCombiner, { op: number; join: (palette: number, primitive: number) => number }>
 > = {
@@ -19,7 +19,7 @@ export const COMBINERS: Readonly<
 /** What a shader may write to `gl_PrimitiveShadingRateEXT`. */
 export const PRIMITIVE_CODES = [0, 1, 2, 4, 5, 6, 8, 9, 10];
 
-/** Takes and gives the codes of sizes. */
+/** Combines two fragment sizes, with no clamping to the sample count. All three are in the encoding of `sizeCode`. */
 export function joinSizes(combiner: PrimitiveCombiner, palette: number, primitive: number): number {
   const { join } = COMBINERS[combiner];
   return (join(palette >> 2, primitive >> 2) << 2) | join(palette & 3, primitive & 3);
@@ -33,7 +33,9 @@ export function combinedRate(
   samples: number,
 ): ShadingRate {
   const shrunk = (code: number): ShadingRate => finalRate(rateOfCode(code), samples);
-  const own = finalRate(entry, samples);
-  const joined = shrunk(joinSizes(combiner, sizeCode(own), sizeCode(shrunk(primitive))));
-  return own === 'none' || !(isCoarse(own) || isCoarse(joined)) ? own : joined;
+  const ofPalette = finalRate(entry, samples);
+  if (ofPalette === 'none') return ofPalette;
+  const joined = shrunk(joinSizes(combiner, sizeCode(ofPalette), sizeCode(shrunk(primitive))));
+  // A /px entry keeps its invocations where the result is one pixel.
+  return isCoarse(ofPalette) || isCoarse(joined) ? joined : ofPalette;
 }

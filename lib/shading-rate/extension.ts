@@ -1,4 +1,4 @@
-// Joins a path to the core, with the rules in between.
+// The hooks that shading rates add to the core. Each checks what the caller gave, and then calls the device's path.
 import * as vk from '../binding/vk.js';
 import type { Extension, ExtensionHost, GraphicsDraft, GraphicsPipeline, PipelineDraft } from '../core/index.js';
 import { writesPrimitiveRate } from './built-ins.js';
@@ -11,7 +11,7 @@ import { checkMeshRate, sampleShadingWithRate } from './unsupported.js';
 export function createExtension(host: ExtensionHost, path: OpenPath): Extension {
   const settingsOf = new WeakMap<PipelineDraft, RateSettings>();
   const namesCombiner = new WeakSet<PipelineDraft>();
-  // Until there is one, a change of pipeline costs not even a look-up.
+  // Made with the first pipeline that has a rate, so that other programs pay no look-up when they change pipelines.
   let rated: RatedPipelines | undefined;
 
   async function prepare(draft: GraphicsDraft): Promise<void> {
@@ -46,11 +46,11 @@ export function createExtension(host: ExtensionHost, path: OpenPath): Extension 
       if (!('info' in draft)) return;
       const graphics = draft as GraphicsDraft;
       if (!host.quirks.roundsDepthAfterGeometryStage) return prepare(graphics);
-      const { onGeometryRoute } = await import('./rewrite/same-route.js');
-      await onGeometryRoute(host.limits, graphics, () => prepare(graphics));
+      const { withUniformRounding } = await import('./rewrite/depth-rounding.js');
+      await withUniformRounding(host.limits, graphics, () => prepare(graphics));
     },
-    // The layer counts an array in a block of outputs as one location, and so misses some that the stage of
-    // same-route.ts reads. The core has checked the caller's own stages against each other.
+    // The validation layer counts an array in a block of outputs as one location, and so misses some that the stage of
+    // depth-rounding.ts reads. The core has checked the caller's own stages against each other.
     isFalseAlarm: ({ id, text }) =>
       host.quirks.roundsDepthAfterGeometryStage &&
       id === 'VUID-RuntimeSpirv-OpEntryPoint-08743' &&

@@ -41,7 +41,7 @@ export interface ChosenShadingRate {
   attach(host: ExtensionHost): { extension: Extension; info: ShadingRateInfo };
 }
 
-/** The best first. */
+/** In order of preference. */
 const PATHS: Readonly<Record<ShadingRatePath, Path>> = { nv, khr, emulated };
 const NAMES = Object.keys(PATHS) as ShadingRatePath[];
 
@@ -53,7 +53,7 @@ function supported(adapter: Adapter, wanted: DeviceRequirements): DeviceRequirem
   };
 }
 
-function has(adapter: Adapter, path: Path): boolean {
+function hasPath(adapter: Adapter, path: Path): boolean {
   return isDeepStrictEqual(supported(adapter, path.requirements), path.requirements) && path.suits?.(adapter) !== false;
 }
 
@@ -69,7 +69,7 @@ function describe(path: ShadingRatePath, open: OpenPath): ShadingRateInfo {
       return palette.map((rate) => open.fit?.(rate, samples) ?? rate);
     },
   };
-  // The rest stays plain data, to be cloned or compared.
+  // With the method hidden, the object can be cloned or compared as plain data.
   return Object.freeze(Object.defineProperty(info, 'fitPalette', { enumerable: false }));
 }
 
@@ -81,7 +81,7 @@ export function chooseShadingRate(
 ): ChosenShadingRate {
   const conflictOf = (name: ShadingRatePath): Error | undefined =>
     featureConflict([...features, ...PATHS[name].requirements.features]);
-  const available = NAMES.filter((name) => has(adapter, PATHS[name]));
+  const available = NAMES.filter((name) => hasPath(adapter, PATHS[name]));
   const asked = checkOneOf(option, 'shadingRate', ['auto', ...NAMES] as const);
   const path = asked === 'auto' ? (available.find((name) => !conflictOf(name)) ?? 'emulated') : asked;
   const conflict = conflictOf(path);

@@ -51,7 +51,7 @@ function chainState({ info }: GraphicsDraft, { palettes, order, viewports }: Rat
 
 const boundInSegment = new WeakMap<RatePass, number>();
 
-/** Also where there is none, since an earlier pass's image would stay bound. */
+/** Binds the rate image once in each segment. A pass with none binds null, or an earlier pass's would stay bound. */
 function bindImage(pass: RatePass): void {
   const { rates, control } = pass;
   if (boundInSegment.get(pass) === control.segment) return;
@@ -88,7 +88,7 @@ export const nv: Path = {
   open: (host) => ({
     // NVIDIA's name for this bit is an alias.
     imageUsage: () => vk.IMAGE_USAGE_FRAGMENT_SHADING_RATE_ATTACHMENT_BIT_KHR,
-    // This extension has no rate for each primitive, and a device cannot have the portable one beside it.
+    // This extension has no per-primitive rates, and excludes the KHR extension, which has. So those are emulated.
     prepare: (draft, settings) =>
       settings.combiner === 'keep' ? prepare(draft, settings) : emulated.open(host).prepare(draft, settings),
   }),

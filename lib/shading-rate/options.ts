@@ -42,29 +42,21 @@ declare module '../core/index.js' {
     /** The path that this pipeline took, which may be `'emulated'` on a `'khr'` device. Undefined with no `shadingRate`. */
     readonly shadingRatePath: ShadingRatePath | undefined;
   }
-}
 
-declare module '../core/index.js' {
   interface GraphicsPipelineOptions {
     /** Shades at the rates that the pass's `shadingRateImage` picks from a palette. */
     shadingRate?: ShadingRateState;
   }
-}
 
-declare module '../core/index.js' {
   interface RenderOptions {
     /** A palette index for each 16x16 pixels. Without it, and beyond its edges, the index is 0. View n takes layer n. */
     shadingRateImage?: Image | ImageView;
   }
-}
 
-declare module '../core/index.js' {
   interface ImageUsages {
     'shading-rate': true;
   }
-}
 
-declare module '../core/index.js' {
   interface RenderPass {
     /** For pipelines whose `sampleOrder` is `'dynamic'`. */
     setSampleOrder(order: SampleOrder): void;

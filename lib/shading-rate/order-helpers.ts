@@ -1,4 +1,4 @@
-// For shaders that read or write coverage masks.
+// The public helpers for sample orders, for programs whose shaders read or write coverage masks.
 import { checkNumber, checkOneOf, checkOptions, expected } from '../base/check.js';
 import type { CustomSampleOrder, SampleLocation, SampleOrder } from './options.js';
 import {

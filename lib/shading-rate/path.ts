@@ -1,4 +1,4 @@
-// What a path is. All that reaches one has passed the rules.
+// The interface that nv, khr and emulated implement. rules.ts has already checked whatever a path is given.
 import type {
   Adapter,
   DeviceRequirements,
@@ -12,9 +12,9 @@ import { combinedRate, PRIMITIVE_CODES, type PrimitiveCombiner } from './combine
 import type { Palette, SampleOrder, ShadingRatePath } from './options.js';
 import { ALL_RATES, type ShadingRate } from './rates.js';
 
-/** A pipeline's `shadingRate`. What is undefined is dynamic. */
+/** A pipeline's checked `shadingRate`. `palettes` and `order` are undefined where they are dynamic. */
 export interface RateSettings {
-  /** One of full length for each viewport. */
+  /** A palette for each viewport, padded to `PALETTE_SIZE`. */
   readonly palettes: readonly Palette[] | undefined;
   readonly order: SampleOrder | undefined;
   readonly combiner: PrimitiveCombiner;
@@ -40,7 +40,7 @@ export function possibleRates(settings: RateSettings): ShadingRate[] {
 /** One object for the length of a pass, so that a path can key its own state on it. */
 export interface RatePass {
   readonly control: PassControl;
-  /** A 2D array with one level. */
+  /** The pass's rate image, as a 2D array with one level. */
   readonly rates: ImageView | undefined;
 }
 
@@ -61,7 +61,7 @@ export interface OpenPath {
   prepare(draft: GraphicsDraft, settings: RateSettings): Promise<PreparedPipeline>;
   /** The coarsest rate within this one that the hardware shades itself. Without it, every rate stays as it is. */
   fit?(rate: ShadingRate, samples: number): ShadingRate;
-  /** For every graphics pipeline, with a shading rate or without. */
+  /** Runs for every graphics pipeline, with a shading rate or without. */
   prepareAny?(draft: GraphicsDraft): void;
 }
 
@@ -69,7 +69,7 @@ export interface Path {
   readonly requirements: DeviceRequirements;
   /** Enabled too, where the adapter has them. `features` are those that the caller asked for. */
   optional(features: readonly string[]): DeviceRequirements;
-  /** Beyond having the requirements. */
+  /** Any further test of an adapter that meets the requirements. */
   suits?(adapter: Adapter): boolean;
   open(host: ExtensionHost): OpenPath;
 }

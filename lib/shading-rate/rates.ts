@@ -5,7 +5,7 @@ import * as vk from '../binding/vk.js';
 export const TEXEL_SIZE = 16;
 export const PALETTE_SIZE = 16;
 export const MAX_COARSE_SAMPLES = 16;
-/** NVIDIA's, on every path, so that a list of orders is valid on all of them or on none. */
+/** The sample counts that a custom order may name. They are NVIDIA's on every path, so one list is valid on all. */
 export const ORDER_SAMPLE_COUNTS = [1, 2, 4, 8, 16];
 
 /** One invocation for so many pixels across and down. */
@@ -55,7 +55,8 @@ export function isRepeated(name: ShadingRate): boolean {
 /** From the smallest to the largest. */
 export const COARSE_RATES = ALL_RATES.filter(isCoarse);
 
-// By sample count. The hardware also shrinks some fragments that would fit: 4x2 at two samples, and 2x1 at eight.
+// By sample count: the sizes that shrink, since a fragment holds at most 16 samples. The hardware also shrinks two that
+// would fit: 4x2 at two samples, and 2x1 at eight.
 const SHRUNK: Partial<Record<number, Partial<Record<CoarseRate, ShadingRate>>>> = {
   1: {},
   2: { '4x2': '2x2', '4x4': '2x4' },

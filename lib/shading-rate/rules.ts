@@ -96,7 +96,7 @@ export function checkDynamicOrder(order: SampleOrder): SampleOrder {
   return checkSampleOrder(order, 'sampleOrder', 'VUID-vkCmdSetCoarseSampleOrderNV-pCustomSampleOrders-02235');
 }
 
-/** Pads it to full length, since Vulkan leaves an index past the end undefined. */
+/** Also pads the palette to full length, since Vulkan leaves an index past the end undefined. */
 export function checkPalette(palette: Palette, path: string): Palette {
   const vuid = 'VUID-VkShadingRatePaletteNV-shadingRatePaletteEntryCount-02071';
   const rates = checkArray(palette, path, 1, PALETTE_SIZE, vuid);
@@ -163,7 +163,7 @@ export function checkState(
   };
 }
 
-/** Vulkan's default would ignore the shader's rate in silence. */
+/** `primitive` has no default for such a shader, since Vulkan's, 'keep', would ignore its rate in silence. */
 export function missingCombiner(stage: string): ValidationError {
   const choices = quoteAll(Object.keys(COMBINERS));
   const problem = `the ${stage} shader writes gl_PrimitiveShadingRateEXT, so say how that joins the palette's rate: ${choices}`;
@@ -205,7 +205,7 @@ export function checkRateImageShape({ dimension, samples, format, viewFormats }:
   if (viewFormats.length > 0) refuse('viewFormats', 'none', viewFormats, formatRule);
 }
 
-/** Gives the first level of what the caller named, as an array. */
+/** Returns a 2D array view of the first mip level of the given image or view. */
 export function checkRateImage(given: Image | ImageView, path: string): ImageView {
   const { image, range } = given instanceof ImageView ? given : { image: given, range: checkViewRange(given, {}) };
   const refuse = (problem: string, rule: string): never => {

@@ -1,8 +1,9 @@
+// The two rewrites that any pipeline may need, with a shading rate or without. Each loads its code only if it has work.
 import type { GraphicsDraft } from '../core/index.js';
-import { lacksBuiltIns, type Source } from './built-ins.js';
+import { lacksBuiltIns, type SizeSource } from './built-ins.js';
 
-/** Gives a shader the built-ins that the driver lacks. Most shaders use none, and never load the code that does it. */
-export async function translateBuiltIns(draft: GraphicsDraft, source: Source): Promise<void> {
+/** Gives a shader the built-ins that the driver lacks. */
+export async function translateBuiltIns(draft: GraphicsDraft, source: SizeSource): Promise<void> {
   if (lacksBuiltIns(draft, source)) await (await import('./rewrite/adapt.js')).adaptFragment(draft, source);
 }
 
@@ -10,7 +11,7 @@ export async function translateBuiltIns(draft: GraphicsDraft, source: Source): P
 export async function dropPrimitiveRates({ shaders }: GraphicsDraft, keepsLast = false): Promise<void> {
   const stages = shaders.filter(({ stage }) => stage !== 'fragment').slice(0, keepsLast ? -1 : undefined);
   for (const [i, shader] of stages.entries()) {
-    // A mesh shader's is a member of a block, so it stays, and the device needs the feature.
+    // In a mesh shader it is a member of a block, and cannot be taken out; `checkMeshRate` demands the feature instead.
     if (shader.stage !== 'mesh' && shader.reflection.capabilities.flat().includes('FragmentShadingRateKHR'))
       shaders[i] = await (await import('./rewrite/primitive-rate.js')).withoutPrimitiveRate(shader);
   }

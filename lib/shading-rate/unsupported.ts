@@ -2,7 +2,7 @@ import { UnsupportedError } from '../base/errors.js';
 import type { ExtensionHost } from '../core/index.js';
 import type { Shader } from '../shader/index.js';
 
-/** `what` starts a sentence. */
+/** `what` is the subject of the message, as in 'A mesh shader'. */
 export function cannotEmulate(what: string): UnsupportedError {
   return new UnsupportedError(
     `${what} cannot be emulated exactly, and this pipeline's shading rates need emulation here.`,

@@ -1,6 +1,6 @@
 // Gets the corners of each primitive to its fragments: as per-vertex inputs where the adapter has
 // VK_KHR_fragment_shader_barycentric, and otherwise through a geometry stage. Either way, the rasterizer receives the
-// caller's own positions. A point needs neither, since its one record can be flat.
+// caller's own positions. A point needs neither: it has one vertex, whose record (record.ts) travels as flat inputs.
 import type { Limits } from '../../core/index.js';
 import {
   BuiltIn,
@@ -18,14 +18,17 @@ import {
 import { hidePrimitiveRate } from '../rewrite/primitive-rate.js';
 import { geometryHeader } from '../rewrite/primitives.js';
 import { loadWord, makePrivate, scalarsOf } from '../rewrite/scalars.js';
-import { type Defines, macros, once, Wrapper } from '../rewrite/wrapper.js';
+import { type Defines, macros, cachedRewrite, Wrapper } from '../rewrite/wrapper.js';
 import { cannotEmulate } from '../unsupported.js';
 import geometry from './geometry.glsl';
 import record from './record.glsl';
 import type { VertexRecord } from './record.js';
 import vertex from './vertex.glsl';
 
-/** Fits the record into the stages' interfaces. A geometry stage sends as many vectors as it can from every corner. */
+/**
+ * Checks that the record fits the adapter's limits on inputs and outputs, and returns the macros that place it. A
+ * geometry stage passes on as many vectors of all three corners as fit; the driver interpolates the rest, the overflow.
+ */
 export function fitRecord(limits: Limits, last: Shader, plan: VertexRecord, readsPrimitiveId: boolean): Defines {
   const { smoothVectors, flatVectors } = plan;
   const { CORNERS, VECTORS, BUILT_IN_VECTORS, VIA_GEOMETRY: viaGeometry } = plan.defines;
@@ -34,13 +37,15 @@ export function fitRecord(limits: Limits, last: Shader, plan: VertexRecord, read
   const declared = last.stage === 'geometry' ? last.reflection.executionModes.get('OutputVertices')?.[0] : undefined;
   // A geometry stage that sends corners emits each primitive of a strip on its own.
   const vertices = viaGeometry ? CORNERS * Math.max(1, (declared ?? 0) - CORNERS + 1) : (declared ?? 1);
-  // A geometry stage's block has three small built-ins of its own, which leaves room for only one of these.
+  // Of the layer, the viewport index and the primitive id, one fits in that vector; any more take another.
   const { LAYER_WORD, VIEWPORT_WORD, PRIMITIVE_WORD } = plan.defines;
-  const routes = [LAYER_WORD >= 0, VIEWPORT_WORD >= 0, PRIMITIVE_WORD >= 0 || readsPrimitiveId].filter(Boolean).length;
+  const smallBuiltIns = [LAYER_WORD >= 0, VIEWPORT_WORD >= 0, PRIMITIVE_WORD >= 0 || readsPrimitiveId].filter(
+    Boolean,
+  ).length;
   const room = roomIn(
     limits.maxFragmentInputComponents,
     limits.maxVertexOutputComponents,
-    limits.maxGeometryOutputComponents - (viaGeometry && routes > 1 ? 4 : 0),
+    limits.maxGeometryOutputComponents - (viaGeometry && smallBuiltIns > 1 ? 4 : 0),
     limits.maxGeometryTotalOutputComponents / vertices,
   );
   const spare = room - smoothVectors - flatVectors;
@@ -109,9 +114,9 @@ async function wrapLastStage(last: Shader, plan: VertexRecord, defines: Defines)
   return wrapper.finish(last, emitsAgain ? [...INLINE, '--private-to-local', '--scalar-replacement'] : []);
 }
 
-/** The stages to put in place of `last`. */
+/** The stages that replace `last`, the stage before the rasterizer: itself, wrapped, and perhaps a geometry stage. */
 export function passCorners(last: Shader, plan: VertexRecord, defines: Defines): Promise<Shader[]> {
-  const wrapped = once(last, [plan.keys, plan.shape, defines], () => wrapLastStage(last, plan, defines));
+  const wrapped = cachedRewrite(last, [plan.keys, plan.shape, defines], () => wrapLastStage(last, plan, defines));
   if (last.stage === 'geometry' || !defines.VIA_GEOMETRY) return Promise.all([wrapped]);
   const added = { source: geometrySource(last, plan, defines), defines: macros(defines) };
   return Promise.all([wrapped, loadShader(added, 'geometry', 'shadingRate')]);

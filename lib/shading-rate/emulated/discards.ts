@@ -1,5 +1,5 @@
-// Where lanes shade for one another, one that discards must live on: other pixels read its result, and its own pixel
-// may belong to a fragment that does not discard.
+// Turns each `discard` into a flag, for shaders that take derivatives. There a lane shades a neighbouring fragment
+// (fragment.glsl), so it must not end: other pixels read its result, and its own pixel's fragment may not discard.
 import {
   callTree,
   type Instruction,
@@ -20,7 +20,7 @@ function discardsInCallee(module: SpirvModule): boolean {
     .some(({ body }) => body.some(({ op }) => DISCARDS.includes(op)));
 }
 
-/** So that a `discard` can become a `return`. */
+/** Inlines the functions that discard, so that each `discard` can become a `return` from the entry point. */
 export async function withDiscardsInEntry(code: Uint32Array): Promise<SpirvModule> {
   const module = new SpirvModule(code);
   if (!discardsInCallee(module)) return module;
@@ -40,7 +40,10 @@ function terminatorsOf({ body }: SpirvFunction): Map<number, Instruction> {
   return terminators;
 }
 
-/** The branches of each `if (…) discard;` outside loops, which might rely on it to end; with the side that discards. */
+/**
+ * The branch of each `if (…) discard;`, with whether it discards when its condition is true. Those in loops are left
+ * out, since a loop may rely on the discard to end.
+ */
 function guardedDiscards(module: SpirvModule, entry: SpirvFunction): Map<Instruction, boolean> {
   const terminators = terminatorsOf(entry);
   const next = (branch: Instruction): Instruction[] =>
@@ -56,7 +59,10 @@ function guardedDiscards(module: SpirvModule, entry: SpirvFunction): Map<Instruc
   return guards;
 }
 
-/** `functions` are the shader's own, with its entry point last. */
+/**
+ * Has a discarding lane set its flag, and run on until its whole quad has discarded where that is safe. `functions` are
+ * the shader's own, with its entry point last.
+ */
 export function deferDiscards(wrapper: Wrapper, functions: readonly SpirvFunction[]): void {
   const { module } = wrapper;
   const entry = functions[functions.length - 1];

@@ -3,7 +3,8 @@
 // A quad of pixels lies inside one quad of coarse fragments. Where the shader takes derivatives, the four lanes shade
 // those four fragments, and each then fetches its own fragment's outputs from the lane that has them.
 //
-// With CELLS, the hardware shades blocks of pixels that fit inside the fragments, and a lane stands for such a cell.
+// With CELLS, the 'khr' path has the hardware shade cells: smaller blocks of pixels that fit inside the fragments. A
+// lane then stands for one cell, not one pixel.
 #if USES_QUADS
 #extension GL_KHR_shader_subgroup_quad : require
 #endif
@@ -11,7 +12,7 @@
 #extension GL_EXT_fragment_shading_rate : require
 #endif
 
-// Written for each shader.
+// fragment.ts writes the bodies of these for each shader.
 void loadVaryings() {}
 void loadVaryingsAtPoint() {}
 void shareOutputs() {}
@@ -32,13 +33,14 @@ uint rasterized;
 // The first pixel of the fragment that this lane shades, and where its inputs are taken.
 ivec2 origin;
 ivec2 centre;
-// At the centre, the centroid, and the point that `interpolateAt…` names.
+// The corners' weights at the centre, at the centroid, and at the point that `interpolateAt…` names.
 Weights weights[3];
 // Whether this pixel's own fragment is in the lane across, and in the one above or below.
 bvec2 isElsewhere;
 bool isDiscarded;
-// The axes along which the lanes have swapped their fragments, as bits, and whether this lane makes the stores.
+// The axes along which the lanes of the quad have swapped their fragments: bit 0 for x and bit 1 for y. See main.
 int mirror;
+// Whether this lane makes its fragment's stores and atomics.
 bool isStoring;
 
 ivec2 cellShift() {
@@ -83,7 +85,7 @@ uint findCoverage() {
 #endif
 }
 
-// The covered sample that comes first in the order, unless all are covered.
+// The covered sample that comes first in the sample order, or the centre if all are covered.
 ivec2 findCentroid() {
   if (NEEDS_COVERAGE == 0 || coverage == 0u || bitCount(coverage) == pixelCount() * SAMPLES) return centre;
   int bit = findLSB(toOrder(coverage));
@@ -150,7 +152,7 @@ void markDiscarded() {
 }
 
 #if USES_QUADS
-// On NVIDIA's GPUs a fragment that discards goes on serving derivatives, for as long as its quad has one that has not.
+// Whether the whole quad has discarded. Until then, as on NVIDIA's GPUs, a discarded fragment runs on for derivatives.
 bool leavesWithQuad(const bool discards) {
   if (discards) markDiscarded();
   bool row = all(bvec2(isDiscarded, subgroupQuadSwapHorizontal(isDiscarded)));
@@ -170,6 +172,7 @@ void moveBy(const ivec2 offset) {
 void moveToSample(const int index) { moveBy(locationOf(index) - 8); }
 void moveToOffset(const vec2 offset) { moveBy(ivec2(offset * 16.0)); }
 
+// Gives this pixel a word of its own fragment's result, from the lane that shaded that fragment.
 uint share(const uint word) {
 #if USES_QUADS
   uint across = subgroupQuadSwapHorizontal(word);
@@ -227,9 +230,10 @@ void shade(const bool stores) {
   }
 }
 
-// As combinedRate in combiners.ts. COMBINER is a VkFragmentShadingRateCombinerOpKHR.
+// The code of the size that a fragment shrinks to at this sample count.
 int shrunkCode(const ivec2 shift) { return int(orders[min(shift.x, 2) << 2 | min(shift.y, 2)].z); }
 
+// As combinedRate in combiners.ts. COMBINER is a VkFragmentShadingRateCombinerOpKHR.
 void joinPrimitiveRate() {
   int written = RATE_WORD < 0 ? 0 : int(readFlat(max(RATE_WORD, 0), 0));
   int code = shrunkCode(ivec2(written >> 2, written) & 3);
@@ -260,8 +264,8 @@ void main() {
 #endif
   bool stores = STORES != 0 && isElected();
 #if STORES && USES_QUADS
-  // A helper lane cannot store, and the lane that shades a fragment may be one. So the quad first shades mirrored, in
-  // each way that puts a fragment on the lane that was elected for it.
+  // The lane that shades a fragment may be a helper, which cannot store. So the quad runs the shader once more for each
+  // mirroring that puts a fragment on its elected lane, and last unmirrored. `wanted` has a bit for each value of `mirror`.
   ivec2 swap = ((pixel >> sizeShift()) ^ lane) & 1;
   int wanted = stores ? 1 << (swap.x + 2 * swap.y) : 1;
   wanted |= subgroupQuadSwapHorizontal(wanted);

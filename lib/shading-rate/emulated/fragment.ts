@@ -25,6 +25,7 @@ import primitive from './primitive.glsl';
 import { interpolationKind, isVarying, type VertexRecord } from './record.js';
 import { guardStores } from './stores.js';
 
+/** The GLSL routine that gives each built-in its value for the coarse fragment. */
 const READERS = {
   ...RATE_READERS,
   [BuiltIn.SampleMask]: 'readSampleMask',
@@ -49,7 +50,7 @@ function interpolateAt(wrapper: Wrapper, code: Code, { operands: [, kind, pointe
   return value;
 }
 
-/** The plain, fine and coarse instructions, and the bit of `mirror` that turns their sign. */
+/** Each derivative's plain, fine and coarse instructions, and the bit of fragment.glsl's `mirror` that negates it. */
 const DERIVATIVES: readonly { ops: readonly number[]; axis: number }[] = [
   { ops: [Op.DPdx, Op.DPdxFine, Op.DPdxCoarse], axis: 1 },
   { ops: [Op.DPdy, Op.DPdyFine, Op.DPdyCoarse], axis: 2 },
@@ -57,7 +58,10 @@ const DERIVATIVES: readonly { ops: readonly number[]; axis: number }[] = [
 ];
 const SUBGROUP_SCOPE = 3;
 
-/** Vulkan leaves these to the driver. NVIDIA's plain derivatives are fine, and its coarse ones are the first lane's. */
+/**
+ * Replaces a derivative or a quad broadcast, allowing for mirrored lanes. Vulkan leaves the precision of derivatives to
+ * the driver; on NVIDIA's, plain ones equal the fine ones, and coarse ones are those of the quad's first lane.
+ */
 function quadOperation(wrapper: Wrapper, code: Code, { op, type, operands }: Instruction): number | undefined {
   const { module } = code;
   const broadcast = (value: number, lane: number): number =>

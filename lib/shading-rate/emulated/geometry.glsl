@@ -13,7 +13,7 @@ out float gl_CullDistance[CULL_DISTANCES];
 
 // The records of the current primitive, with the provoking vertex first.
 uvec4 corners[3][VECTORS];
-// Apart from the records, so that `invariant` spreads no farther than in the caller's own shader.
+// Kept outside the records, or a driver would apply `invariant gl_Position` to every output in them.
 vec4 positions[3];
 
 #define CULL_WORD (4 + CLIP_DISTANCES)

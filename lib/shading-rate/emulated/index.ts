@@ -1,7 +1,7 @@
 // The path for any driver. It is for the same picture, not for speed: every pixel is still shaded.
 import type { Path } from '../path.js';
 
-/** What makes emulation cheaper. The other paths enable it too, for the pipelines that they hand over. */
+/** Optional support that makes emulation cheaper. The other paths enable it too, since they emulate some pipelines. */
 export const EMULATION_EXTRAS = {
   extensions: ['VK_EXT_shader_viewport_index_layer'],
   features: ['fragmentShaderBarycentric'],

@@ -9,7 +9,7 @@ import { dropDeadCode } from '../rewrite/dead-code.js';
 import { factsOf, noticesRepeats } from '../rewrite/fragment-shader.js';
 import { parameterBinder, parameterDefines } from '../rewrite/parameters.js';
 import { shapeOf } from '../rewrite/primitives.js';
-import { once } from '../rewrite/wrapper.js';
+import { cachedRewrite } from '../rewrite/wrapper.js';
 import { dropPrimitiveRates } from '../translate.js';
 import { cannotEmulate } from '../unsupported.js';
 import { fitRecord, passCorners } from './corners.js';
@@ -18,7 +18,7 @@ import { planRecord } from './record.js';
 import { needsCoverage, obstacleOf } from './refusals.js';
 
 interface Settings extends RateSettings {
-  /** Whether the hardware will shade blocks of pixels that fit inside the fragments. */
+  /** Whether the hardware will shade cells: smaller blocks of pixels that fit inside the fragments. */
   readonly usesCells?: boolean;
 }
 
@@ -41,8 +41,8 @@ async function rewriteShaders(host: ExtensionHost, draft: GraphicsDraft, setting
   const { prints, executionModes } = fragment.reflection;
   const canElect =
     shape.corners !== 2 && !executionModes.has('EarlyFragmentTests') && host.adapter.limits.standardSampleLocations;
-  const ofCorners = { ...shared, READS_PRIMITIVE_ID: readsPrimitiveId };
-  const ofFragment = {
+  const cornerDefines = { ...shared, READS_PRIMITIVE_ID: readsPrimitiveId };
+  const fragmentDefines = {
     ...shared,
     ...parameterDefines(draft, settings),
     SUBPIXEL_BITS: host.limits.subPixelPrecisionBits,
@@ -62,8 +62,8 @@ async function rewriteShaders(host: ExtensionHost, draft: GraphicsDraft, setting
     WRITES_DEPTH: fragment.reflection.builtIns.has('FragDepth'),
   };
   const [before, after] = await Promise.all([
-    passCorners(last, plan, ofCorners),
-    once(fragment, [plan.keys, ofFragment], () => emulateFragment(fragment, plan, ofFragment)),
+    passCorners(last, plan, cornerDefines),
+    cachedRewrite(fragment, [plan.keys, fragmentDefines], () => emulateFragment(fragment, plan, fragmentDefines)),
   ]);
   shaders.splice(-2, 2, ...before, after);
 }
@@ -82,13 +82,18 @@ export async function emulate(
   if (repeats && facts.readsHelper && facts.usesQuads)
     throw cannotEmulate("A neighbour's gl_HelperInvocation under a /px entry");
   const isNeeded = repeats || rates.some(isCoarse);
-  // A driver that clips at the viewport's sides splits pixels along its seams, which shows even at full rate.
+  // A driver that clips triangles at the viewport's sides shades a pixel on a seam twice, each time with some of its
+  // samples. Masks and stores show that even at full rate, so emulation hides it where it can.
   const seesSeams = settings.samples > 1 && (facts?.readsMask || facts?.stores);
   if (facts && (isNeeded || seesSeams)) {
     const obstacle = await obstacleOf(host, draft);
-    if (!obstacle) return rewriteShaders(host, draft, settings).then(() => prepared);
+    if (!obstacle) {
+      await rewriteShaders(host, draft, settings);
+      return prepared;
+    }
     if (isNeeded) throw cannotEmulate(obstacle);
   }
   await dropPrimitiveRates(draft);
-  return (await adaptFragment(draft, 'full-rate', rates)) ? prepared : { ...prepared, beforeDraw: () => undefined };
+  const needsParameters = await adaptFragment(draft, 'full-rate', rates);
+  return needsParameters ? prepared : { ...prepared, beforeDraw: () => undefined };
 }

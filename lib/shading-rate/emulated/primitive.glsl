@@ -39,7 +39,7 @@ float pointSize() { return uintBitsToFloat(readFlat(max(POINT_SIZE_WORD, 0), 0))
 // Each component is a corner's. Positions are in subpixels, times w.
 vec3 cornerX, cornerY, cornerZ, cornerW;
 ivec3 snappedX, snappedY;
-// Whether those hold the corners. They do not for one that is behind the eye, or very far out.
+// Whether snappedX and snappedY are valid. They are not if a corner is behind the eye, or very far out.
 bool isSnapped;
 
 vec3 project(const vec3 clip, const float scale, const float offset) {
@@ -97,7 +97,8 @@ struct Weights {
   ivec2 point;
 };
 
-// A centre outside the triangle can fall exactly on the horizon, where a GPU's rounding gives a large value, not NaN.
+// Scales weights to a sum of 1. A centre outside the triangle can fall exactly on the horizon, where the sum is 0 and a
+// GPU's rounding gives a large value, not NaN.
 vec3 shares(const vec3 parts) {
   float sum = parts.x + parts.y + parts.z;
   return parts / (sum == 0.0 ? 1e-7 * dot(abs(parts), vec3(1.0)) : sum);
@@ -108,7 +109,7 @@ Weights weightsAt(const ivec2 point) {
   return Weights(shares(edge), shares(edge * cornerW), point);
 }
 
-// From the first corner, so that a value that all corners share comes out exactly.
+// Interpolates from the first corner, so that a value that all corners share comes out exactly.
 float blend(const vec3 values, const vec3 weights) { return values.x + dot(values.yz - values.x, weights.yz); }
 
 // The normalized depth, and 1 / w.

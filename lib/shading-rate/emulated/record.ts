@@ -7,7 +7,7 @@ import type { PrimitiveShape } from '../rewrite/primitives.js';
 import { builtInKey, type Scalar, scalarsOf } from '../rewrite/scalars.js';
 
 export interface VertexRecord {
-  /** Each word's scalar by its key; empty for padding. */
+  /** For each word, the `key` of the scalar that it holds; empty for padding. */
   readonly keys: readonly string[];
   readonly shape: PrimitiveShape;
   readonly smoothVectors: number;
@@ -17,7 +17,7 @@ export interface VertexRecord {
   readonly defines: Readonly<Record<string, number>>;
 }
 
-/** Whether the fragment shader has it from the stage before, and not from the rasterizer. */
+/** Whether a fragment shader's input comes from the stage before, and not from the rasterizer. */
 export function isVarying({ builtIn }: Scalar): boolean {
   return builtIn === undefined || builtIn === BuiltIn.ClipDistance || builtIn === BuiltIn.CullDistance;
 }
@@ -28,6 +28,7 @@ export function interpolationKind({ qualifiers }: Scalar): 'Corner' | 'Flat' | '
   return qualifiers.includes(Decoration.NoPerspective) ? 'Linear' : 'Perspective';
 }
 
+/** Joins lists of keys, with no repeats, and pads the result to a multiple of four. */
 function wholeVectors(...lists: (readonly string[])[]): string[] {
   const unique = [...new Set(lists.flat())];
   return Array.from({ length: alignUp(unique.length, 4) }, (_, i) => unique.at(i) ?? '');

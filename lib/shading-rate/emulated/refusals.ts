@@ -11,7 +11,7 @@ export function needsCoverage({ readsMask, usesCentroid, readsHelper }: Fragment
   return readsMask || usesCentroid || readsHelper;
 }
 
-/** The first thing in a pipeline that stands in the way of coarse fragments, if any does. */
+/** Names the first thing in a pipeline that rules out emulating coarse fragments, for `cannotEmulate`. */
 export async function obstacleOf(host: ExtensionHost, draft: GraphicsDraft): Promise<string | undefined> {
   const { adapter, quirks } = host;
   const { pRasterizationState: raster, pDepthStencilState: tests } = draft.info;
@@ -29,14 +29,14 @@ export async function obstacleOf(host: ExtensionHost, draft: GraphicsDraft): Pro
   if (facts.readsMask && executionModes.has('PostDepthCoverage')) return 'Post-depth coverage';
   if (facts.stores && testsFirst) return 'A store after a depth or stencil test, under early_fragment_tests,';
   const stores = facts.stores ? await traceStores(fragment) : undefined;
-  if (stores?.areShown) return "A picture that depends on an atomic's result, or on what the shader stores to,";
+  if (stores?.affectsPicture) return "A picture that depends on an atomic's result, or on what the shader stores to,";
   if (corners === 3 && raster?.polygonMode === vk.POLYGON_MODE_LINE) return "The polygon mode 'line'";
   if (corners === 2 && findsSamples) return 'A store, the coverage or the centroid of a line';
   if (findsSamples && !adapter.limits.standardSampleLocations)
     return 'Coverage at sample locations that are not standard';
   if (!facts.usesQuads) return undefined;
   const loads =
-    stores?.shareBuffer ||
+    stores?.readsStoredBuffer ||
     fragment.reflection.addressAccess !== 'none' ||
     bindings.some(({ used, written, kind }) => used && !written && kind === 'storage-buffer');
   if (quirks.helpersLoadZero && loads) return 'A storage buffer beside derivatives, on lavapipe before 26,';

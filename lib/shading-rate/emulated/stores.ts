@@ -48,7 +48,7 @@ export function guardStores(wrapper: Wrapper, functions: readonly SpirvFunction[
   replaceInstructions(module, replace, functions);
 }
 
-/** A variable, with the member if it is a block. Memory that is reached through an address has neither. */
+/** What a pointer refers to: a variable, and its member if it is a block. Memory behind an address has neither. */
 type Place = readonly [variable?: number, member?: number];
 
 function placeOf(module: SpirvModule, id: number): Place {
@@ -61,16 +61,21 @@ function placeOf(module: SpirvModule, id: number): Place {
   return choosesMember ? [place[0], module.integerValue(operands[1])] : place;
 }
 
-/**
- * Whether a shader's picture depends on what the shader stores to, which only the elected lane could know, and whether
- * on other parts of those buffers. This takes the stores out, and sees which reads the optimiser then has to keep.
- */
-export async function traceStores({ code }: Shader): Promise<{ areShown: boolean; shareBuffer: boolean }> {
+interface StoreEffects {
+  /** Whether the picture depends on memory that the shader stores to, which only the elected lane could know. */
+  readonly affectsPicture: boolean;
+  /** Whether it depends on any part of a buffer or image that the shader stores to. */
+  readonly readsStoredBuffer: boolean;
+}
+
+/** Finds what a shader's picture depends on, by taking its stores out and seeing which reads the optimiser keeps. */
+export async function traceStores({ code }: Shader): Promise<StoreEffects> {
   const module = new SpirvModule(await optimize(code, REMOVE_DEAD_CODE));
   const targets: Place[] = [];
   replaceInstructions(module, (instruction, probe) => {
     const { op, type, operands } = instruction;
-    // Every lane must leave a loop, and reach a derivative, whatever it read. The optimiser keeps this marker.
+    // Loops and derivatives count as part of the picture, since all lanes must agree on them. EmitVertex serves as a
+    // marker with a side effect, so the optimiser keeps whatever decides if it runs.
     if (op === Op.LoopMerge || isQuadOperation(op)) probe.do(Op.EmitVertex);
     if (!isStore(module, instruction)) return undefined;
     targets.push(placeOf(module, operands[0]));
@@ -81,11 +86,13 @@ export async function traceStores({ code }: Shader): Promise<{ areShown: boolean
   const rest = new SpirvModule(await optimize(module.write(), ['--eliminate-dead-code-aggressive']));
   const isRead = ({ op, type }: Instruction): boolean =>
     op === Op.ImageRead || op === Op.AtomicLoad || (op === Op.Load && rest.get(type).op !== Op.TypeImage);
-  const overlaps = rest.functions
+  const reads = rest.functions
     .flatMap(({ body }) => body.filter(isRead))
-    .flatMap(({ operands }) => {
-      const [variable, member] = placeOf(rest, operands[0]);
-      return targets.filter(([target]) => target === variable).map(([, part = member]) => part === (member ?? part));
-    });
-  return { areShown: overlaps.includes(true), shareBuffer: overlaps.length > 0 };
+    .map(({ operands }) => placeOf(rest, operands[0]));
+  const meet = (test: (read: Place, target: Place) => boolean): boolean =>
+    reads.some((read) => targets.some((target) => read[0] === target[0] && test(read, target)));
+  return {
+    affectsPicture: meet(([, read], [, target]) => read === undefined || target === undefined || read === target),
+    readsStoredBuffer: meet(() => true),
+  };
 }

@@ -1,8 +1,8 @@
-// The attachment that stands for a rate image and a palette together.
+// The KHR extension has no palettes: its attachment holds fragment sizes. So a dispatch (resolve.glsl) looks up each
+// texel of the rate image in the palette, and writes a hidden attachment.
 import { memoize } from '../../base/memoize.js';
 import * as vk from '../../binding/vk.js';
 import {
-  type Adapter,
   checkViewRange,
   type ComputePipeline,
   type ExtensionHost,
@@ -12,18 +12,14 @@ import {
 import type { RatePass } from '../path.js';
 import { TEXEL_SIZE } from '../rates.js';
 import source from './resolve.glsl';
+import { attachmentTexelSize } from './sizes.js';
 
 const GROUP_SIZE = 8;
 
-/** The largest square texel that divides a rate image's; undefined if the adapter has none. */
-export function attachmentTexelSize({ properties }: Adapter): number | undefined {
-  const { minFragmentShadingRateAttachmentTexelSize: min, maxFragmentShadingRateAttachmentTexelSize: max } = properties;
-  if (!min || !max) return undefined;
-  const size = Math.min(max.width, max.height, TEXEL_SIZE);
-  return size >= Math.max(min.width, min.height, 1) ? size : undefined;
-}
-
-/** With `sharesLayer`, the attachment's only layer has to serve every layer that the pass draws to. */
+/**
+ * Gives a pass the attachment for `rates` under a palette of `sizeCodes`, unless it already has it. With `sharesLayer`,
+ * the attachment's only layer has to serve every layer that the pass draws to.
+ */
 export type Attach = (pass: RatePass, rates: ImageView, sizeCodes: readonly number[], sharesLayer: boolean) => void;
 
 const attachmentsOf = memoize<ExtensionHost, Partial<Record<string, Image>>>(() => ({}));
@@ -50,7 +46,7 @@ function attacher(host: ExtensionHost, resolve: ComputePipeline, texelSize: numb
     const layers = isLayered ? drawnLayers : 1;
     const attachment = attachmentFor(host, Math.max(...texels), layers);
     const groups = [...texels.map((count) => Math.ceil(count / GROUP_SIZE)), layers];
-    // An attachment is fixed for the length of one of Vulkan's passes.
+    // Vulkan cannot change an attachment inside a render pass, so the pass ends and begins again.
     control.restart(
       (cmd) => {
         cmd.dispatch(resolve, { groups, bind: { rates, attachment }, push: { sizeCodes, sharedBy } });
@@ -69,7 +65,7 @@ function attacher(host: ExtensionHost, resolve: ComputePipeline, texelSize: numb
   };
 }
 
-/** Compiles on the first call. */
+/** Compiles the kernel once for each device. */
 export const loadAttacher = memoize(async (host: ExtensionHost): Promise<Attach> => {
   const texelSize = attachmentTexelSize(host.adapter) as number;
   const shader = { source, defines: { TEXELS_PER_RATE: TEXEL_SIZE / texelSize } };

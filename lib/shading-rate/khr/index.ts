@@ -3,8 +3,7 @@ import * as vk from '../../binding/vk.js';
 import { formatHas } from '../../core/index.js';
 import { EMULATION_EXTRAS } from '../emulated/index.js';
 import type { Path } from '../path.js';
-import { attachmentTexelSize } from './attachment.js';
-import { fitRate } from './sizes.js';
+import { attachmentTexelSize, fitRate } from './sizes.js';
 
 export const khr: Path = {
   requirements: {
@@ -23,14 +22,15 @@ export const khr: Path = {
   suits: (adapter) =>
     attachmentTexelSize(adapter) !== undefined && formatHas(adapter, 'r8uint', vk.FORMAT_FEATURE_2_STORAGE_IMAGE_BIT),
   open: (host) => ({
-    // Only the path's own attachments need the bit, and with it an adapter may refuse a view of several layers.
+    // The hidden attachments are created with the usage 'shading-rate' too, and only they need this bit. It is left
+    // off a layered image where the adapter would then refuse a view of several layers.
     imageUsage: ({ layers }) =>
       layers === 1 || host.adapter.properties.layeredShadingRateAttachments
         ? vk.IMAGE_USAGE_FRAGMENT_SHADING_RATE_ATTACHMENT_BIT_KHR
         : 0,
     prepare: async (draft, settings) => (await import('./pipeline.js')).prepare(host, draft, settings),
     fit: (rate, samples) => fitRate(host, rate, samples),
-    // Any pipeline may find itself in a pass that has the attachment, and by default ignores it.
+    // A pipeline with no rate may be used in a pass that has the attachment, so every pipeline needs this flag.
     prepareAny({ info }): void {
       info.flags = Number(info.flags ?? 0) | vk.PIPELINE_CREATE_RENDERING_FRAGMENT_SHADING_RATE_ATTACHMENT_BIT_KHR;
     },

@@ -10,7 +10,7 @@ import { isCoarse, RATES, sizeCode } from '../rates.js';
 import { adaptFragment } from '../rewrite/adapt.js';
 import { dropDeadCode } from '../rewrite/dead-code.js';
 import { factsOf, type FragmentFacts, noticesRepeats } from '../rewrite/fragment-shader.js';
-import { parameterBinder, parameterDefines } from '../rewrite/parameters.js';
+import { parameterBinder, picksLayer, reachableViewports } from '../rewrite/parameters.js';
 import { dropPrimitiveRates } from '../translate.js';
 import { loadAttacher } from './attachment.js';
 import { combinesExactly } from './combining.js';
@@ -18,13 +18,16 @@ import { hasRate, largestWithin } from './sizes.js';
 
 const [KEEP, REPLACE] = [COMBINERS.keep.op, COMBINERS.replace.op];
 
-/** Whether the pipeline picks layers or has views, which the adapter's attachments cannot have. */
+/** Whether the pipeline needs a layer of rates for each view or `gl_Layer`, and the adapter's attachments have only one. */
 function lacksLayers({ adapter }: ExtensionHost, draft: GraphicsDraft, settings: RateSettings): boolean {
-  const readsLayers = parameterDefines(draft, settings).LAYERED === true && settings.combiner !== 'replace';
+  const readsLayers = picksLayer(draft) && settings.combiner !== 'replace';
   return readsLayers && !adapter.properties.layeredShadingRateAttachments;
 }
 
-/** Whether the hardware's fragments are NVIDIA's. Where a property is lacking, the driver drops to 1x1 in silence. */
+/**
+ * Whether the hardware shades this pipeline exactly as NVIDIA's extension does. Where an adapter lacks one of these
+ * properties, its driver falls back to 1x1 in silence.
+ */
 function isExact(host: ExtensionHost, draft: GraphicsDraft, settings: RateSettings, facts: FragmentFacts): boolean {
   const { properties } = host.adapter;
   const { palettes, samples } = settings;
@@ -33,7 +36,7 @@ function isExact(host: ExtensionHost, draft: GraphicsDraft, settings: RateSettin
   const atAnySize = !facts.shadesSamples && !noticesRepeats(facts, rates) && combinesExactly(host, draft, settings);
   const whenCoarse = [
     rates.every((rate) => hasRate(host, rate, samples)),
-    parameterDefines(draft, settings).VIEWPORTS === 1 || new Set(palettes?.map(String)).size === 1,
+    reachableViewports(draft, settings.viewports) === 1 || new Set(palettes?.map(String)).size === 1,
     !lacksLayers(host, draft, settings),
     // Where these fall in a coarse fragment differs between the two extensions.
     !facts.usesCentroid && facts.interpolatesAt.size === 0,
@@ -52,7 +55,7 @@ async function useHardware(host: ExtensionHost, draft: GraphicsDraft, settings: 
   info.pDynamicState = {
     pDynamicStates: [...(info.pDynamicState?.pDynamicStates ?? []), vk.DYNAMIC_STATE_FRAGMENT_SHADING_RATE_KHR],
   };
-  const viewports = Number(parameterDefines(draft, settings).VIEWPORTS);
+  const viewports = reachableViewports(draft, settings.viewports);
   const sharesLayer = lacksLayers(host, draft, settings);
   const sizesOf = memoize((palettes: readonly Palette[]) =>
     palettes[0].map((_, index) => {
@@ -111,7 +114,7 @@ export async function prepare(
   // Emulation can build its fragments from the hardware's smaller ones, unless it has to know the samples of each pixel.
   const stores = facts.stores || fragment.reflection.prints;
   const needsPixels = facts.readsMask || facts.writesMask || facts.readsHelper || stores || facts.shadesSamples;
-  // Those are the palette's, which a primitive's rate must not make smaller.
+  // Those cells follow the palette alone, so they would be too large where a primitive's rate makes fragments smaller.
   const usesCells = !needsPixels && settings.combiner !== 'min' && possibleRates(paletteOnly).some(isCoarse);
   const setRates = usesCells ? await useHardware(host, draft, paletteOnly) : undefined;
   const { path, beforeDraw } = await emulate(host, draft, { ...settings, usesCells });

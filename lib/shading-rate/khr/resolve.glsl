@@ -10,14 +10,17 @@ layout(push_constant) uniform Push {
   int sharedBy;
 };
 
+// The bits of a size's code that hold the width, and the height.
+const uvec2 AXIS_BITS = uvec2(12, 3);
+
 void main() {
   ivec3 texel = ivec3(gl_GlobalInvocationID);
   ivec3 size = textureSize(rates, 0);
-  uvec2 least = uvec2(12, 3);
+  uvec2 least = AXIS_BITS;
   for (int layer = texel.z; layer < texel.z + sharedBy; layer++) {
     ivec3 source = ivec3(texel.xy / TEXELS_PER_RATE, layer < size.z ? layer : 0);
     uint index = all(lessThan(source, size)) ? texelFetch(rates, source, 0).r : 0u;
-    least = min(least, sizeCodes[index & 15u] & uvec2(12, 3));
+    least = min(least, sizeCodes[index & 15u] & AXIS_BITS);
   }
   imageStore(attachment, texel, uvec4(least.x | least.y));
 }

@@ -1,7 +1,15 @@
-// The fragment sizes that the hardware has.
+// The fragment sizes and the attachment texels that the hardware has.
 import { memoize } from '../../base/memoize.js';
-import type { ExtensionHost } from '../../core/index.js';
-import { COARSE_RATES, finalRate, RATES, type ShadingRate } from '../rates.js';
+import type { Adapter, ExtensionHost } from '../../core/index.js';
+import { COARSE_RATES, finalRate, RATES, type ShadingRate, TEXEL_SIZE } from '../rates.js';
+
+/** The largest square attachment texel that divides a rate image's texel; undefined if the adapter has none. */
+export function attachmentTexelSize({ properties }: Adapter): number | undefined {
+  const { minFragmentShadingRateAttachmentTexelSize: min, maxFragmentShadingRateAttachmentTexelSize: max } = properties;
+  if (!min || !max) return undefined;
+  const size = Math.min(max.width, max.height, TEXEL_SIZE);
+  return size >= Math.max(min.width, min.height, 1) ? size : undefined;
+}
 
 const fragmentSizesOf = memoize(
   (host: ExtensionHost) => host.queryAdapter('vkGetPhysicalDeviceFragmentShadingRatesKHR').pFragmentShadingRates,
@@ -24,7 +32,7 @@ export function largestWithin(host: ExtensionHost, rates: readonly ShadingRate[]
   return COARSE_RATES.findLast((size) => fits(size) && isUsable(size)) ?? '1x1';
 }
 
-/** The code of the size that the hardware makes of any other: the largest within it, and of those the squarest. */
+/** Clamps a `sizeCode` as Vulkan does: to the largest size of the hardware's within it, and of those the squarest. */
 export function clampedCode(host: ExtensionHost, code: number, samples: number): number {
   const [{ width, height }] = fragmentSizesOf(host)
     .filter(({ sampleCounts }) => (sampleCounts & samples) !== 0)

@@ -19,6 +19,7 @@ shared uint down;
 
 ivec2 frameSize() { return textureSize(frame, 0).xy; }
 
+// A pixel's colour, as it is encoded for a screen.
 vec3 seen(const ivec2 pixel) {
   vec3 color = clamp(texelFetch(frame, ivec3(min(pixel, frameSize() - 1), gl_WorkGroupID.z), 0).rgb, 0.0, 1.0);
   return isLinear ? pow(color, vec3(1.0 / 2.2)) : color;

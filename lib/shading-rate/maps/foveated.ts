@@ -33,7 +33,7 @@ export interface RateMap {
 }
 
 const MAX_GAZE_POINTS = 256;
-/** As many as the largest frame has in one layer. */
+/** Over all layers. It is what one layer of the largest frame has. */
 const MAX_TILES = 2 ** 24;
 
 function checkGaze(point: GazePoint, path: string): GazePoint {
@@ -54,6 +54,7 @@ function ringsOf(frame: FrameSize, given: Foveation, pathOf: (option: keyof Fove
     checkNumber(radius, `${radiiPath}[${i}]`, i === 0 ? 0 : radii[i - 1]),
   );
 
+  // Along one axis, the distance from a point to the nearest pixel of a tile.
   const gap = (texel: number, at: number): number =>
     Math.max(0, Math.abs((texel + 0.5) * TEXEL_SIZE - at) - TEXEL_SIZE / 2);
   const data = new Uint8Array(width * height);

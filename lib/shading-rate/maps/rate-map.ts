@@ -1,4 +1,4 @@
-// What the makers of rate maps share.
+// What foveatedRates, createAdaptiveRates and createRateOverlay share.
 import { checkInteger } from '../../base/check.js';
 import type {
   ComputePipeline,

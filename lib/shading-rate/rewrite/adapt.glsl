@@ -1,4 +1,4 @@
-// The wrapper for fragments that the driver makes itself. SOURCE says which built-ins it has for their size.
+// Wraps a fragment shader whose rate needs no emulation (adapt.ts). SOURCE says which built-ins give the fragment's size.
 #define FULL_RATE 0
 #define NV 1
 #define KHR 2
@@ -8,7 +8,7 @@
 #extension GL_EXT_fragment_shading_rate : require
 #endif
 
-// VK_KHR_fragment_shading_rate counts pixels from the last.
+// Where a pixel's samples start in a mask of VK_KHR_fragment_shading_rate, which numbers pixels in reverse.
 int khrShift(const int pixel) { return (pixelCount() - 1 - pixel) * SAMPLES; }
 
 void main() {

@@ -17,7 +17,7 @@ export const REMOVE_DEAD_CODE = [
 /** Emulation has room for this many input components on any adapter. */
 const FEW_INPUTS = 32;
 
-/** What a shader does that some path has trouble with. */
+/** For each thing that can make a pipeline emulated or refused, whether the shader does it. */
 function demandsOf(shader: Shader): boolean[] {
   const facts = factsOf(shader);
   const { executionModes, bindings } = shader.reflection;

@@ -28,6 +28,7 @@ export interface FragmentFacts {
   /** Whether it uses subgroups beyond quads, a clock or an interlock, which tell one lane from another. */
   readonly seesLanes: boolean;
   readonly usesCentroid: boolean;
+  /** Those of `INTERPOLATE_AT` that it calls. */
   readonly interpolatesAt: ReadonlySet<number>;
   readonly stores: boolean;
   readonly readsHelper: boolean;
@@ -93,7 +94,7 @@ function examine({ code, reflection }: Shader): FragmentFacts {
 
 export const factsOf = memoize(examine);
 
-/** Several invocations for a pixel all see the same inputs, so most shaders cannot tell them from one. */
+/** Whether a /px entry changes the shader's result. Its invocations all see the same inputs, so usually it does not. */
 export function noticesRepeats(
   { stores, readsHelper, usesQuads }: FragmentFacts,
   rates: readonly ShadingRate[],
@@ -101,7 +102,7 @@ export function noticesRepeats(
   return (stores || (readsHelper && usesQuads)) && rates.some(isRepeated);
 }
 
-/** The last of a draft's shaders. A pipeline that only writes depth is given an empty one. */
+/** A draft's fragment shader. A pipeline that has none is given an empty one. */
 export async function fragmentOf({ shaders }: PipelineDraft): Promise<Shader> {
   if (shaders.at(-1)?.stage !== 'fragment')
     shaders.push(await loadShader('#version 450\nvoid main() {}', 'fragment', 'fragment'));

@@ -1,10 +1,11 @@
-// What every wrapper of a fragment shader shares. A mask here is pixel-major, unless it is said to be in the order.
+// What every wrapper of a fragment shader shares. Masks are pixel-major here; only those that the caller's shader reads
+// or writes are in the pipeline's sample order.
 #extension GL_EXT_samplerless_texture_functions : require
 #if HAS_VIEWS
 #extension GL_EXT_multiview : require
 #endif
 
-// Written for each shader.
+// wrapper.ts supplies these for each shader. `run` is the caller's entry point.
 void run() {}
 void loadBuiltIns() {}
 void fetchMask() {}
@@ -17,7 +18,7 @@ const int PIXEL_SAMPLES = (1 << SAMPLES) - 1;
 int sizeCode;
 int invocations;
 uint coverage;
-// In the order.
+// The caller's gl_SampleMask, in the sample order.
 uint writtenMask;
 
 ivec2 sizeShift() { return ivec2(sizeCode >> 2, sizeCode & 3); }
@@ -51,6 +52,7 @@ int bitOfSample(const uvec2 order, const int index) {
   return int((index < 8 ? order.x : order.y) >> (4 * (index & 7))) & 15;
 }
 
+// From a pixel-major mask to one in the sample order.
 uint toOrder(const uint mask) {
   uvec2 order = orders[sizeCode].xy;
   uint result = 0u;
@@ -58,7 +60,7 @@ uint toOrder(const uint mask) {
   return result;
 }
 
-// One pixel's samples, out of a mask in the order.
+// One pixel's samples, out of a mask in the sample order.
 uint samplesOfPixel(const uint mask, const int pixel) {
   uvec2 order = orders[sizeCode].xy;
   uint result = 0u;

@@ -6,12 +6,12 @@ struct Viewport {
   ivec4 bounds;
   float minDepth;
   float depthRange;
-  // A byte for each entry: the size's code below, and above it the length in bits of the number of invocations.
+  // A byte for each entry. Its low four bits are the size's code, and its high ones log2(invocations) + 1, or 0 for 'none'.
   uvec4 palette;
 };
 
 layout(set = 0, binding = PARAMETERS_BINDING) uniform scoria_Rates {
-  // By a size's code. In xy, the bit of each sample, four bits apiece; in z, the code of the size that it shrinks to.
+  // By a size's code. xy has four bits for each sample: its place in a mask. z is the code of the size that it shrinks to.
   uvec4 orders[11];
   Viewport viewports[VIEWPORTS];
 };

@@ -17,19 +17,33 @@ const SIZE_CODES = 11;
 const ORDER_WORDS = SIZE_CODES * 4;
 const VIEWPORT_WORDS = 16;
 
+function isWrittenBeforeRasterizer({ shaders }: GraphicsDraft, builtIn: string): boolean {
+  return shaders.findLast(({ stage }) => stage !== 'fragment')?.reflection.builtIns.has(builtIn) ?? false;
+}
+
+/** How many of a pipeline's viewports its draws can reach: just the first, unless it writes `gl_ViewportIndex`. */
+export function reachableViewports(draft: GraphicsDraft, viewports: number): number {
+  return isWrittenBeforeRasterizer(draft, 'ViewportIndex') ? viewports : 1;
+}
+
+/** Whether a pipeline's draws can reach a layer other than the first, by views or by `gl_Layer`. */
+export function picksLayer(draft: GraphicsDraft): boolean {
+  return draft.views > 1 || isWrittenBeforeRasterizer(draft, 'Layer');
+}
+
+/** The macros that `FRAGMENT_GLSL` needs. */
 export function parameterDefines(
-  { shaders, views }: GraphicsDraft,
+  draft: GraphicsDraft,
   { viewports, samples }: Pick<RateSettings, 'viewports' | 'samples'>,
 ): Defines {
-  const free = unusedBinding(shaders);
-  const wrote = shaders.findLast(({ stage }) => stage !== 'fragment')?.reflection.builtIns;
+  const free = unusedBinding(draft.shaders);
   return {
     PARAMETERS_BINDING: free,
     IMAGE_BINDING: free + 1,
     SAMPLES: samples,
-    VIEWPORTS: wrote?.has('ViewportIndex') ? viewports : 1,
-    LAYERED: views > 1 || (wrote?.has('Layer') ?? false),
-    HAS_VIEWS: views > 1,
+    VIEWPORTS: reachableViewports(draft, viewports),
+    LAYERED: picksLayer(draft),
+    HAS_VIEWS: draft.views > 1,
   };
 }
 
@@ -41,6 +55,7 @@ function packPalette(palette: Palette, samples: number): Uint8Array {
   });
 }
 
+/** `orders` in parameters.glsl. */
 function packOrders(order: SampleOrder, samples: number): Uint32Array {
   const words = new Uint32Array(ORDER_WORDS);
   for (const rate of ['1x1', ...COARSE_RATES] as const) {
@@ -57,6 +72,7 @@ function drawnRange(start: number, size: number, scissorStart: number, scissorSi
   return edges.map((edge) => Math.min(Math.max(edge, scissorStart), scissorStart + scissorSize, limit));
 }
 
+/** What is bound in a pass with no rate image: one texel, of index 0. */
 const noRatesOf = memoize((host: ExtensionHost) =>
   host.createImage({ width: 1, height: 1, format: 'r8uint', usage: ['sampled'] }),
 );

@@ -3,7 +3,7 @@ import { memoize } from '../../base/memoize.js';
 import { BuiltIn, Capability, finishShader, type Shader, SpirvModule, StorageClass } from '../../shader/index.js';
 import { makePrivate, scalarsOf } from './scalars.js';
 
-/** The variable stays, as a private one. */
+/** Makes the output a private variable, so that the code that writes it can stay. */
 export function hidePrimitiveRate(module: SpirvModule): void {
   const outputs = scalarsOf(module, StorageClass.Output).declared;
   makePrivate(

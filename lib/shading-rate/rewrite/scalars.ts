@@ -13,10 +13,10 @@ import {
 
 export interface Scalar {
   readonly variable: number;
-  /** The indices that reach it. */
+  /** The indices of the access chain from the variable to this scalar. */
   readonly path: readonly number[];
   readonly type: Instruction;
-  /** The same in the stage that writes it and in the one that reads it. */
+  /** Its location and component, or its built-in: the same in the stage that writes it and in the one that reads it. */
   readonly key: string;
   readonly builtIn: number | undefined;
   /** Its place in a built-in vector or array. */

@@ -16,12 +16,15 @@ import { loadWord, makePrivate, type Scalar, scalarsOf, storeWord } from './scal
 
 export type Defines = Readonly<Record<string, number | boolean>>;
 
-/** As numbers, for `#if`. */
+/** Turns booleans into numbers, for `#if`. */
 export function macros(defines: Defines): Record<string, number> {
   return Object.fromEntries(Object.entries(defines).map(([name, value]) => [name, Number(value)]));
 }
 
-/** The routines call the shader's own entry point as `run`, and each of `stubs` once `fill` has written it. */
+/**
+ * Links compiled GLSL routines into a shader, and makes their `main` its entry point. The routines declare empty
+ * functions that are replaced here: `run` by the shader's old entry point, and each of `stubs` by what `fill` writes.
+ */
 export class Wrapper {
   readonly linker: Linker;
   readonly stubs: Record<string, number> = {};
@@ -62,8 +65,8 @@ export class Wrapper {
 
 const rewritten = new WeakMap<Shader, Map<string, Promise<Shader>>>();
 
-/** Many pipelines share a shader and differ only in their palettes, which no rewrite depends on. */
-export function once(shader: Shader, settings: unknown, rewrite: () => Promise<Shader>): Promise<Shader> {
+/** Runs `rewrite` once for each shader and `settings`, since many pipelines differ only in their palettes. */
+export function cachedRewrite(shader: Shader, settings: unknown, rewrite: () => Promise<Shader>): Promise<Shader> {
   const results = rewritten.get(shader) ?? new Map<string, Promise<Shader>>();
   rewritten.set(shader, results);
   const key = JSON.stringify(settings);
@@ -72,7 +75,7 @@ export function once(shader: Shader, settings: unknown, rewrite: () => Promise<S
   return result;
 }
 
-/** The routine that gives each built-in that depends on the rate alone. */
+/** For each built-in that depends on the rate alone, the routine in fragment.glsl that gives its value. */
 export const RATE_READERS: Readonly<Record<number, string>> = {
   [BuiltIn.ShadingRateKHR]: 'readShadingRate',
   [BuiltIn.FragmentSizeNV]: 'readFragmentSize',

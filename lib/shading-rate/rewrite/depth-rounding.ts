@@ -1,5 +1,6 @@
-// lavapipe rounds the viewport transform in one way after a geometry stage, which emulation adds, and in another
-// without one. Any two pipelines may share a depth image, so all are sent the first way, with a shading rate or not.
+// Works around the quirk `roundsDepthAfterGeometryStage`. lavapipe rounds depth in one way after a geometry stage, which
+// emulation adds, and in another without one. Any two pipelines may share a depth image, so on that driver every
+// pipeline, with a shading rate or without, is made to round in the first way.
 import { memoize } from '../../base/memoize.js';
 import type { GraphicsDraft, Limits } from '../../core/index.js';
 import {
@@ -23,6 +24,7 @@ import { scalarsOf } from './scalars.js';
 /** The room that the built-ins may take among a geometry stage's inputs. */
 const BUILT_IN_LOCATIONS = 3;
 
+/** The same vertex shader, but writing 0 to gl_ViewportIndex. */
 const withViewportIndex = memoize((shader: Shader): Promise<Shader> => {
   const module = new SpirvModule(shader.code);
   module.capabilities.add(Capability.ShaderViewportIndexLayerEXT);
@@ -82,8 +84,8 @@ async function withPassThrough(last: Shader, shape: PrimitiveShape, fragment: Sh
 }
 
 /**
- * Before any emulation. A vertex shader that writes gl_ViewportIndex is rounded as a geometry stage is, at far less
- * cost. That would cost points and lines their guard band, so it is for triangles only.
+ * Runs before any emulation. A vertex shader that writes gl_ViewportIndex is rounded as a geometry stage is, and is far
+ * cheaper. lavapipe then turns off the guard band that points and lines need, so this is for triangles only.
  */
 async function writeViewportIndex(draft: GraphicsDraft): Promise<void> {
   const { shaders } = draft;
@@ -95,8 +97,9 @@ async function writeViewportIndex(draft: GraphicsDraft): Promise<void> {
 }
 
 /**
- * After any emulation, which adds no stage for points. Lines need a real geometry stage. So does a choice of viewports,
- * or lavapipe would transform all of a draw's vertices by the viewport of the first.
+ * Runs after any emulation, and adds a real geometry stage where there is none yet: for lines, and for triangles that
+ * choose their viewport, or lavapipe would transform a whole draw by the viewport of its first vertex. Points need
+ * nothing, since emulation adds no stage for them.
  */
 async function addGeometryStage(limits: Limits, draft: GraphicsDraft, picksViewport: boolean): Promise<void> {
   const { shaders } = draft;
@@ -110,8 +113,8 @@ async function addGeometryStage(limits: Limits, draft: GraphicsDraft, picksViewp
   shaders.splice(at, 1, ...(await withPassThrough(shaders[at], shape, shaders.at(at + 1))));
 }
 
-/** Runs `prepare`, which may emulate a shading rate, and sends what comes of it the way of a geometry stage. */
-export async function onGeometryRoute(
+/** Runs `prepare`, which may emulate a shading rate, and has the resulting pipeline round as a geometry stage does. */
+export async function withUniformRounding(
   limits: Limits,
   draft: GraphicsDraft,
   prepare: () => Promise<void>,
