@@ -1,5 +1,5 @@
-// Leaves shaded once for every 4x4 pixels. `discard` takes whole fragments and leaves steps. Two things cut each pixel
-// on its own: a depth pre-pass at full rate, and a coverage mask that is written in a known sample order.
+// Alpha-tested leaves, shaded once for every 4x4 pixels. `discard` drops whole fragments, so their outlines turn blocky.
+// Two things keep them sharp: a depth pre-pass at full rate, or a coverage mask that is written in a known sample order.
 import { type CoarseRate, customSampleOrder, type GraphicsPipeline, type GraphicsPipelineOptions } from 'scoria';
 import type { Example } from './support/example.js';
 
@@ -7,7 +7,7 @@ const SIDE = 512;
 const LEAVES = 110;
 const FORMAT = 'rgba8unorm-srgb';
 
-/** The pixels where a panel and the first show different leaves. */
+/** Counts the pixels where a panel shows another leaf than the first panel, which is at full rate. */
 function countMiscut(depths: ArrayLike<number>, panel: number, panels: number): number {
   let count = 0;
   for (let i = 0; i < SIDE * SIDE; i++) {

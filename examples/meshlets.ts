@@ -1,3 +1,4 @@
+// Mesh shading: a task shader culls meshlets by their bounds and normals. support/meshlets.ts has the scene and the draw.
 import type { Example } from './support/example.js';
 import { cameraFor, createField, MESHLETS, TRIANGLES } from './support/meshlets.js';
 

@@ -1,3 +1,4 @@
+// A ray-tracing pipeline. support/path-tracer.ts builds the scene and records the trace.
 import type { Example } from './support/example.js';
 import { createPathTracer } from './support/path-tracer.js';
 

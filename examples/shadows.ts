@@ -9,7 +9,7 @@ const SUN: Vector = [-20, 13, 7];
 const EYE: Vector = [3.2, 7.2, 16.5];
 const HAZE = [0.62, 0.68, 0.78];
 
-/** A place, half-sizes, a colour and a gloss. */
+/** `at` is its centre, and `reach` half its size along each axis. */
 type Instance = readonly [at: Vector, reach: Vector, tint: Vector, gloss: number];
 
 const INSTANCE_LAYOUT: VertexBufferLayout = {

@@ -5,7 +5,7 @@ import { program } from 'commander';
 import { openDevice } from 'scoria';
 import { createContext, type Example } from './support/example.js';
 
-const MAIN_JOB = ['foveated', 'rescale'];
+const DEFAULT_EXAMPLES = ['foveated', 'rescale'];
 
 const names = readdirSync(new URL('.', import.meta.url))
   .filter((file) => file.endsWith('.ts') && file !== 'start.ts')
@@ -37,7 +37,8 @@ async function run(words: string[], options: { list?: true; all?: true; out: str
   console.log(`shading rate      ${gpu.shadingRate.path}`);
   console.log(`image processing  ${gpu.imageProcessing.path}`);
   mkdirSync(options.out, { recursive: true });
-  for (const name of named.length > 0 ? named : context.model ? ['viewer'] : MAIN_JOB) {
+  const defaults = context.model ? ['viewer'] : DEFAULT_EXAMPLES;
+  for (const name of named.length > 0 ? named : defaults) {
     const example = await load(name);
     console.log(`\n${name}: ${example.summary}`);
     const { features: wanted = [] } = example;
@@ -55,7 +56,7 @@ await program
   .name('npm start --')
   .argument(
     '[example, picture or model...]',
-    `the examples to run (default: ${MAIN_JOB.join(', ')}), a picture for them, or a glTF model to view`,
+    `the examples to run (default: ${DEFAULT_EXAMPLES.join(', ')}), a picture for them, or a glTF model to view`,
   )
   .option('--list', 'name the examples')
   .option('--all', 'run every example')

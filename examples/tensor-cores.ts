@@ -1,12 +1,13 @@
 // A picture's rows are mixed by a matrix on its left, and its columns by one on its right. With a band of bell curves
 // as that matrix, two products blur it; here the band widens away from the middle, as in a tilted lens.
+import type { Buffer } from 'scoria';
 import sharp from 'sharp';
 import type { Example } from './support/example.js';
 import { createMatrixProduct, MATRIX_FEATURES } from './support/matrix-product.js';
 
 const SIDE = 512;
 
-/** Each row of it sums to 1. */
+/** A Gaussian in each row, centred on the diagonal. */
 function blurMatrix(): Float32Array {
   const matrix = new Float32Array(SIDE * SIDE);
   for (let row = 0; row < SIDE; row++) {
@@ -32,7 +33,7 @@ export default {
     // An image of 16-bit floats converts to and from JavaScript's 32-bit ones.
     const halves = gpu.createImage({ width: SIDE, height: SIDE, format: 'r16float' });
     const [blur, transposed, channel, mixed] = [0, 1, 2, 3].map(() => gpu.createBuffer({ size: SIDE * SIDE * 2 }));
-    const upload = (buffer: typeof blur, at: (index: number) => number): void => {
+    const upload = (buffer: Buffer, at: (index: number) => number): void => {
       halves.write(Float32Array.from({ length: SIDE * SIDE }, (_, index) => at(index)));
       void gpu.submit((cmd) => cmd.copyImageToBuffer(halves, buffer));
     };

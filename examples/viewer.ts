@@ -38,8 +38,10 @@ function eyesFor(draws: readonly Draw[]): { eye: Vector; viewProjection: readonl
     const eye = fromCenter(0.57 + 0.9 * side, 0.45, 1.14 - 0.45 * side);
     const view = lookAt(eye, fromCenter(0.9 * side, 0, -0.45 * side));
     const viewProjection = multiply(perspective(45, 1, size / 4, size * 4), view);
-    const [[x], [, , z]] = [viewProjection, view].map((matrix) => transform(matrix, fromCenter(0, 0, 0)));
-    return { eye, viewProjection, gazeX: (SIDE * (1 - x / z)) / 2 };
+    const center = fromCenter(0, 0, 0);
+    const [clipX] = transform(viewProjection, center);
+    const clipW = -transform(view, center)[2];
+    return { eye, viewProjection, gazeX: (SIDE * (1 + clipX / clipW)) / 2 };
   });
 }
 
@@ -70,12 +72,16 @@ export default {
   async run(context): Promise<void> {
     const { gpu } = context;
     const kept = new Set<Resource>();
-    const keep = <T extends Resource>(resource: T): T => (kept.add(resource), resource);
+    function keep<T extends Resource>(resource: T): T {
+      kept.add(resource);
+      return resource;
+    }
     const draws = await loadDraws(gpu, await (context.model ? readModel(context.model) : sampleModel()), keep);
     const eyes = eyesFor(draws);
     const camera = { viewProjection: eyes.map((each) => each.viewProjection), eye: eyes.map((each) => each.eye) };
-    const distanceTo = ({ corners: [first, ...rest] }: Draw): number =>
-      Math.hypot(...eyes[0].eye.map((each, i) => (first[i] + rest[6][i]) / 2 - each));
+    // To the middle of a draw's bounding box, whose corners 0 and 7 are opposite.
+    const distanceTo = ({ corners }: Draw): number =>
+      Math.hypot(...eyes[0].eye.map((each, i) => (corners[0][i] + corners[7][i]) / 2 - each));
     const solid = draws.filter(({ surface }) => surface.alphaMode !== 'BLEND');
     const blended = draws
       .filter(({ surface }) => surface.alphaMode === 'BLEND')

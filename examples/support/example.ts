@@ -16,7 +16,7 @@ export interface ExampleContext {
 /** The default export of each file in examples/. */
 export interface Example {
   readonly summary: string;
-  /** Those that `gpu` is opened with, where the adapter has them. It is skipped if the adapter lacks the first. */
+  /** The features to open `gpu` with. The example needs the first, and gets the others where the adapter has them. */
   readonly features?: readonly FeatureName[];
   run(context: ExampleContext): Promise<void>;
 }

@@ -10,7 +10,7 @@ export interface MatrixProduct {
   record(cmd: CommandEncoder, bind: Record<'A' | 'B' | 'C', Buffer>): void;
 }
 
-/** Long turns of the loop matter most: on an H100, 64 steps in each run 1.7 times as fast as one. */
+/** The macros of product-tiles.glsl. UNROLL matters most: on an H100, 64 is 1.7 times as fast as 1. */
 const TILES = { M: 128, N: 256, K: 32, THREADS: 256, UNROLL: 64, BAND: 16 };
 
 /** `side` is a power of two, from 256 up. */

@@ -15,6 +15,8 @@ export const TASKS = Math.ceil(MESHLETS / TASK_SIZE);
 
 export type Camera = Readonly<{ drawnFrom: Matrix; culledFrom: Matrix; eye: Vector }>;
 
+type Vertex = Readonly<{ position: Vector; normal: Vector }>;
+
 export interface Field {
   readonly pipeline: GraphicsPipeline;
   readonly buffers: { readonly Meshlets: Buffer; readonly Vertices: Buffer };
@@ -29,7 +31,7 @@ function pointAt(u: number, v: number): Vector {
   return [radius * Math.sin(along), tube * Math.sin(around), radius * Math.cos(along)];
 }
 
-function vertexAt(u: number, v: number): { position: Vector; normal: Vector } {
+function vertexAt(u: number, v: number): Vertex {
   const slope = (du: number, dv: number): Vector => subtract(pointAt(u + du, v + dv), pointAt(u - du, v - dv));
   return {
     position: pointAt(u, v),
@@ -37,11 +39,8 @@ function vertexAt(u: number, v: number): { position: Vector; normal: Vector } {
   };
 }
 
-function meshletAt(index: number): {
-  vertices: ReturnType<typeof vertexAt>[];
-  bounds: Record<string, Vector | number>;
-} {
-  const at = (x: number, y: number): ReturnType<typeof vertexAt> =>
+function meshletAt(index: number): { vertices: Vertex[]; bounds: Record<string, Vector | number> } {
+  const at = (x: number, y: number): Vertex =>
     vertexAt(((index % ALONG) + x) / ALONG, (Math.floor(index / ALONG) + y) / AROUND);
   const vertices = Array.from({ length: SIDE * SIDE }, (_, i) =>
     at((i % SIDE) / (SIDE - 1), Math.floor(i / SIDE) / (SIDE - 1)),

@@ -26,7 +26,7 @@ function mappingOf(info: TextureInfo | null): { transform: number[]; uvSet: numb
   return { transform, uvSet: own?.getTexCoord() ?? info?.getTexCoord() ?? 0 };
 }
 
-/** `keep` is told of each resource that is made. */
+/** `keep` receives each resource that is made, so that the caller can dispose it. */
 export function surfaceLoader(
   gpu: Device,
   keep: <T extends Resource>(resource: T) => T,
@@ -53,7 +53,7 @@ export function surfaceLoader(
   }
 
   return async (material) => {
-    // The older material is shown as its diffuse part, and glass as a blend.
+    // A specular-glossiness material is shown as its diffuse part, and a transmissive one is alpha-blended.
     const glossy = material.getExtension<khr.PBRSpecularGlossiness>('KHR_materials_pbrSpecularGlossiness');
     const clear = material.getExtension<khr.Transmission>('KHR_materials_transmission')?.getTransmissionFactor() ?? 0;
     const glow =

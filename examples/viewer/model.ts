@@ -19,7 +19,7 @@ interface Geometry {
   readonly vertices: Buffer;
   readonly indices: Buffer;
   readonly topology: Topology;
-  /** Of its bounding box. */
+  /** The eight corners of its bounding box. */
   readonly corners: number[][];
 }
 
@@ -29,7 +29,7 @@ export interface Draw extends Geometry {
   readonly mirrored: boolean;
 }
 
-/** What stands in for each attribute that a mesh lacks. Its length is that of the attribute in a vertex. */
+/** The attributes of a vertex, in order, each with its value for a mesh that lacks it. */
 const ATTRIBUTES = {
   POSITION: [0, 0, 0],
   NORMAL: [0, 0, 0],
@@ -89,6 +89,7 @@ function isMirror(m: Matrix): boolean {
   );
 }
 
+/** Skins the vertices' positions and normals, in place. */
 function pose(vertices: readonly Float32Array[], primitive: Primitive, skin: Skin): void {
   const bones = skin
     .listJoints()
@@ -140,7 +141,7 @@ function placesOf(node: Node): Matrix[] {
   });
 }
 
-/** `keep` is told of each resource that is made. */
+/** `keep` receives each resource that is made, so that the caller can dispose it. */
 export async function loadDraws(
   gpu: Device,
   document: Document,
