@@ -74,12 +74,15 @@ for (const feature of ['cooperativeMatrix', 'cooperativeMatrixPerElementOperatio
         C: t.own(t.gpu.createBuffer({ size: side * side * 2 })),
       };
       const product = await createMatrixProduct(t.gpu, side);
-      await t.gpu.submit((cmd) => [product.record(cmd, bind), product.record(cmd, bind)]);
+      await t.gpu.submit((cmd) => {
+        product.record(cmd, bind);
+        product.record(cmd, bind);
+      });
       const expected = ENCODERS.float16(multiply(a, b, side, side, side));
       assert.deepEqual(await bind.C.read({ into: new Uint16Array(side * side) }), expected);
     });
 
-    it('stay inside their elements and, where the adapter can, their buffers', async () => {
+    it('clamp an element index, and keep loads and stores inside a buffer where the adapter can', async () => {
       const { m, n } = floatShape();
       const type = typeOf('float32', m, n, 'Accumulator');
       const strays = 'coopMatLoad(matrix, c, wild, wild, 0); coopMatStore(matrix, c, wild, wild, 0);';
@@ -108,7 +111,7 @@ for (const feature of ['cooperativeMatrix', 'cooperativeMatrixPerElementOperatio
 
     if (feature === 'cooperativeMatrix') return;
 
-    it("run the callbacks of NVIDIA's second version", async function () {
+    it('run the per-element and reduction callbacks of GL_NV_cooperative_matrix2', async function () {
       skipUnless(this, t.gpu.features.has('cooperativeMatrixReductions'), 'the adapter lacks reductions');
       const { m, n } = floatShape();
       const type = typeOf('float32', m, n, 'Accumulator');

@@ -35,7 +35,7 @@ describe('counts', () => {
     assert.deepEqual((await t.gpu.submit(() => undefined)).counts, {});
   });
 
-  it('are whole across hidden restarts and splits, each time that a list runs', async function () {
+  it('lose nothing when a pass is restarted or split, each time that a list runs', async function () {
     needFeature(this, t.gpu, 'fragmentStoresAndAtomics');
     const [storing, plain] = await Promise.all([STORING, FILL].map((each) => createPipeline(t.gpu, each)));
     const [image, Total] = [target(), t.own(t.gpu.createBuffer({ size: 4 }))];
@@ -73,7 +73,7 @@ describe('counts', () => {
     );
   });
 
-  it('take in dispatches, and leave out copies and what was taken back', async () => {
+  it('include dispatches, and leave out copies and the commands of a callback that threw', async () => {
     const shader = glsl(
       'layout(local_size_x = 8) in; layout(binding = 0) buffer Total { uint total; }; void main() { atomicAdd(total, 1); }',
     );

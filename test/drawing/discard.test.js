@@ -81,7 +81,10 @@ describe('a discarded attachment', () => {
         void main() { sum += 100 + texelFetch(images[0], ivec2(0), 0).r; }`),
     });
     const read = (cmd) => cmd.dispatch(kernel, { groups: 1, bind: { images, Out } });
-    const both = (cmd) => void [discarding(image)(cmd), read(cmd)];
+    const both = (cmd) => {
+      discarding(image)(cmd);
+      read(cmd);
+    };
     const list = t.own(t.gpu.createCommandList(both));
     images.set(0, image);
     for (const commands of [list, both, discarding(image), read]) void t.gpu.submit(commands);
@@ -116,7 +119,10 @@ describe('a discarded attachment', () => {
 
   it('is neither stored nor cleared again by frames that start by clearing it', async () => {
     const image = strip();
-    const twice = (cmd) => void [discarding(image)(cmd), discarding(image)(cmd)];
+    const twice = (cmd) => {
+      discarding(image)(cmd);
+      discarding(image)(cmd);
+    };
     const list = t.own(t.gpu.createCommandList(twice));
     assert.deepEqual(storesOf(list), [DONT_CARE, DONT_CARE]);
     const calls = mock.method(Stream.prototype, 'call');

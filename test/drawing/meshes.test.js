@@ -74,7 +74,7 @@ describe('mesh shaders', () => {
       assert.deepEqual([taskShaderInvocations, meshShaderInvocations], expected);
     });
 
-    it('cull none of what shows, and much of the rest, in the example', async () => {
+    it("cull many of the example's meshlets, and none that is visible", async () => {
       const { cameraFor, createField } = await tsImport('../../examples/support/meshlets.ts', import.meta.url);
       const field = await createField(t.gpu);
       for (const each of Object.values(field.buffers)) t.own(each);
@@ -141,11 +141,17 @@ describe('mesh shaders', () => {
       const [meshes, vertices] = [await create({ mesh: GRID }), await createPipeline(t.gpu)];
       const drawing = (pipeline, record) => () => drawInto(t.gpu, { color: [{ image: target() }] }, pipeline, record);
       await assertInvalid(
-        drawing(meshes, (pass) => void [pass.drawMeshTasks(1), pass.draw(3)]),
+        drawing(meshes, (pass) => {
+          pass.drawMeshTasks(1);
+          pass.draw(3);
+        }),
         'pipeline',
       );
       await assertInvalid(
-        drawing(vertices, (pass) => void [pass.draw(3), pass.drawMeshTasks(1)]),
+        drawing(vertices, (pass) => {
+          pass.draw(3);
+          pass.drawMeshTasks(1);
+        }),
         'pipeline',
       );
       await assertInvalid(

@@ -20,7 +20,7 @@ const CONSERVATIVE = 'VK_EXT_conservative_rasterization';
 
 describe('state for drawing', () => {
   const t = useDeviceWith('indexTypeUint8', CONSERVATIVE);
-  const plain = useValidatedDevice({ allowLeaks: true });
+  const plain = useValidatedDevice();
   const strip = (format, data) => t.own(t.gpu.createImage({ width: 4, height: 1, format, data }));
   const words = (...values) => t.own(t.gpu.createBuffer({ data: Uint32Array.from(values) }));
   const rows = async (options, record) => rowsOf(t.own(await draw(t.gpu, options, record)));
@@ -37,7 +37,7 @@ describe('state for drawing', () => {
     await assertInvalid(() => drawInto(t.gpu, { color: [null] }, pipeline), 'color');
   });
 
-  it('joins bits by each logicOp', async function () {
+  it('combines bits by each logicOp', async function () {
     needFeature(this, t.gpu, 'logicOp');
     const [s, d] = [0b0011_1100, 0b0101_1010];
     // prettier-ignore
@@ -126,7 +126,9 @@ describe('state for drawing', () => {
       pass.setIndexBuffer(t.own(gpu.createBuffer({ data: Uint8Array.of(2, 1, 3, 0) })), 'uint8', 1);
       pass.drawIndexed(2, 1, 0, 0, 7);
     };
-    await assert.rejects(draw(plain.gpu, POINTS, drawOn(plain.gpu)), {
+    const image = plain.own(plain.gpu.createImage({ width: 4, height: 1, format: 'r8uint' }));
+    const pipeline = await createPipeline(plain.gpu);
+    await assert.rejects(drawInto(plain.gpu, { color: [{ image }] }, pipeline, drawOn(plain.gpu)), {
       name: 'UnsupportedError',
       message: /indexTypeUint8/,
     });

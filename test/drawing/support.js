@@ -34,7 +34,7 @@ export function meshShader(declarations, body) {
 }
 
 /** Each workgroup covers one pixel of a 4x4 target, chosen by `pixel`, with a triangle whose `id` is that plus one. */
-export function pixelMesh(pixel, declarations = '', more = '') {
+export function pixelMesh(pixel, declarations = '') {
   return meshShader(
     `${declarations}
     layout(local_size_x = 3) in;
@@ -46,8 +46,7 @@ export function pixelMesh(pixel, declarations = '', more = '') {
     gl_MeshVerticesEXT[i].gl_Position = vec4(corner / 2 - 1, 0, 1);
     if (i > 0) return;
     gl_PrimitiveTriangleIndicesEXT[0] = uvec3(0, 1, 2);
-    id[0] = pixel + 1;
-    ${more}`,
+    id[0] = pixel + 1;`,
   );
 }
 

@@ -129,7 +129,11 @@ for (const feature of ['rayTracingPipeline', 'rayQuery']) {
       vertices.write(Float32Array.from(triangleAt(3)));
       structure.update();
       const compaction = structure.compact();
-      const traceAndDispose = (...args) => [tracer(...args), other.dispose(), structure.dispose()];
+      const traceAndDispose = (...args) => {
+        tracer(...args);
+        other.dispose();
+        structure.dispose();
+      };
       assertHits(await shoot(t.gpu, traceAndDispose, other, [down(0, 0)]), [[7, 0, 0, 0]]);
       await compaction;
     });
@@ -139,12 +143,16 @@ for (const feature of ['rayTracingPipeline', 'rayQuery']) {
       const structure = create({ triangles: [{ vertices }], updatable: true });
       const scene = sceneOf(structure);
       for (const update of [() => structure.update(), () => scene.update({ instances: [] })]) {
-        await assertInvalid(
-          () => shoot(t.gpu, (...args) => [tracer(...args), update()], scene, [down(0, 0)]),
-          'structure',
-        );
+        const traceAndUpdate = (...args) => {
+          tracer(...args);
+          update();
+        };
+        await assertInvalid(() => shoot(t.gpu, traceAndUpdate, scene, [down(0, 0)]), 'structure');
       }
-      const fillAndBuild = (cmd) => [cmd.fillBuffer(vertices), create({ triangles: [{ vertices }] })];
+      const fillAndBuild = (cmd) => {
+        cmd.fillBuffer(vertices);
+        create({ triangles: [{ vertices }] });
+      };
       await assertInvalid(() => t.gpu.submit(fillAndBuild), 'triangles[0].vertices', { message: /would run before/ });
       assert.equal(await distance(scene), 9);
     });

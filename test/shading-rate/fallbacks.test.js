@@ -1,4 +1,4 @@
-// What 'khr' does on hardware that can do less than this adapter, which is made to understate its properties.
+// What 'khr' does on weaker hardware. A real adapter stands in for it, with two of its properties patched to false.
 import assert from 'node:assert/strict';
 import { mock } from 'node:test';
 import { openDevice } from 'scoria';

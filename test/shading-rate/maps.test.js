@@ -8,7 +8,7 @@ import {
   sampleBit,
 } from 'scoria';
 import { assertInvalid, useValidatedDevice } from '../support/device.js';
-import { createPipeline, createRates, drawRates, drawWith } from './support/frames.js';
+import { createPipeline, drawRates, drawWith, ownedBy } from './support/frames.js';
 import { RECORDED_ORDERS } from './support/orders.js';
 
 describe('the helpers for sample orders', () => {
@@ -37,7 +37,8 @@ describe('the helpers for sample orders', () => {
 });
 
 describe('rate maps', () => {
-  const t = useValidatedDevice({ allowLeaks: true });
+  const t = useValidatedDevice();
+  const { createRates } = ownedBy(t);
   const rowsOf = ({ width, data }) => data.join('').match(new RegExp(`.{${width}}`, 'g'));
 
   it('foveates around each gaze point, and covers a part tile', () => {
@@ -66,7 +67,7 @@ describe('rate maps', () => {
       // By tile: flat, stripes across, stripes down, and a ramp of four levels a pixel.
       const grey = (x, y) => [100, 100 + 60 * (y % 2), 160 - 60 * (x % 2), 100 + 4 * (x - 48)][x >> 4];
       const data = Uint8Array.from({ length: 64 * 16 * 4 }, (_, i) => grey((i >> 2) % 64, i >> 8));
-      const frame = gpu.createImage({ width: 64, height: 16, format: 'rgba8unorm', data });
+      const frame = t.own(gpu.createImage({ width: 64, height: 16, format: 'rgba8unorm', data }));
       const adaptive = await createAdaptiveRates(gpu, { width: 64, height: 16 });
       const draw = drawWith(await createPipeline(gpu, { palette: adaptive.palette }));
       assert.deepEqual(await drawRates(gpu, adaptive.image, draw), Array(4).fill('1x1'));
@@ -75,9 +76,9 @@ describe('rate maps', () => {
         await drawRates(gpu, adaptive.image, draw),
         gpu.shadingRate.fitPalette(['4x4', '2x1', '1x2', '2x4']),
       );
-      const other = gpu.createImage({ width: 32, height: 16, format: 'rgba8unorm' });
+      const other = t.own(gpu.createImage({ width: 32, height: 16, format: 'rgba8unorm' }));
       await assertInvalid(() => gpu.submit((cmd) => adaptive.update(cmd, other)), 'frame');
-      const eyes = gpu.createImage({ width: 64, height: 16, layers: 2, format: 'rgba8unorm' });
+      const eyes = t.own(gpu.createImage({ width: 64, height: 16, layers: 2, format: 'rgba8unorm' }));
       await assertInvalid(() => gpu.submit((cmd) => adaptive.update(cmd, eyes)), 'frame', {
         message: /2 layers.*createView/,
       });
@@ -94,17 +95,19 @@ describe('rate maps', () => {
     const { gpu } = t;
     const overlay = await createRateOverlay(gpu, { format: 'rgba8unorm' });
     const data = Uint8Array.of(1, 2);
-    const shadingRateImage = gpu.createImage({
-      width: 1,
-      height: 1,
-      layers: 2,
-      format: 'r8uint',
-      usage: ['shading-rate'],
-      data,
-    });
+    const shadingRateImage = t.own(
+      gpu.createImage({
+        width: 1,
+        height: 1,
+        layers: 2,
+        format: 'r8uint',
+        usage: ['shading-rate'],
+        data,
+      }),
+    );
     /** Which channel is strongest in each layer; -1 if none was drawn. */
     const tints = async (targetOf) => {
-      const image = gpu.createImage({ width: 16, height: 16, layers: 3, format: 'rgba8unorm' });
+      const image = t.own(gpu.createImage({ width: 16, height: 16, layers: 3, format: 'rgba8unorm' }));
       await gpu.submit((cmd) =>
         overlay.draw(cmd, { image: targetOf(image), shadingRateImage, palette: ['1x1', '2x2', '4x4'] }),
       );
@@ -120,12 +123,14 @@ describe('rate maps', () => {
   it('tints each tile by its rate', async () => {
     const { gpu } = t;
     const overlay = await createRateOverlay(gpu, { format: 'rgba8unorm' });
-    const image = gpu.createImage({
-      width: 64,
-      height: 16,
-      format: 'rgba8unorm',
-      data: new Uint8Array(4096).fill(255),
-    });
+    const image = t.own(
+      gpu.createImage({
+        width: 64,
+        height: 16,
+        format: 'rgba8unorm',
+        data: new Uint8Array(4096).fill(255),
+      }),
+    );
     const options = {
       image,
       shadingRateImage: createRates(gpu, [1, 2, 3]),

@@ -1,7 +1,7 @@
 // Shading-rate state across draws, passes and submits.
 import assert from 'node:assert/strict';
 import { useValidatedDevice } from '../support/device.js';
-import { CENTRES, createFrame, createPipeline, createRates, drawRates, drawWith, ratesIn } from './support/frames.js';
+import { CENTRES, createPipeline, drawRates, drawWith, ownedBy, ratesIn } from './support/frames.js';
 
 const PALETTE = ['1x1', '2x2', '4x4', 'none'];
 
@@ -18,7 +18,8 @@ const vec4 CORNERS[3] = {{-9.1, -4.3, -0.2, 1.3}, {9.7, -3.9, 1.1, 1.7}, {0.3, 9
 void main() { gl_Position = CORNERS[gl_VertexIndex]; }`;
 
 describe('shading rates in passes', () => {
-  const t = useValidatedDevice({ allowLeaks: true });
+  const t = useValidatedDevice();
+  const { createFrame, createRates } = ownedBy(t);
   const onEachPath = (title, body) => it(title, () => t.eachPath('shadingRate', body));
   const inTiles = (pass, steps) =>
     steps.forEach((step, tile) => {
@@ -54,7 +55,7 @@ describe('shading rates in passes', () => {
     assert.deepEqual(rates, ['2x4', '2x2', '2x4', 'none']);
   });
 
-  onEachPath('keeps the rate image and a dynamic palette through a pass that is replayed in parts', async (gpu) => {
+  onEachPath('keeps the rate image and a dynamic palette through a pass that is replayed in segments', async (gpu) => {
     const pipeline = await createPipeline(gpu, { palette: 'dynamic' });
     const drawNothing = (pass) => () => {
       for (let i = 0; i < 8000; i++) pass.draw(0);
@@ -127,7 +128,7 @@ describe('shading rates in passes', () => {
   onEachPath('reads the rate image anew at each submit of a command list', async (gpu) => {
     const pipeline = await createPipeline(gpu, { palette: PALETTE });
     const [rates, image] = [createRates(gpu, [0, 1, 2, 3]), createFrame(gpu)];
-    const draws = gpu.createBuffer({ data: Uint32Array.of(3, 1, 0, 0) });
+    const draws = t.own(gpu.createBuffer({ data: Uint32Array.of(3, 1, 0, 0) }));
     const list = gpu.createCommandList((cmd) =>
       cmd.render({ color: [{ image, clear: [0, 0, 0, 0] }], shadingRateImage: rates }, (pass) => {
         pass.setPipeline(pipeline);
@@ -142,14 +143,16 @@ describe('shading rates in passes', () => {
   });
 
   onEachPath('takes a view of one level and layer', async (gpu) => {
-    const rates = gpu.createImage({
-      width: 8,
-      height: 2,
-      layers: 2,
-      mipLevels: 2,
-      format: 'r8uint',
-      usage: ['shading-rate'],
-    });
+    const rates = t.own(
+      gpu.createImage({
+        width: 8,
+        height: 2,
+        layers: 2,
+        mipLevels: 2,
+        format: 'r8uint',
+        usage: ['shading-rate'],
+      }),
+    );
     rates.write(Uint8Array.of(0, 1, 2, 3), { mipLevel: 1, layer: 1 });
     const draw = drawWith(await createPipeline(gpu, { palette: PALETTE }));
     assert.deepEqual(await drawRates(gpu, rates.createView({ mipLevel: 1, layer: 1 }), draw), PALETTE);
@@ -168,17 +171,23 @@ describe('shading rates in passes', () => {
       const [image, depth] = [createFrame(gpu), createFrame(gpu, 64, 16, { format: 'depth32float' })];
       await gpu.submit((cmd) =>
         pipelines.forEach((pipeline, i) =>
-          cmd.render({ color: [{ image }], depth: { image: depth, clear: [1][i] } }, drawWith(pipeline)),
+          cmd.render(
+            { color: [{ image }], depth: { image: depth, clear: i === 0 ? 1 : undefined } },
+            drawWith(pipeline),
+          ),
         ),
       );
       return ratesIn(image);
     }
     const coarse = { palette: ['2x2'] };
 
-    onEachPath('matches them at full rate from a shader that writes gl_FragCoord.z as its depth', async (gpu) => {
-      const fragment = CENTRES.replace('color =', 'gl_FragDepth = gl_FragCoord.z; color =');
-      assert.deepEqual(await drawTwice(gpu, undefined, { palette: ['1x1', '2x2'] }, fragment), Array(4).fill('1x1'));
-    });
+    onEachPath(
+      'passes an equal test at full rate from a shader that writes gl_FragCoord.z as its depth',
+      async (gpu) => {
+        const fragment = CENTRES.replace('color =', 'gl_FragDepth = gl_FragCoord.z; color =');
+        assert.deepEqual(await drawTwice(gpu, undefined, { palette: ['1x1', '2x2'] }, fragment), Array(4).fill('1x1'));
+      },
+    );
 
     onEachPath('matches depths drawn with a shading rate or without, from any pipeline', async (gpu) => {
       const perSample = CENTRES.replace('gl_FragCoord.xy', 'gl_FragCoord.xy + gl_SampleID');

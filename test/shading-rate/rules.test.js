@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { openDevice, UnsupportedError } from 'scoria';
 import { assertInvalid, useValidatedDevice } from '../support/device.js';
 import { skipUnless } from '../support/skip.js';
-import { createFrame, createPipeline, createRates, drawRates, drawWith } from './support/frames.js';
+import { createPipeline, drawRates, drawWith, ownedBy } from './support/frames.js';
 
 const at = (pixelX, pixelY = 0, sample = 0) => ({ pixelX, pixelY, sample });
 const pair = (changes) => ({ shadingRate: '2x1', sampleCount: 1, sampleLocations: [at(1), at(0)], ...changes });
@@ -54,7 +54,8 @@ const BAD_PALETTES = [
 ];
 
 describe('the rules of shading rates', () => {
-  const t = useValidatedDevice({ allowLeaks: true });
+  const t = useValidatedDevice();
+  const { createFrame, createRates } = ownedBy(t);
   const onEachPath = (title, body) => it(title, () => t.eachPath('shadingRate', body));
   const inPass = (gpu, record) => () => drawRates(gpu, undefined, record);
 
@@ -130,13 +131,13 @@ describe('the rules of shading rates', () => {
       [{ viewFormats: ['r8unorm'] }, 'viewFormats', '02087'],
     ]) {
       const options = { width: 4, height: 4, format: 'r8uint', usage: ['shading-rate'], ...changes };
-      await assertInvalid(() => gpu.createImage(options), path, { vuid });
+      await assertInvalid(() => t.own(gpu.createImage(options)), path, { vuid });
     }
   });
 
   onEachPath('refuses to bind what is not a rate image', async (gpu) => {
     const bind = (image) => () => drawRates(gpu, image, () => {});
-    const plain = (changes) => gpu.createImage({ width: 4, height: 4, format: 'r8uint', ...changes });
+    const plain = (changes) => t.own(gpu.createImage({ width: 4, height: 4, format: 'r8uint', ...changes }));
     await assertInvalid(bind(plain({ depth: 2 })), 'shadingRateImage', { vuid: '02059' });
     await assertInvalid(bind(createFrame(gpu)), 'shadingRateImage', { vuid: '02060' });
     await assertInvalid(bind(plain()), 'shadingRateImage', { vuid: '02061' });

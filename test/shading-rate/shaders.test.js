@@ -25,16 +25,18 @@ function stages({ varyings = '', fill = '', head = '', body, extensions = [] }) 
 }
 
 const TABLE = 'layout(binding = 0) readonly buffer Table { float table[]; };';
-const bindTable = (gpu) => ({
-  Table: gpu.createBuffer({ data: Float32Array.from({ length: 64 }, (_, i) => i * i + 1) }),
+const bindTable = (gpu, t) => ({
+  Table: t.own(gpu.createBuffer({ data: Float32Array.from({ length: 64 }, (_, i) => i * i + 1) })),
 });
-const pattern = (gpu) =>
-  gpu.createImage({
-    width: 8,
-    height: 8,
-    format: 'r32float',
-    data: Float32Array.from({ length: 64 }, (_, i) => (i * 7) % 11),
-  });
+const pattern = (gpu, t) =>
+  t.own(
+    gpu.createImage({
+      width: 8,
+      height: 8,
+      format: 'r32float',
+      data: Float32Array.from({ length: 64 }, (_, i) => (i * 7) % 11),
+    }),
+  );
 
 /** Four interpolated components for each of `vectors`. */
 function manyInputs(vectors, qualifier = '') {
@@ -108,16 +110,16 @@ const CASES = {
   'a storage image and derivatives': {
     head: 'layout(binding = 1, r32f) readonly uniform image2D picture;',
     body: 'color = vec4(imageLoad(picture, ivec2(uv * 7.3)).r, dFdxFine(uv), 1);',
-    bind: (gpu) => ({ picture: pattern(gpu) }),
+    bind: (gpu, t) => ({ picture: pattern(gpu, t) }),
   },
   'textures, blocks and constants in several sets': {
     head: `layout(set = 0, binding = 1) uniform sampler2D picture;
       layout(set = 1, binding = 0) uniform Look { vec4 gains[4]; };
       layout(push_constant) uniform Push { float bias; };`,
     body: 'color = texture(picture, uv * 0.93).r * gains[int(uv.y * 3.7)] + bias;',
-    bind: (gpu) => ({
+    bind: (gpu, t) => ({
       picture: {
-        image: pattern(gpu),
+        image: pattern(gpu, t),
         sampler: gpu.createSampler({ magFilter: 'nearest', minFilter: 'nearest', mipmapFilter: 'nearest' }),
       },
       Look: { gains: [1, 2, 3, 4].map((gain) => [gain, 1, 0, 2]) },
@@ -128,13 +130,15 @@ const CASES = {
     extensions: ['GL_QCOM_image_processing'],
     head: 'layout(binding = 0) uniform texture2D picture; layout(binding = 1) uniform sampler edges;',
     body: 'color = textureBoxFilterQCOM(sampler2D(picture, edges), uv * 8.0, vec2(2.0));',
-    bind: (gpu) => ({
-      picture: gpu.createImage({
-        width: 8,
-        height: 8,
-        format: 'r8unorm',
-        data: Uint8Array.from({ length: 64 }, (_, i) => i),
-      }),
+    bind: (gpu, t) => ({
+      picture: t.own(
+        gpu.createImage({
+          width: 8,
+          height: 8,
+          format: 'r8unorm',
+          data: Uint8Array.from({ length: 64 }, (_, i) => i),
+        }),
+      ),
       edges: gpu.createSampler({ imageProcessing: true, unnormalizedCoordinates: true, addressMode: 'clamp-to-edge' }),
     }),
   },
@@ -187,15 +191,15 @@ const REFUSED = {
   },
 };
 
-async function draw(gpu, { options, bind, push }, shaders, scale, shadingRate) {
+async function draw(t, gpu, { options, bind, push }, shaders, scale, shadingRate) {
   const pipeline = await createPipeline(gpu, shadingRate, { ...shaders, ...options });
-  const image = createFrame(gpu, WIDTH / scale[0], HEIGHT / scale[1]);
+  const image = t.own(createFrame(gpu, WIDTH / scale[0], HEIGHT / scale[1]));
   await gpu.submit((cmd) =>
     cmd.render({ color: [{ image }] }, (pass) => {
       pass.setPipeline(pipeline);
       // An odd border leaves quads with helper lanes, which must shade as well as any.
       if (shadingRate) pass.setScissorRect(1, 1, WIDTH, HEIGHT);
-      if (bind) pass.bind(bind(gpu));
+      if (bind) pass.bind(bind(gpu, t));
       if (push) pass.push(push);
       pass.draw(3);
     }),
@@ -203,9 +207,9 @@ async function draw(gpu, { options, bind, push }, shaders, scale, shadingRate) {
   return (await image.read()).data;
 }
 
-async function expectAlike(gpu, entry, shaders) {
-  const small = await draw(gpu, entry, shaders, [4, 2], undefined);
-  const large = await draw(gpu, entry, shaders, [1, 1], { palette: ['4x2'] });
+async function expectAlike(t, gpu, entry, shaders) {
+  const small = await draw(t, gpu, entry, shaders, [4, 2], undefined);
+  const large = await draw(t, gpu, entry, shaders, [1, 1], { palette: ['4x2'] });
   assert.ok(new Set(small).size > 3, 'the shader draws a pattern');
   for (let i = 0; i < large.length; i++) {
     const [x, y] = [(i >> 2) % WIDTH, Math.floor(i / 4 / WIDTH)];
@@ -220,14 +224,14 @@ async function expectAlike(gpu, entry, shaders) {
 }
 
 describe('unmodified shaders under a shading rate', () => {
-  const t = useValidatedDevice({ allowLeaks: true });
+  const t = useValidatedDevice();
 
   for (const [title, entry] of Object.entries(CASES)) {
     it(`works with ${title}`, async function () {
       if (entry.feature) needFeature(this, t.gpu, entry.feature);
       const room = t.gpu.adapter.limits.maxGeometryInputComponents;
       skipUnless(this, room >= (entry.geometryInputs ?? 0), `a geometry stage takes only ${room} components`);
-      const checked = t.eachPath('shadingRate', (gpu) => expectAlike(gpu, entry, stages(entry)));
+      const checked = t.eachPath('shadingRate', (gpu) => expectAlike(t, gpu, entry, stages(entry)));
       await (entry.refusedOn?.test(t.gpu.adapter.driver) ? assert.rejects(checked, UnsupportedError) : checked);
     });
   }
@@ -242,7 +246,7 @@ describe('unmodified shaders under a shading rate', () => {
           '--strip-debug',
         ]);
       }
-      await t.eachPath('shadingRate', (gpu) => expectAlike(gpu, entry, shaders));
+      await t.eachPath('shadingRate', (gpu) => expectAlike(t, gpu, entry, shaders));
     }
   });
 
@@ -266,7 +270,7 @@ describe('unmodified shaders under a shading rate', () => {
     });
     await t.eachPath('shadingRate', async (gpu) => {
       const pipeline = await createPipeline(gpu, { palette: ['4x4', 'none'] }, { fragment });
-      assert.deepEqual(await drawRates(gpu, createRates(gpu, [0, 1]), drawWith(pipeline)), [
+      assert.deepEqual(await drawRates(gpu, t.own(createRates(gpu, [0, 1])), drawWith(pipeline)), [
         '1x1',
         'none',
         '1x1',
@@ -282,8 +286,8 @@ describe('unmodified shaders under a shading rate', () => {
     });
     await t.eachPath('shadingRate', async (gpu) => {
       const pipeline = await createPipeline(gpu, { palette: ['1x1', 'none'] }, { fragment });
-      const rates = createRates(gpu, [1, 0, 1, 1]);
-      const Count = gpu.createBuffer({ size: 4 });
+      const rates = t.own(createRates(gpu, [1, 0, 1, 1]));
+      const Count = t.own(gpu.createBuffer({ size: 4 }));
       await drawRates(gpu, rates, (pass) => {
         pass.bind({ Count });
         drawWith(pipeline)(pass);
@@ -293,7 +297,7 @@ describe('unmodified shaders under a shading rate', () => {
   });
 
   describe('where it is emulated', () => {
-    const emulated = useValidatedDevice({ allowLeaks: true, shadingRate: 'emulated' });
+    const emulated = useValidatedDevice({ shadingRate: 'emulated' });
     for (const [cause, entry] of Object.entries(REFUSED)) {
       it(`names what it cannot do: ${cause}`, async () => {
         const pending = createPipeline(emulated.gpu, { palette: ['2x2'] }, { ...stages(entry), ...entry.options });
@@ -316,7 +320,7 @@ describe('unmodified shaders under a shading rate', () => {
       for (const device of [gpu, emulated.gpu]) {
         const [pipeline, image] = [
           await createPipeline(device, { palette: ['2x1'] }, { vertex, fragment }),
-          createFrame(device),
+          emulated.own(createFrame(device)),
         ];
         await device.submit((cmd) => cmd.render({ color: [{ image }] }, drawWith(pipeline)));
         masks.push((await image.read()).data[4]);
@@ -327,7 +331,10 @@ describe('unmodified shaders under a shading rate', () => {
     it("gives masks in the adapter's largest viewport", async () => {
       const { gpu } = emulated;
       const { fragment } = stages({ body: 'color = vec4(gl_SampleMaskIn[0]);' });
-      const [pipeline, image] = [await createPipeline(gpu, { palette: ['2x2'] }, { fragment }), createFrame(gpu)];
+      const [pipeline, image] = [
+        await createPipeline(gpu, { palette: ['2x2'] }, { fragment }),
+        emulated.own(createFrame(gpu)),
+      ];
       await gpu.submit((cmd) =>
         cmd.render({ color: [{ image }] }, (pass) => {
           pass.setViewport(0, 0, gpu.adapter.limits.maxViewportDimensions[0], 16);

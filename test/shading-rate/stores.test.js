@@ -1,7 +1,6 @@
 // A fragment shader's stores and atomics happen once for each coarse fragment.
 import assert from 'node:assert/strict';
 import { useValidatedDevice } from '../support/device.js';
-import { FULL_SCREEN } from '../support/shaders.js';
 import { createFrame, createPipeline, createRates } from './support/frames.js';
 import { randomSource } from './support/random.js';
 import { hasSampleCount, readSamples } from './support/samples.js';
@@ -43,23 +42,27 @@ const fragmentWith = (head, body) =>
   `#version 450\nlayout(location = 0) out vec4 color;\n${head}\nvoid main() { color = vec4(1); ${body} }`;
 const STATE = 'layout(binding = 0) buffer State { uint count; uint step; };';
 
-async function countFragments(gpu, fragment, options = {}, bindings = {}) {
-  const pipeline = await createPipeline(gpu, { palette: PALETTE }, { vertex: FULL_SCREEN, fragment, ...options });
-  const image = createFrame(gpu, WIDTH, HEIGHT, { samples: options.samples });
-  const State = gpu.createBuffer({ data: Uint32Array.of(0, 1) });
-  await gpu.submit((cmd) =>
-    cmd.render({ color: [{ image }], shadingRateImage: createRates(gpu, [0, 1, 2, 3, 4, 5, 6]) }, (pass) => {
-      pass.setPipeline(pipeline);
-      pass.bind({ State, ...bindings });
-      pass.draw(3);
-    }),
-  );
-  return new Uint32Array((await State.read()).slice().buffer)[0];
-}
-
 describe('stores under a shading rate', () => {
-  const t = useValidatedDevice({ allowLeaks: true });
-  const emulated = useValidatedDevice({ allowLeaks: true, shadingRate: 'emulated' });
+  const t = useValidatedDevice();
+  const emulated = useValidatedDevice({ shadingRate: 'emulated' });
+
+  async function countFragments(gpu, fragment, options = {}, bindings = {}) {
+    const pipeline = await createPipeline(gpu, { palette: PALETTE }, { fragment, ...options });
+    const image = createFrame(gpu, WIDTH, HEIGHT, { samples: options.samples });
+    const State = gpu.createBuffer({ data: Uint32Array.of(0, 1) });
+    const shadingRateImage = createRates(gpu, [0, 1, 2, 3, 4, 5, 6]);
+    await gpu.submit((cmd) =>
+      cmd.render({ color: [{ image }], shadingRateImage }, (pass) => {
+        pass.setPipeline(pipeline);
+        pass.bind({ State, ...bindings });
+        pass.draw(3);
+      }),
+    );
+    const [count] = await State.read({ into: new Uint32Array(2) });
+    for (const each of [image, State, shadingRateImage]) each.dispose();
+    return count;
+  }
+
   // Tiles of 16x15 pixels, by palette entry. At four samples, nothing is coarser than 2x2.
   const FRAGMENTS = { 1: 240 + 120 + 128 + 64 + 32 + 32 + 16, 4: 240 + 120 + 128 + 4 * 64 };
   const COUNTER = fragmentWith(STATE, 'atomicAdd(count, 1u);');
@@ -87,10 +90,10 @@ describe('stores under a shading rate', () => {
             },
           );
           const [vertices, Log] = [{ data: Float32Array.from(corners.flat()) }, { size: 1 << 18 }].map((each) =>
-            gpu.createBuffer(each),
+            t.own(gpu.createBuffer(each)),
           );
-          const image = createFrame(gpu, WIDTH, HEIGHT, { samples, layers: TRIANGLES });
-          const shadingRateImage = createRates(gpu, [0, 1, 2, 3, 4, 5, 6]);
+          const image = t.own(createFrame(gpu, WIDTH, HEIGHT, { samples, layers: TRIANGLES }));
+          const shadingRateImage = t.own(createRates(gpu, [0, 1, 2, 3, 4, 5, 6]));
           await gpu.submit((cmd) => {
             for (let layer = 0; layer < TRIANGLES; layer++) {
               cmd.render({ color: [{ image, layer }], shadingRateImage }, (pass) => {
@@ -150,7 +153,9 @@ describe('stores under a shading rate', () => {
 
   it('stores to images', () =>
     t.eachPath('shadingRate', async (gpu) => {
-      const [marks, sum] = [WIDTH, 1].map((width) => gpu.createImage({ width, height: HEIGHT, format: 'r32uint' }));
+      const [marks, sum] = [WIDTH, 1].map((width) =>
+        t.own(gpu.createImage({ width, height: HEIGHT, format: 'r32uint' })),
+      );
       const fragment = fragmentWith(
         `${STATE} layout(binding = 1, r32ui) uniform uimage2D marks; layout(binding = 2, r32ui) uniform uimage2D sum;`,
         `ivec2 at = ivec2(gl_FragCoord.xy - 0.5);

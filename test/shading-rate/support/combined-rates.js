@@ -3,8 +3,8 @@ import { createFrame, createPipeline, RATED_ROWS } from './frames.js';
 import { readSamples } from './samples.js';
 import { COARSE } from './scenes.js';
 
-export const ENTRIES = ['1x1', ...COARSE];
-export const CODES = [0, 1, 2, 4, 5, 6, 8, 9, 10];
+const ENTRIES = ['1x1', ...COARSE];
+const CODES = [0, 1, 2, 4, 5, 6, 8, 9, 10];
 const ROWS = 11;
 
 /** A row for each of `CODES`, with a size for each of `ENTRIES`; and the path that the pipeline took. */

@@ -50,7 +50,10 @@ export async function drawScene(gpu, scene) {
   const { width, height, samples, rateImage, indices, vertices, instances } = scene;
   const pipeline = await createPipeline(gpu, scene);
   const made = [pipeline];
-  const keep = (resource) => made[made.push(resource) - 1];
+  const keep = (resource) => {
+    made.push(resource);
+    return resource;
+  };
   const layers = scene.features.includes('LAYERS') ? 3 : 1;
   const images = [...Array(TARGETS).fill('rgba32float'), 'depth32float'].map((format) =>
     keep(gpu.createImage({ width, height, layers, samples, format })),

@@ -68,6 +68,14 @@ export function createFrame(gpu, width = 64, height = 16, options = {}) {
   return gpu.createImage({ width, height, format: 'rgba32float', ...options });
 }
 
+/** `createFrame` and `createRates`, for images that the fixture `t` disposes when the test ends. */
+export function ownedBy(t) {
+  return {
+    createFrame: (...args) => t.own(createFrame(...args)),
+    createRates: (...args) => t.own(createRates(...args)),
+  };
+}
+
 /** The rate of each tile in a row that `CENTRES` drew; 'mixed' where its pixels do not show just those fragments. */
 export async function ratesIn(frame, region) {
   const { width, data } = await frame.read(region);
@@ -82,11 +90,15 @@ export async function ratesIn(frame, region) {
   });
 }
 
-/** Draws into a cleared frame of four tiles. */
+/** Draws into a cleared frame of four tiles, and gives the rate of each. */
 export async function drawRates(gpu, shadingRateImage, record) {
   const image = createFrame(gpu);
-  await gpu.submit((cmd) => cmd.render({ color: [{ image, clear: [0, 0, 0, 0] }], shadingRateImage }, record));
-  return ratesIn(image);
+  try {
+    await gpu.submit((cmd) => cmd.render({ color: [{ image, clear: [0, 0, 0, 0] }], shadingRateImage }, record));
+    return await ratesIn(image);
+  } finally {
+    image.dispose();
+  }
 }
 
 export function drawWith(pipeline) {

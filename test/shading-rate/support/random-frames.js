@@ -165,7 +165,10 @@ function createPipeline(gpu, { target, views, colorFormat, depthFormat, compare 
 export async function drawFrame(gpu, frame, withRates) {
   const { target, objects } = frame;
   const made = [];
-  const keep = (resource) => made[made.push(resource) - 1];
+  const keep = (resource) => {
+    made.push(resource);
+    return resource;
+  };
   const prepare = async (object, index, isPrePass) => {
     const rate = withRates ? object[isPrePass ? 'prePassRate' : 'colorRate'] : undefined;
     const vertices = keep(gpu.createBuffer({ data: Float32Array.from(object.positions) }));

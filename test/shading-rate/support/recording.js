@@ -1,16 +1,16 @@
 // A scene and its samples as one small file: the scene as JSON, a line break, and the channels as floats.
 import { fileURLToPath } from 'node:url';
-import { brotliCompressSync, brotliDecompressSync, constants } from 'node:zlib';
+import { brotliCompressSync, brotliDecompressSync } from 'node:zlib';
 import { CHANNELS } from './scene-shaders.js';
 
 export const SCENE_FOLDER = fileURLToPath(new URL('../fixtures/scenes', import.meta.url));
 
-export function encodeRecording(scene, channels, quality = 11) {
+export function encodeRecording(scene, channels) {
   const bytes = Buffer.concat([
     Buffer.from(`${JSON.stringify(scene)}\n`),
     ...channels.map(({ buffer }) => Buffer.from(buffer)),
   ]);
-  return brotliCompressSync(bytes, { params: { [constants.BROTLI_PARAM_QUALITY]: quality } });
+  return brotliCompressSync(bytes);
 }
 
 export function decodeRecording(file) {

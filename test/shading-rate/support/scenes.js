@@ -98,7 +98,7 @@ export function makeScene(seed, wishes = {}) {
       ...(chance(0.3) ? { y: y + height, height: -height } : { y, height }),
     };
   };
-  const windows = features.includes('VIEWPORTS') ? [0, 1] : [0];
+  const viewportIndices = features.includes('VIEWPORTS') ? [0, 1] : [0];
   const map = { width: often(0.2) ? 2 : 4, height: often(0.2) ? 1 : 3, layers: features.includes('LAYERS') ? 2 : 1 };
   return {
     width,
@@ -106,7 +106,7 @@ export function makeScene(seed, wishes = {}) {
     samples,
     placement,
     features,
-    palettes: windows.map(palette),
+    palettes: viewportIndices.map(palette),
     order: pick(['default', 'pixel-major', 'sample-major', customOrders(random, samples)]),
     dynamicPalette: often(0.2),
     dynamicOrder: often(0.3),
@@ -120,8 +120,8 @@ export function makeScene(seed, wishes = {}) {
     vertices: Array.from({ length: vertexCount }, () => vertexOf(random, placement)),
     indices: often(0.3) ? random.shuffle([...Array(vertexCount).keys()]) : undefined,
     instances: often(0.2) ? 2 : 1,
-    viewports: windows.map(() => (often(0.25) ? viewport() : undefined)),
-    scissors: windows.map(() => (often(0.25) ? rectangle() : undefined)),
+    viewports: viewportIndices.map(() => (often(0.25) ? viewport() : undefined)),
+    scissors: viewportIndices.map(() => (often(0.25) ? rectangle() : undefined)),
     // A GPU may turn a fragment that is hidden into a helper.
     depthStencil: { depthCompare: often(0.5) && !features.includes('HELPERS') ? 'less' : 'always' },
     adds: often(0.15),
