@@ -11,7 +11,7 @@ export interface CallSite {
   readonly args: readonly Argument[];
 }
 
-const SPECIFIER = /%%|%([-+ #0]*)(\d{0,3})(?:\.(\d{0,2}))?(?:v[2-4])?(?:ul|l{0,2}([aAdeEfFgGiopuxX]))/g;
+const SPECIFIER = /%%|%([-+ #0]*)(\d{0,3})(\.\d{0,2})?(?:v[2-4])?(?:ul|l{0,2}([aAdeEfFgGiopuxX]))/g;
 const RADICES: Readonly<Partial<Record<string, number>>> = { o: 8, x: 16, p: 16 };
 
 export function wordCount({ args }: CallSite): number {
@@ -29,6 +29,8 @@ function floatDigits(magnitude: number, conversion: string, precision = 6): stri
   const exponential = (digits: number): string =>
     magnitude.toExponential(digits).replace(/(e.)(\d)$/, (_, sign: string, digit: string) => `${sign}0${digit}`);
   if (conversion === 'e') return exponential(precision);
+  // From 1e21 on, toFixed gives an exponent.
+  if (conversion === 'f' && magnitude >= 1e21) return `${BigInt(magnitude)}${(0).toFixed(precision).slice(1)}`;
   if (conversion === 'f') return magnitude.toFixed(precision);
   if (conversion !== 'g') return String(magnitude);
   const significant = Math.max(precision, 1);
@@ -41,7 +43,7 @@ function floatDigits(magnitude: number, conversion: string, precision = 6): stri
 /** A value is shown as what it is, even where the conversion is for another kind. */
 function formatScalar(value: number | bigint, bits: number, [flags, width, places, letter]: readonly string[]): string {
   const conversion = letter.toLowerCase();
-  const precision = places === '' ? undefined : Number(places);
+  const precision = places === '' ? undefined : Number(places.slice(1));
   const isUnsigned = typeof value === 'bigint' && 'opux'.includes(conversion);
   const shown = isUnsigned ? BigInt.asUintN(bits, value) : value;
   const isNegative = shown < 0 || Object.is(shown, -0);

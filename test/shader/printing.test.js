@@ -22,6 +22,7 @@ describe('debugPrintfEXT', () => {
       ],
       ['"%1.2v3f; %v2d; %d", vec3(1, 2, 3), ivec2(-1, 2), true', '1.00, 2.00, 3.00; -1, 2; 1'],
       ['"100%% %f %d", uintBitsToFloat(0x7f800000u)', '100% inf %d'],
+      ['"%.f %.2f", 1.75, 4722366482869645213696.0', '2 4722366482869645213696.00'],
       ['"plain"', 'plain'],
     ];
     const source = `void main() { ${cases.map(([args]) => `debugPrintfEXT(${args});`).join('\n')} }`;
