@@ -9,7 +9,7 @@ import type { ShaderRequest } from './request.js';
 
 /** A GLSL source and all that it may include. */
 export interface SourceTree extends Pick<GlslRequest, 'files' | 'includes'> {
-  /** What to call each file in a message. The compiler sees only labels, which no odd path can confuse. */
+  /** Each file's name, by its label. The compiler sees only `@0`, `@1` and so on, so its log is easy to parse. */
   readonly names: Readonly<Record<string, string>>;
 }
 
@@ -19,7 +19,7 @@ const PRAGMA_ONCE = /^[ \t]*#[ \t]*pragma[ \t]+once\b/m;
 const BYTE_ORDER_MARK = /^\uFEFF/;
 const COMMENTS = /\/\/.*|\/\*[^]*?(\*\/|$)/g;
 
-/** Every line keeps its number. */
+/** Removes comments, and keeps their line breaks so that line numbers stay right. */
 export function withoutComments(text: string): string {
   return text.replace(COMMENTS, (comment) => comment.replace(/[^\n]/g, ''));
 }
@@ -29,7 +29,7 @@ export function mentions({ files }: SourceTree, pattern: RegExp): boolean {
   return Object.values(files).some(({ text }) => pattern.test(text));
 }
 
-/** Throws an `Error` whose message can follow the file's name. */
+/** Falls back on `copies` for a file that is missing. An error's message is worded to follow the file's name. */
 export async function readShaderFile(file: string, maxBytes: number, copies: ShaderRequest['copies']): Promise<Buffer> {
   const copy = copies.get(file);
   if (copy && !existsSync(file)) return copy;
@@ -39,7 +39,7 @@ export async function readShaderFile(file: string, maxBytes: number, copies: Sha
   return readFile(file);
 }
 
-/** Some of Windows' drives, such as RAM disks, cannot tell one. Reading the file then reports any true fault. */
+/** `realpath` fails on some Windows drives, such as RAM disks. A real fault is reported when the file is read. */
 function realPathOf(path: string): Promise<string> {
   return realpath(path).catch(() => path);
 }
@@ -52,7 +52,7 @@ function isMissing(error: unknown): boolean {
 function checkText(text: string, name: string): void {
   if (/\0.\0/s.test(text)) throw new ShaderError(name, 1, 'the text has NUL bytes, as UTF-16 does; save it as UTF-8');
   const { statementSymbols, functions } = SHADER_LIMITS;
-  // Even the shortest function takes eight characters.
+  // A function takes at least eight characters, so a text this short can pass neither limit.
   if (text.length <= 8 * functions) return;
   const code = withoutComments(text);
   let [symbols, depth, bodies] = [0, 0, 0];
@@ -89,8 +89,9 @@ export async function readSourceTree(
     checkText(text, path ?? name);
     labels.set(realPath, label);
     names[label] = path ?? name;
+    const once = PRAGMA_ONCE.test(text) && PRAGMA_ONCE.test(withoutComments(text));
     // The compiler would warn that it does not know the pragma.
-    files[label] = { text: `${text.replace(PRAGMA_ONCE, '')}\n`, once: PRAGMA_ONCE.test(text) };
+    files[label] = { text: `${text.replace(PRAGMA_ONCE, '')}\n`, once };
     return label;
   }
 

@@ -13,17 +13,20 @@ import {
 import { IDENTIFIER, type ShaderRequest } from './request.js';
 import { EXECUTION_MODELS } from './stages.js';
 
+/** The label of the shader's own file; see `SourceTree`. */
 const ROOT = '@0';
+/** Labels the `main` that is added to call another entry point, so that an error in it can be told apart. */
 const ENTRY_LABEL = 'entryPoint';
 const LOCATION = /^(.*?):(\d+): /;
 const WARNING = /^WARNING: /;
 const LATE_ES_VERSION = /#version: statement must appear first in es-profile/;
+const VERSION_BEFORE_150 = /^[ \t]*#[ \t]*version[ \t]+(1[1-4]0)\b/m;
 const PARSER_OVERFLOW = /^'' : +memory exhausted/;
 const TOO_DEEP =
   'the code nests past the limit of the parser, which some 1,400 else-ifs reach; use a switch or a table';
 const NOISE = /^$|compilation terminated|compilation errors?\. +No code generated/;
 
-/** glslang does not say that a line failed for a character that cannot be seen, such as a no-break space. */
+/** glslang does not name a character that it cannot read, and some, such as a no-break space, are invisible. */
 function strayCharacterNote(text: string, line: number): string {
   const code = withoutComments(text).split('\n')[line - 1] ?? '';
   const point = /[^\t -~]/u.exec(code)?.[0].codePointAt(0);
@@ -65,12 +68,23 @@ function compileError(log: string, tree: SourceTree, request: ShaderRequest): Er
   return new ShaderError(file, Number(line) || undefined, text + note);
 }
 
+/** Given a #version below 150 for a stage that came later, glslang prints a megabyte of its built-ins to stdout. */
+function checkVersion({ files, names }: SourceTree, { stage }: ShaderRequest): void {
+  if (stage === 'vertex' || stage === 'fragment') return;
+  const code = withoutComments(files[ROOT].text);
+  const found = VERSION_BEFORE_150.exec(code);
+  if (found === null) return;
+  const line = code.slice(0, found.index).split('\n').length;
+  throw new ShaderError(names[ROOT], line, `#version ${found[1]} has no ${stage} shaders; use #version 460`);
+}
+
 /** `keepUncalled` keeps the functions that `main` never calls. The result has not been validated. */
 export async function compileGlsl(
   tree: SourceTree,
   request: ShaderRequest,
   target: Pick<GlslRequest, 'spirvVersion' | 'keepUncalled'>,
 ): Promise<Uint32Array> {
+  checkVersion(tree, request);
   const { entryPoint = 'main' } = request;
   const files = Object.fromEntries(Object.entries(tree.files).map(([label, file]) => [label, { ...file }]));
   const gathers = mentions(tree, NEEDS_GATHERS);
@@ -83,7 +97,7 @@ export async function compileGlsl(
   if (entryPoint !== 'main') {
     if (!IDENTIFIER.test(entryPoint))
       throw expected(childPath(request.path, 'entryPoint'), 'an identifier', entryPoint);
-    // GLSL always starts at `main`, so the shader's own steps aside for one that calls the entry point.
+    // GLSL always starts at `main`, so the shader's own `main` is renamed, and a new one calls the entry point.
     preamble.push('#define main replaced_main');
     files[ROOT].text += `\n#undef main\n#line 1 "${ENTRY_LABEL}"\nvoid main() { ${entryPoint}(); }\n`;
   }

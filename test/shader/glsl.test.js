@@ -70,6 +70,12 @@ describe('GLSL', () => {
     await rejectsWith(compute(`// #1\n\n${source}`), 'ShaderError', { line: 3, log: /very first line/ });
   });
 
+  it('refuses a #version from before its stage, which would have glslang fill stdout', async () => {
+    const source = '// #version 450\n#version 130\nvoid main() {}';
+    await rejectsWith(compute(source), 'ShaderError', { line: 2, log: /#version 130 has no compute shaders/ });
+    assert.equal(await widthOf(`/*\n#version 130\n*/\n${glsl(sized(2))}`), 2);
+  });
+
   it("passes on the compiler's warnings, alone or after an error", async () => {
     const shiftJis = Buffer.concat([Buffer.from('\n// '), Buffer.of(0x95, 0x5c), Buffer.from('\nint lost;')]);
     const { path, folder } = write('notes.glsl', shiftJis);
@@ -133,7 +139,7 @@ describe('GLSL', () => {
     await rejectsWith(compute(inMemory), 'ShaderError', { line: 2, log: /includeDirectories.*b\.glsl/ });
   });
 
-  it('minds a missing include only where it is reached', async () => {
+  it('reports a missing include only if the preprocessor reaches it', async () => {
     const { url, path } = write('a.comp', glsl(`#ifdef WANTED\n#include "gone.glsl"\n#endif\n${sized(2)}`));
     assert.equal(await widthOf(url), 2);
     const wanted = compute(url, { defines: { WANTED: true } });
@@ -146,6 +152,12 @@ describe('GLSL', () => {
     write('loop.glsl', '#include "loop.glsl"\n#include "loop.glsl"');
     const { url } = write('b.comp', glsl('#include "loop.glsl"'));
     await rejectsWith(compute(url), 'ShaderError', { log: /deeper than the limit of 64/ });
+  });
+
+  it('ignores a #pragma once that is commented out', async () => {
+    write('term.glsl', '/*\n#pragma once\n*/\n+ 2');
+    const { url } = write('a.comp', glsl(sized(`1\n${'#include "term.glsl"\n'.repeat(2)}`)));
+    assert.equal(await widthOf(url), 5);
   });
 
   it('gives the same object for the same input, and sees a changed include', async () => {
