@@ -44,11 +44,14 @@ export async function evaluate(gpu, shader, bind, points = [[0, 0]], size = [1, 
   if (!known.has(shader)) known.set(shader, await gpu.createComputePipeline({ shader }));
   const data = Float32Array.from([size, ...points].flatMap(([x, y, z = 0, w = 0]) => [x, y, z, w]));
   const Points = gpu.createBuffer({ data });
-  await gpu.submit((cmd) =>
-    cmd.dispatch(known.get(shader), { groups: [points.length, 1, 1], bind: { ...bind, '1.0': Points } }),
-  );
-  await Points.read({ into: data });
-  Points.dispose();
+  try {
+    await gpu.submit((cmd) =>
+      cmd.dispatch(known.get(shader), { groups: [points.length, 1, 1], bind: { ...bind, '1.0': Points } }),
+    );
+    await Points.read({ into: data });
+  } finally {
+    Points.dispose();
+  }
   return points.map((_, index) => [...data.subarray(4 * index + 4, 4 * index + 8)]);
 }
 

@@ -1,6 +1,6 @@
 // OpImageGatherQCOM, of SPV_QCOM_image_processing3, as two ordinary gathers. That form is the emulation, and is also
 // what the SPIR-V tools are given, since they know the instruction only from 2026 on.
-import { Capability, Dim, ImageOperands, Op } from '../../binding/generated/spirv.js';
+import { Capability, Decoration, Dim, ImageOperands, Op } from '../../binding/generated/spirv.js';
 import type { Code } from '../spirv/code.js';
 import { replaceInstructions } from '../spirv/edit.js';
 import { type Instruction, SpirvFault } from '../spirv/instruction.js';
@@ -15,7 +15,7 @@ interface GatherMode {
   readonly capability: number;
   /** Whether its footprint starts at the nearest texel, and not at the 2x2 of linear filtering. */
   readonly nearest: boolean;
-  /** Of the two ordinary gathers. Each gives the texels (0, 1), (1, 1), (1, 0) and (0, 0) from its offset. */
+  /** The offsets of the two ordinary gathers. Each gives the texels (0, 1), (1, 1), (1, 0) and (0, 0) from there. */
   readonly offsets: readonly (readonly [number, number])[];
   /** Which four of those eight texels make the result. */
   readonly picks: readonly number[];
@@ -42,6 +42,7 @@ function originOf(code: Code, sampledImage: number, coordinate: number, nearest:
   const firstTwo = (type: number, vector: number): number => code.value(Op.VectorShuffle, type, vector, vector, 0, 1);
   module.capabilities.add(Capability.ImageQuery);
   const image = code.value(Op.Image, imageType, sampledImage);
+  if (module.annotations.has(sampledImage, Decoration.NonUniform)) module.annotations.set(image, Decoration.NonUniform);
   const extent = code.value(
     Op.ImageQuerySizeLod,
     module.numericType('int', 2 + arrayed),
@@ -61,7 +62,7 @@ function originOf(code: Code, sampledImage: number, coordinate: number, nearest:
   return arrayed ? code.value(Op.VectorShuffle, module.numericType('float', 3), moved, coordinate, 0, 1, 4) : moved;
 }
 
-/** Checks what the validator cannot learn from the ordinary gathers. */
+/** Writes the two gathers. It checks the instruction's own rules too, since the validator never sees it. */
 function lower(code: Code, { type, operands }: Instruction): number {
   const { module } = code;
   const [sampledImage, coordinate, component, modeId, mask = 0, offset] = operands;
@@ -86,7 +87,7 @@ function lower(code: Code, { type, operands }: Instruction): number {
   return code.value(Op.VectorShuffle, type, ...gathers, ...mode.picks);
 }
 
-/** Returns whether the module declared the extension. It need not have been validated. */
+/** Replaces every OpImageGatherQCOM, and returns whether the module declared the extension. It need not be validated. */
 export function lowerGathers(module: SpirvModule): boolean {
   if (!module.extensions.delete(GATHER_EXTENSION)) return false;
   for (const { capability } of GATHER_MODES) module.capabilities.delete(capability);
