@@ -5,7 +5,7 @@ layout(binding = BINDING) buffer PrintLog {
   uint words[];
 };
 
-// A full log stops counting, so that the count cannot wrap round.
+// A full log stops counting, so that the count cannot overflow.
 uint reserve(const uint count) {
   return atomicAdd(wordsTaken, wordsTaken > CAPACITY ? 0 : count);
 }

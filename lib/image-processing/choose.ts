@@ -7,7 +7,8 @@ import { EMULATED_LIMITS, isNative, type Support } from './support.js';
 import type { ImageProcessingFeature, ImageProcessingLimits, ImageProcessingOptions } from './types.js';
 
 const VERSION_1 = 'VK_QCOM_image_processing';
-const VERSION_3 = `${VERSION_1}3`;
+const VERSION_2 = 'VK_QCOM_image_processing2';
+const VERSION_3 = 'VK_QCOM_image_processing3';
 
 interface Needs {
   readonly extensions: readonly string[];
@@ -19,7 +20,7 @@ const NEEDS: Readonly<Record<ImageProcessingFeature, Needs>> = {
   textureBoxFilter: { extensions: [VERSION_1], limits: ['maxBoxFilterBlockSize'] },
   textureBlockMatch: { extensions: [VERSION_1], limits: ['maxBlockMatchRegion'] },
   textureBlockMatch2: {
-    extensions: [VERSION_1, `${VERSION_1}2`],
+    extensions: [VERSION_1, VERSION_2],
     limits: ['maxBlockMatchRegion', 'maxBlockMatchWindow'],
   },
   imageGatherLinear: { extensions: [VERSION_3], limits: [] },
@@ -40,11 +41,11 @@ function hasFeature(adapter: Adapter, feature: ImageProcessingFeature): boolean 
 export function chooseSupport(adapter: Adapter, options: ImageProcessingOptions, probeFailure?: string): Support {
   const wanted = checkOneOf(options.imageProcessing ?? 'auto', 'imageProcessing', ['auto', 'qcom', 'emulated']);
   const phaseRule = checkOneOf(options.phaseRule ?? 'specification', 'phaseRule', PHASE_RULE_NAMES);
-  const ruled = options.phaseRule !== undefined;
-  if (ruled && wanted === 'qcom') {
+  const hasPhaseRule = options.phaseRule !== undefined;
+  if (hasPhaseRule && wanted === 'qcom') {
     throw new ValidationError('phaseRule', "only emulation can be given a rule; the 'qcom' path follows the driver's");
   }
-  const emulatesWeights = ruled || (probeFailure !== undefined && wanted !== 'qcom');
+  const emulatesWeights = hasPhaseRule || (probeFailure !== undefined && wanted !== 'qcom');
   const native = FEATURES.filter(
     (feature) =>
       wanted !== 'emulated' &&

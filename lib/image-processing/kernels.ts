@@ -10,7 +10,7 @@ import { checkNumPhases } from './views.js';
 
 /** What every kernel builder takes. */
 export interface KernelOptions {
-  /** Of both axes together: 1, 4, 16, 64, 256 or 1024. More phases place the kernel more finely. Default: 1. */
+  /** The phases of both axes, multiplied: 1, 4, 16, 64, 256 or 1024. More place the kernel more finely. Default: 1. */
   numPhases?: number;
   /** Widens the kernel. To shrink an image, give the source's size over the result's. Default: 1. */
   stretch?: number | { x: number; y: number };

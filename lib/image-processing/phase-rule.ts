@@ -1,4 +1,5 @@
-// Which texel a kernel starts at, and which phase it takes, is in dispute. So the rule is data.
+// Two editions of the specification and a measured Adreno disagree on which texel a kernel starts at, and which phase it
+// takes. One formula serves all three, with constants for each.
 
 /** At coordinate u, with P phases a side, in texels. */
 interface PhaseArithmetic {

@@ -1,3 +1,4 @@
+// Rounds a kernel's weights to 16-bit floats without changing their sum.
 import { sumOf } from '../base/curves.js';
 import { fromHalf, toHalf } from '../base/half.js';
 

@@ -7,7 +7,7 @@ import type { Sampling } from '../shader/index.js';
 import { checkExtent, isNative, type Support } from './support.js';
 import type { BlockMatchWindow } from './types.js';
 
-export interface SamplerState {
+interface SamplerState {
   /** Whether u, and v, read transparent black outside the image. */
   readonly border: readonly [boolean, boolean];
   readonly unnormalized: boolean;
@@ -15,7 +15,7 @@ export interface SamplerState {
   readonly window: Required<BlockMatchWindow> | undefined;
 }
 
-/** Has only the image-processing samplers. */
+/** An ordinary sampler has no entry. */
 export const samplerStates = new WeakMap<Sampler, SamplerState>();
 
 function checkRules({ info }: SamplerDraft, options: SamplerOptions): void {
@@ -82,7 +82,7 @@ export function extendSampler(support: Support, draft: SamplerDraft, options: Sa
   );
 }
 
-/** Adds the rule that these samplers serve nothing else. `draft.ownSamplings` must be complete. */
+/** Adds the check that no ordinary instruction gets an image-processing sampler. Call it after `rewriteShaders`. */
 export function reserveSamplers(draft: PipelineDraft, samplings: readonly Sampling[]): void {
   const uses = samplings.filter(({ opcode }) => !draft.ownSamplings.has(opcode)).map(({ sampler }) => sampler);
   if (uses.length === 0) return;

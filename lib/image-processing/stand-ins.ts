@@ -1,4 +1,5 @@
-// An emulated routine declares every form that weights can take. A view fills one or two, and these fill the others.
+// Emulated weighted sampling has a binding for each form that weights can take: a 2D image, a 1D image and a table. A
+// view has only some of those, so these dummies are bound to the rest.
 import type { Buffer, ExtensionHost, ImageView } from '../core/index.js';
 import type { Support } from './support.js';
 import { createEmptyTable } from './weight-table.js';

@@ -1,4 +1,4 @@
-// What each path takes: its limits and its formats.
+// What a device supports of image processing: each feature's path, the limits and the formats.
 import { checkInteger, checkOptions } from '../base/check.js';
 import * as vk from '../binding/vk.js';
 import { type Adapter, type Format, formatHas } from '../core/index.js';
@@ -6,7 +6,7 @@ import type { ImageOperation, Shader } from '../shader/index.js';
 import type { PhaseRule } from './phase-rule.js';
 import type { FilterExtent, ImageProcessingFeature, ImageProcessingLimits, ImageProcessingPath } from './types.js';
 
-/** Settled when the device opens, but for `phaseRule`, which waits for the probe. */
+/** Fixed before the device opens, except for `phaseRule`, which the probe may set afterwards. */
 export interface Support {
   readonly adapter: Adapter;
   readonly limits: ImageProcessingLimits;
@@ -49,7 +49,7 @@ const FORMAT_USES = {
 
 export type FormatUse = keyof typeof FORMAT_USES;
 
-/** Whether it uses version 1 or 2. */
+/** Whether a shader uses version 1 or 2. Version 3's gathers need none of their machinery. */
 export function usesImageProcessing({ reflection }: Shader): boolean {
   return reflection.extensions.includes('SPV_QCOM_image_processing');
 }

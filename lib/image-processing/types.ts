@@ -13,7 +13,7 @@ export interface SampleWeight {
   filterSize: FilterExtent;
   /** The tap that lies on the sampled texel. */
   filterCenter: { readonly x: number; readonly y: number };
-  /** Of both axes together: 1, 4, 16, 64, 256 or 1024. */
+  /** The phases of both axes, multiplied: 1, 4, 16, 64, 256 or 1024. */
   numPhases: number;
 }
 
@@ -50,7 +50,7 @@ export type ImageProcessingFeature =
   | 'imageGatherLinear'
   | 'imageGatherExtendedModes';
 
-/** The limits of both extensions, by Vulkan's names. */
+/** The limits of versions 1 and 2, by Vulkan's names. */
 export interface ImageProcessingLimits {
   /** The greatest `numPhases` of a weight view. */
   readonly maxWeightFilterPhases: number;
@@ -77,16 +77,12 @@ declare module '../core/index.js' {
     'sample-weight': true;
     'block-match': true;
   }
-}
 
-declare module '../core/index.js' {
   interface ViewOptions {
     /** Makes a view of weights, for `textureWeightedQCOM`. The image needs the usage `'sample-weight'`. */
     sampleWeight?: SampleWeight;
   }
-}
 
-declare module '../core/index.js' {
   interface SamplerOptions {
     /** Makes a sampler for the image-processing instructions, and for nothing else. */
     imageProcessing?: boolean;

@@ -17,11 +17,11 @@ import type { ImageProcessingLimits, SampleWeight } from './types.js';
 
 export const SAMPLE_WEIGHT_OPTIONS = ['filterSize', 'filterCenter', 'numPhases'];
 
-export interface WeightState extends SampleWeight {
+interface WeightState extends SampleWeight {
   readonly separable: boolean;
   /** Whether every weight is 0 or 1; unknown for an image that the caller filled. */
   binary?: boolean;
-  /** Only where `createWeightView` made the view, and emulation will read it. */
+  /** The buffer of weight-table.ts. Only a view from `createWeightView` has one, and only on the emulated path. */
   table?: Buffer;
 }
 
@@ -103,7 +103,7 @@ function checkView({ image, range }: ViewDraft, weight: SampleWeight, limits: Im
 }
 
 export function viewHooks(support: Support): Pick<Extension, 'imageUsages' | 'viewOptions' | 'view'> {
-  // A driver is told only of formats that it takes; the others are refused when they are bound, as Vulkan has it.
+  // The driver gets the extension's usages and structs only for formats that it takes. Others are refused when bound.
   const driverWeighs = (format: ImageShape['format']): boolean =>
     isNative(support, 'textureSampleWeighted') && takesFormat(support, 'textureSampleWeighted', 'weights', format);
   const driverMatches = (format: ImageShape['format']): boolean =>

@@ -14,7 +14,7 @@ const FORMS = { IMAGE: 0, ONE_PHASE: 1, PHASED: 2, SEPARABLE: 3 };
 /** With the header, the 16 KiB that every device allows a uniform block. */
 const UNIFORM_ROWS = 1023;
 
-/** The table's start is also read as a uniform block, for kernels whose invocations all load the same row. */
+/** The table in GLSL. Its start is also bound as a uniform block, which is faster where all invocations load one row. */
 export const TABLE_BLOCKS = {
   whole: '{ int form; vec4 rows[]; }',
   start: `{ int form; vec4 rows[${UNIFORM_ROWS}]; }`,
@@ -23,7 +23,7 @@ export const TABLE_BLOCKS = {
 /** 2D, as [phase][row][column], or the two axes, each as [phase][tap]. */
 export type KernelWeights = Float32Array | readonly [horizontal: Float32Array, vertical: Float32Array];
 
-/** Gives the table, and its rows alone. */
+/** Returns a table with its header filled in, and a view of the rows that follow. */
 function allocate(form: number, rows: number): [Float32Array, Float32Array] {
   const table = new Float32Array(4 * (1 + Math.max(rows, UNIFORM_ROWS)));
   new Int32Array(table.buffer)[0] = form;
@@ -65,7 +65,7 @@ export function createEmptyTable(host: ExtensionHost): Buffer {
   return host.createBuffer({ data: allocate(FORMS.IMAGE, 0)[0] });
 }
 
-/** The table lives as long as `image`, which holds the same weights, and is retired if anything writes to that. */
+/** The table lives as long as `image`. A write to the image clears the table, which sends shaders back to the image. */
 export function createWeightTable(
   host: ExtensionHost,
   image: Image,

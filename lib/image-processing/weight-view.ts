@@ -103,10 +103,13 @@ export function createWeightView(host: ExtensionHost, support: Support, options:
       readWeights(given.horizontal, 'weights.horizontal', { phases, taps: width }, format),
       readWeights(given.vertical, 'weights.vertical', { phases, taps: height }, format),
     ] as const;
-    const fits = separableWidth(sampleWeight) <= host.limits.maxImageDimension1D;
-    layout = fits ? layOutSeparable(axes, sampleWeight) : layOut2d(multiplyOut(axes, sampleWeight), sampleWeight);
-    if (!fits) format = 'r16float';
-    else separable = axes;
+    if (separableWidth(sampleWeight) <= host.limits.maxImageDimension1D) {
+      layout = layOutSeparable(axes, sampleWeight);
+      separable = axes;
+    } else {
+      layout = layOut2d(multiplyOut(axes, sampleWeight), sampleWeight);
+      format = 'r16float';
+    }
   } else {
     const counts = { phases: numPhases, rows: height, columns: width };
     layout = layOut2d(readWeights(weights, 'weights', counts, format), sampleWeight);
@@ -116,7 +119,7 @@ export function createWeightView(host: ExtensionHost, support: Support, options:
   const data = format === 'r8unorm' ? Uint8Array.from(texels, (weight) => Math.round(weight * 255)) : texels;
   const image = host.createImage({ ...shape, format, data, label, usage: ['sample-weight'] });
   const view = image.createView({ label, sampleWeight });
-  // The caller holds only the view, so the image goes with it.
+  // The caller holds only the view, so the image is disposed with it.
   view.own(image);
   const state = weightStates.get(view)!;
   state.binary = texels.every((weight) => weight === 0 || weight === 1);

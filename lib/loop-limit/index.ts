@@ -20,7 +20,7 @@ import canary from './canary.glsl';
 
 const KILLS: readonly number[] = [Op.Kill, Op.TerminateInvocation];
 
-/** This driver keeps a discarded invocation in its loop until the turns run out, so it has to return as well. */
+/** This driver keeps a discarded invocation in its loop until the turns run out, so it must also return. */
 function killAndReturn(code: Code, kill: number, returnType: number): void {
   const { module } = code;
   const killer = addFunction(module, [], (body) => {
@@ -32,7 +32,7 @@ function killAndReturn(code: Code, kill: number, returnType: number): void {
   else code.do(Op.ReturnValue, code.value(Op.Undef, returnType));
 }
 
-/** Undefined for a shader that has no loop. */
+/** Runs canary.glsl's loop wherever an invocation ends. Undefined for a shader that has no loop. */
 async function addCanary(shader: Shader, binding: number): Promise<Shader | undefined> {
   const module = new SpirvModule(shader.code);
   const functions = callTree(module);

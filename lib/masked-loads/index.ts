@@ -14,13 +14,12 @@ import {
   raiseVersion,
   replaceInstructions,
   type Shader,
+  SPIRV_1_3,
   SpirvModule,
   StorageClass,
 } from '../shader/index.js';
 
-const SPIRV_1_3 = 0x1_0300;
-
-/** An input that differs between invocations. In a ray stage, the place in a subgroup may change at any trace. */
+/** An input that differs between invocations. Ray stages take the launch id, as a trace may change the subgroup's. */
 function varyingInput(module: SpirvModule, { stage }: Shader): number {
   const { annotations, capabilities } = module;
   const isRayStage = /^(rayGeneration|intersection|anyHit|closestHit|miss|callable)$/.test(stage);
@@ -39,7 +38,7 @@ function varyingInput(module: SpirvModule, { stage }: Shader): number {
   return variable;
 }
 
-/** Of two numbers in a row, one is even. */
+/** `n * (n + 1) & 1`, which is always zero, though the compiler cannot tell. */
 function varyingZero(code: Code, input: number): number {
   const { module } = code;
   const [uint, one] = [module.numericType('uint'), module.constant('uint', 1)];

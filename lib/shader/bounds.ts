@@ -33,6 +33,7 @@ export function sizeDescriptorArrays(module: SpirvModule, { arrayLengths, path }
     const known = quoteAll(arrays.map(({ id }) => keysOf(id)[0])) || 'none';
     throw new ValidationError(childPath(option, key), `unknown array of descriptors; the shader has ${known}`);
   }
+  // The image-processing pass gives each array a hidden twin, whose length it must know.
   const takesOpenArrays = ![...module.extensions].some((name) => name.includes('QCOM_image_processing'));
   let changed = false;
   let leavesOpen = false;
@@ -58,13 +59,13 @@ export function sizeDescriptorArrays(module: SpirvModule, { arrayLengths, path }
   return (!leavesOpen && module.capabilities.delete(Capability.RuntimeDescriptorArray)) || changed;
 }
 
-/** A control shader writes its own vertex by this index, which is in range and which drivers want to see as it is. */
+/** A tessellation control shader must index its outputs by gl_InvocationID itself, which is always in range. */
 function isInvocationId(module: SpirvModule, index: number): boolean {
   const { op, operands } = module.get(index);
   return op === Op.Load && module.annotations.get(operands[0], Decoration.BuiltIn)?.[0] === BuiltIn.InvocationId;
 }
 
-/** Read as unsigned, a negative index is too large as well. */
+/** Keeps an index below `length`. The comparison is unsigned, so a negative index also becomes the last. */
 export function clampIndex(code: Code, index: number, length: number): number {
   const { module } = code;
   const known = module.integerValue(index);
@@ -97,6 +98,7 @@ function clampChain(code: Code, { operands }: Instruction): boolean {
   let changed = false;
   for (let at = 1; at < operands.length; at++) {
     const index = operands[at];
+    // Inside a buffer, robust access takes over.
     if (BUFFERS.includes(storageClass) && !(isArray(type) && isBlock(type.operands[0]))) break;
     if (type.op === Op.TypeStruct) {
       type = module.get(type.operands[module.integerValue(index) ?? 0]);
@@ -115,7 +117,7 @@ function clampChain(code: Code, { operands }: Instruction): boolean {
   return changed;
 }
 
-/** lavapipe looks the sample's position up in a table, unchecked. */
+/** Clamps `interpolateAtSample`'s index, which lavapipe looks up in a table with no check. */
 function clampSample(code: Code, { op, operands }: Instruction): boolean {
   if (op !== Op.ExtInst || operands[1] !== GLSL_INTERPOLATE_AT_SAMPLE) return false;
   if (decodeString(code.module.get(operands[0]).operands, 0) !== 'GLSL.std.450') return false;

@@ -13,7 +13,7 @@ function checkLimit(what: string, amount: number, limit: number): void {
   if (amount > limit) throw new SpirvFault(`${what} is ${amount}, past the limit of ${limit}`);
 }
 
-/** Safe on a module that has not been validated. */
+/** Limits the functions, the basic blocks and their nesting. The module need not have been validated. */
 export function checkControlFlow(module: SpirvModule): void {
   checkLimit('the number of functions', module.functions.length, SHADER_LIMITS.functions);
   for (const { header, body } of module.functions) {
@@ -33,7 +33,7 @@ export function checkControlFlow(module: SpirvModule): void {
 
 /**
  * Drivers inline every call, so this checks the size that results. Mesa also keeps an inlined copy of each function on
- * the way, which for a long chain of calls is quadratic: `inlineFirst` says to spare it that.
+ * the way, which for a long chain of calls is quadratic: `inlineFirst` says that scoria should do the inlining.
  */
 export function checkInlinedSize(module: SpirvModule): { inlineFirst: boolean } {
   const sizes = new Map<number, number>();

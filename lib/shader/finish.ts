@@ -32,7 +32,7 @@ export async function blaming<T>(name: string, work: () => Promise<T> | T): Prom
   }
 }
 
-async function process(code: Uint32Array, passes: readonly string[], validate: boolean): Promise<Uint32Array> {
+async function runTools(code: Uint32Array, passes: readonly string[], validate: boolean): Promise<Uint32Array> {
   const output = await shaderTools().processSpirv(withoutGathers(code), passes, validate);
   if (output.code !== undefined && output.valid === validate) return passes.length > 0 ? output.code : code;
   const unknown = UNKNOWN_TO_VALIDATOR.exec(output.log)?.[0].replace(/^Invalid | operand|:/g, '');
@@ -41,9 +41,9 @@ async function process(code: Uint32Array, passes: readonly string[], validate: b
     : new SpirvFault(`invalid SPIR-V: ${output.log.trim()}`);
 }
 
-/** Runs spirv-opt's passes, given as its flags, on sound SPIR-V. */
+/** Runs spirv-opt's passes, given as its flags. They trust their input, so it must be valid. */
 export function optimize(code: Uint32Array, passes: readonly string[]): Promise<Uint32Array> {
-  return process(code, passes, false);
+  return runTools(code, passes, false);
 }
 
 /** Inlines every call, even of a function that asks not to be. */
@@ -54,7 +54,7 @@ export async function inlineCalls(module: SpirvModule): Promise<SpirvModule> {
 
 /** Returns the code if it is valid for Vulkan 1.3, after any `passes`. */
 export function validate(code: Uint32Array, passes: readonly string[] = []): Promise<Uint32Array> {
-  return process(code, passes, true);
+  return runTools(code, passes, true);
 }
 
 /** `module` is `code`, parsed, and has been validated. */

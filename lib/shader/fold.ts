@@ -10,6 +10,7 @@ type Value = bigint | undefined | readonly Value[];
 /** Gets its operands as unsigned, and a function that reads one as signed. */
 type Arithmetic = (a: bigint, b: bigint, signed: (bits: bigint) => bigint) => bigint | boolean;
 
+/** The plain opcode for each kind of specialization constant. */
 const FROZEN: Partial<Record<number, number>> = {
   [Op.SpecConstant]: Op.Constant,
   [Op.SpecConstantTrue]: Op.ConstantTrue,
@@ -107,6 +108,7 @@ export function literalWords(value: bigint, bits: number): number[] {
   return [...new Uint32Array(BigInt64Array.of(value).buffer, 0, bits === 64 ? 2 : 1)];
 }
 
+/** Makes a computed constant into a plain one with this value. */
 function settle(module: SpirvModule, constant: Instruction, value: bigint): void {
   const { op, operands } = module.get(constant.type);
   if (op === Op.TypeBool) Object.assign(constant, { op: value ? Op.ConstantTrue : Op.ConstantFalse, operands: [] });

@@ -13,6 +13,7 @@ export { GATHER_EXTENSION, lowerGathers } from './qcom/gather.js';
 export * from './qcom/operations.js';
 export { arrayLength, DataTypes, numericType, sizeOf } from './reflect/data-types.js';
 export { slotOf, unusedBinding } from './reflect/resources.js';
+export { SPIRV_1_3 } from './spirv/binary.js';
 export { callTree, usedVariables } from './spirv/calls.js';
 export { Code } from './spirv/code.js';
 export {

@@ -1,4 +1,4 @@
-// What `scoria types` must know of a shader's file before it can compile it, and to copy it.
+// Reads a shader's file without compiling it, so that `scoria types` can choose its stage and embed its text.
 import { readSourceTree } from './files.js';
 import { blaming } from './finish.js';
 import { readContent } from './load.js';
@@ -9,7 +9,7 @@ import { EXECUTION_MODELS, SHADER_STAGES } from './stages.js';
 import type { ShaderOptions, ShaderStage } from './types.js';
 
 export interface ShaderFile {
-  /** Those of its entry points; none for GLSL. */
+  /** The stages of its entry points; none for GLSL. */
   readonly stages: readonly ShaderStage[];
   /** The absolute paths of what it includes, at any depth. */
   readonly includes: readonly string[];

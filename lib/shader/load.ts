@@ -14,8 +14,7 @@ import { SHADER_LIMITS } from './limits.js';
 import { checkSize, readRequest, type ShaderRequest } from './request.js';
 import { removeSparseResidency } from './sparse.js';
 import { specializationOf, specialize, withConstantsAsCode } from './specialize.js';
-import { isSpirv, wordsOf } from './spirv/binary.js';
-import { SPIRV_1_4, SPIRV_1_5, SPIRV_1_6 } from './spirv/edit.js';
+import { isSpirv, SPIRV_1_4, SPIRV_1_5, SPIRV_1_6, wordsOf } from './spirv/binary.js';
 import { SpirvModule } from './spirv/module.js';
 import type { Shader, ShaderInput, ShaderOptions, ShaderStage } from './types.js';
 
@@ -28,11 +27,12 @@ const NEEDS_SPIRV_1_6 = /\bGL_NV_(cooperative_matrix2|cooperative_matrix_decode_
 
 let lastTurn: Promise<unknown> = Promise.resolve();
 
-/** Shaders that finish compiling together are read one to a turn, so that the event loop keeps moving. */
+/** Gives each shader its own turn of the event loop, so that many that finish compiling together do not stall it. */
 function ownTurn(): Promise<unknown> {
   return (lastTurn = lastTurn.then(() => new Promise((resolve) => setImmediate(resolve))));
 }
 
+/** Validates a module, specializes it, makes it safe to run and reflects it. */
 async function fromSpirv(input: Uint32Array, request: ShaderRequest, name: string): Promise<Shader> {
   await ownTurn();
   let module = new SpirvModule(input);
@@ -54,6 +54,7 @@ async function fromSpirv(input: Uint32Array, request: ShaderRequest, name: strin
   if (specialize(module, request)) await rewrite(module.write(), passes);
   const { inlineFirst } = checkInlinedSize(module);
   if (inlineFirst) module = await inlineCalls(module);
+  // Each of these says whether it changed the module, which must then be validated again.
   const edits = [
     inlineFirst,
     needsRepair,
@@ -121,8 +122,8 @@ export async function loadShader(input: ShaderInput, stage: ShaderStage, path: s
 }
 
 /**
- * Compiles GLSL functions and variables for a `Linker` to copy into other shaders. `main` is optional; as ever, it
- * holds the initialisers of globals that are not `const`. `stage` only decides which built-ins they may use.
+ * Compiles GLSL functions and variables for a `Linker` to copy into other shaders. `main` is optional, but only it
+ * runs the initialisers of globals that are not `const`. `stage` only decides which built-ins they may use.
  */
 export async function loadRoutines(
   source: string,

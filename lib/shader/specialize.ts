@@ -52,7 +52,7 @@ function settableConstants(module: SpirvModule): Map<Instruction, Specialization
   return settable;
 }
 
-/** For a module whose constants are not yet folded. */
+/** Lists the constants that a caller can set. It must run before they are folded. */
 export function specializationOf(module: SpirvModule): Specialization {
   const isSpecialized = ({ op, operands }: Instruction): boolean =>
     op === Op.TypeArray && module.get(operands[1]).op !== Op.Constant;
@@ -83,7 +83,7 @@ function setConstants(module: SpirvModule, request: ShaderRequest): void {
 }
 
 /**
- * A stand-in for the validator, with each computed constant repeated as an ordinary instruction. Older versions
+ * A copy to validate, with each OpSpecConstantOp repeated as an ordinary instruction. Older validators
  * check the types only of those, and would let a wrong one reach the driver.
  */
 export function withConstantsAsCode(words: Uint32Array): Uint32Array {

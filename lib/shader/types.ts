@@ -51,13 +51,13 @@ export interface Shader {
   readonly name: string;
   readonly code: Uint32Array;
   readonly reflection: Reflection;
-  /** What was there to specialize. A shader that an extension has rewritten has none. */
+  /** The constants that could be set. A shader that an extension has rewritten lacks this. */
   readonly specialization?: Specialization;
 }
 
 /** A constant that the option `constants` can set. */
 export interface SpecializationConstant {
-  /** Its id, as text, in stripped SPIR-V. */
+  /** Its name in the shader; in stripped SPIR-V, its id as text. */
   readonly name: string;
   /** Its `constant_id`. */
   readonly id: number;
@@ -76,7 +76,7 @@ export type NumericKind = 'float' | 'int' | 'uint';
 /** A scalar (1x1), vector (1 column) or matrix. Strides are in bytes, so row-major needs no flag. */
 export interface NumericType {
   readonly kind: NumericKind;
-  /** Of each number. */
+  /** The width of each number. */
   readonly bits: 8 | 16 | 32 | 64;
   /** The length of a vector, or of a matrix's columns. */
   readonly rows: number;
@@ -96,7 +96,7 @@ export interface ArrayType {
 }
 
 export interface StructMember {
-  /** The member's index, as text, in stripped SPIR-V. */
+  /** Its name in the shader; in stripped SPIR-V, its index as text. */
   readonly name: string;
   /** In bytes, from the start of the struct. */
   readonly offset: number;
@@ -183,12 +183,12 @@ export interface Sampling {
 export interface InterfaceSlot {
   readonly name: string;
   readonly location: number;
-  /** The first of the location's four that it takes. */
+  /** The first of the location's four components that it takes. */
   readonly component: number;
-  /** How many it takes. */
+  /** How many components it takes. */
   readonly components: number;
   readonly kind: NumericKind;
-  /** Of each component. */
+  /** The width of each component. */
   readonly bits: number;
   /** The dual-source blending index. */
   readonly index: number;

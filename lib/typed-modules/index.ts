@@ -16,7 +16,7 @@ export interface ModuleOptions {
   readonly includeDirectories?: readonly string[];
 }
 
-/** How a module starts, by which it is known to be safe to replace. */
+/** The first line of a module. Only a file that starts with it may be overwritten. */
 export const HEADER = '// Written by `scoria types`. Edit the shader and run that again.';
 
 /** The file extensions of glslang. */
@@ -44,11 +44,10 @@ export function stageOfName(file: string): ShaderStage | undefined {
 }
 
 function chooseStage(file: string, { stages }: ShaderFile): ShaderStage {
-  const stage = stages.length > 0 ? stages.length === 1 && stages[0] : stageOfName(file);
-  if (stage) return stage;
-  const why =
-    stages.length > 0 ? `it has the stages ${stages.join(', ')}` : 'its name does not say which stage it is for';
-  throw new Error(`${file}: ${why}; give --stage`);
+  if (stages.length > 1) throw new Error(`${file}: it has the stages ${stages.join(', ')}; give --stage`);
+  const stage = stages.at(0) ?? stageOfName(file);
+  if (stage === undefined) throw new Error(`${file}: its name does not say which stage it is for; give --stage`);
+  return stage;
 }
 
 function typesOf(shader: Shader): { blocks: string; types: string } {
@@ -73,6 +72,7 @@ function typesOf(shader: Shader): { blocks: string; types: string } {
   };
 }
 
+/** A TypeScript expression for a file's content. */
 function copyOf(content: string | Buffer): string {
   if (typeof content !== 'string') {
     return `Uint8Array.from(atob("${content.toString('base64')}"), (byte) => byte.charCodeAt(0))`;

@@ -1,8 +1,6 @@
 // The TypeScript type of what each binding and each member of a block takes.
 import type { BindingReflection, DataType, NumericType, StructType } from '../index.js';
 
-const IMAGE = 'scoria.Image | scoria.ImageView';
-
 /** Names come from the user's files, and SPIR-V's may hold any text. */
 function propertyName(name: string): string {
   return /^[A-Za-z_]\w*$/.test(name) ? name : JSON.stringify(name);
@@ -67,7 +65,7 @@ function elementType({ name, kind, written }: BindingReflection): string {
     case 'input-attachment':
     case 'sampled-image':
     case 'storage-image':
-      return IMAGE;
+      return 'scoria.Image | scoria.ImageView';
   }
 }
 

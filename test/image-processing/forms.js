@@ -99,7 +99,7 @@ export const FORMS = {
 
   'arrays, by indices marked nonuniformEXT': (gpu, inputs) => throughArrays(gpu, inputs, 'nonuniformEXT'),
 
-  async 'an array whose elements serve different ends'(gpu, { images, states, match }) {
+  async 'an array that holds both block-match and ordinary textures'(gpu, { images, states, match }) {
     const shader = shaderOf(
       'textureBlockMatchSADQCOM(all[0], uvec2(p.xy), all[2], uvec2(p.zw), uvec2(size)) + textureLod(all[1], p.xy, 0)',
       'layout(binding = 0) uniform sampler2D all[3];',

@@ -29,9 +29,9 @@ function phasesOf({ filterSize: { width, height }, weights }) {
 
 for (const phaseRule of ['specification', 'specification-1.4.356', 'adreno-735']) {
   describe(`kernel builders under the rule '${phaseRule}'`, () => {
-    const t = useValidatedDevice({ allowLeaks: true, phaseRule });
+    const t = useValidatedDevice({ phaseRule });
 
-    it('give halves that sum to exactly one in every phase', () => {
+    it('give 16-bit floats that sum to exactly one in every phase', () => {
       const stretch = fc.integer({ min: 50, max: 700 }).map((percent) => percent / 100);
       const [names, phases] = [fc.constantFrom(...Object.keys(BUILDERS)), fc.constantFrom(1, 4, 16, 64, 256)];
       const property = fc.property(names, phases, fc.record({ x: stretch, y: stretch }), (name, numPhases, stretch) => {
@@ -50,11 +50,11 @@ for (const phaseRule of ['specification', 'specification-1.4.356', 'adreno-735']
 
     it('reproduce a ramp with no shift, to within half a phase', async () => {
       const data = Float32Array.from({ length: 32 * 32 * 2 }, (_, at) => 0.5 + (at % 2 ? at >> 6 : (at >> 1) % 32));
-      const first = t.gpu.createImage({ width: 32, height: 32, format: 'rg16float', data });
+      const first = t.own(t.gpu.createImage({ width: 32, height: 32, format: 'rg16float', data }));
       const points = Array.from({ length: 256 }, (_, at) => [15 + (at + 0.5) / 256, 17 - (at + 0.5) / 128]);
       for (const name of ['box', 'triangle', 'catmullRom', 'mitchell', 'lanczos']) {
         for (const phases of [2, 32]) {
-          const kernel = t.gpu.createWeightView(t.gpu.imageProcessing.kernels[name]({ numPhases: phases ** 2 }));
+          const kernel = t.own(t.gpu.createWeightView(t.gpu.imageProcessing.kernels[name]({ numPhases: phases ** 2 })));
           const results = await evaluate(
             t.gpu,
             shaderOf(CALLS.weighted),
@@ -72,7 +72,7 @@ for (const phaseRule of ['specification', 'specification-1.4.356', 'adreno-735']
 }
 
 describe('kernel builders', () => {
-  const t = useValidatedDevice({ allowLeaks: true, phaseRule: 'specification' });
+  const t = useValidatedDevice({ phaseRule: 'specification' });
 
   it('follow the published curves', () => {
     const { kernels } = t.gpu.imageProcessing;

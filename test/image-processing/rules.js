@@ -8,7 +8,7 @@ export function testRules(t) {
   const image = (options) => t.gpu.createImage({ width: 5, height: 5, format: 'r8unorm', ...options });
   const weightImage = (options) => image({ layers: 4, usage: ['sample-weight'], ...options });
 
-  it('checks the struct, in createView and in createWeightView', async () => {
+  it('checks filterSize, filterCenter and numPhases, in createView and in createWeightView', async () => {
     const cases = [
       [{ filterSize: { width: 65, height: 5 } }, 'filterSize.width', '06958'],
       [{ filterSize: { width: 3, height: 65 } }, 'filterSize.height', '06959'],

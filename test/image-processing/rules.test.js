@@ -14,7 +14,7 @@ describe('the rules of image processing', () => {
     t.gpu.createWeightView({ ...options, numPhases: 1, weights: [1] });
   });
 
-  it("reports an Adreno's limits, and refuses a path that cannot be had", async () => {
+  it("reports an Adreno's limits, and refuses a path that the adapter lacks", async () => {
     const { maxWeightFilterPhases, maxWeightFilterDimension } = t.gpu.imageProcessing;
     assert.deepEqual([maxWeightFilterPhases, maxWeightFilterDimension], [1024, { width: 64, height: 64 }]);
     await assertInvalid(() => openDevice({ imageProcessing: 'native' }), 'imageProcessing');

@@ -222,7 +222,7 @@ describe(`a driver like ${tier}`, () => {
     }
   });
 
-  // No driver to be had has version 3, so this one is made to claim its first feature, and is kept from compiling.
+  // Turnip lacks version 3, so it is made to claim imageGatherLinear, and the module is caught before it compiles.
   it('is given the gathers that it has, and emulation of the others', async () => {
     const [extension, sType] = ['VK_QCOM_image_processing3', 'VkPhysicalDeviceImageProcessing3FeaturesQCOM'];
     let [enabled, module] = [];

@@ -23,7 +23,7 @@ describe('arrayLengths', () => {
 });
 
 describe('an array index out of range', () => {
-  const t = useValidatedDevice({ allowLeaks: true });
+  const t = useValidatedDevice();
   const source = glsl(`
     layout(push_constant) uniform Push { int index; int pushed[3]; };
     layout(binding = 0) buffer Result { int results[7]; };
@@ -45,10 +45,10 @@ describe('an array index out of range', () => {
   it('reaches the last element, in every kind of memory', async () => {
     const { gpu } = t;
     const pipeline = await gpu.createComputePipeline({ shader: source });
-    const Result = gpu.createBuffer({ size: 28 });
+    const Result = t.own(gpu.createBuffer({ size: 28 }));
     const sampler = gpu.createSampler();
     const images = [1, 9].map((width) => ({
-      image: gpu.createImage({ width, height: 1, format: 'r8unorm' }),
+      image: t.own(gpu.createImage({ width, height: 1, format: 'r8unorm' })),
       sampler,
     }));
     const bind = { Result, values: [{ value: 7 }, { value: 8 }], images };

@@ -97,13 +97,13 @@ describe('the capabilities of SPIR-V', () => {
   const t = useValidatedDevice({ allowLeaks: true });
 
   for (const [name, use] of Object.entries(USES)) {
-    it(`run or are refused, with wild operands: ${name}`, async function () {
+    it(`run or are refused, with indices far out of range: ${name}`, async function () {
       if (use.feature) needFeature(this, t.gpu, use.feature);
       await run(t.gpu, use.stage, sourceOf(use));
     });
   }
 
-  it('run or are refused when declared, and each that runs has a real use above', async () => {
+  it('run or are refused when only declared, and each that runs is used in capability-uses.js', async () => {
     const { code } = await compute(sourceOf({ head: '', body: 'result = 7;' }));
     const loads = await Promise.allSettled(
       Object.values(USES).map((use) => loadShader(sourceOf(use), use.stage, use.stage)),
@@ -150,26 +150,26 @@ describe('the capabilities of SPIR-V', () => {
     });
   });
 
-  const UNDRIVABLE = {
-    descriptorHeap: {
+  it('are refused for descriptor heaps even where the feature is enabled', async function () {
+    skipUnless(this, t.gpu.adapter.features.has('descriptorHeap'), 'the adapter lacks descriptorHeap');
+    const hasExtension = await compute(glsl('#ifdef GL_EXT_descriptor_heap\nvoid main() {}\n#endif')).catch(
+      () => false,
+    );
+    skipUnless(this, hasExtension, 'this glslang lacks GL_EXT_descriptor_heap');
+    const shader = sourceOf({
       head: `#extension GL_EXT_descriptor_heap : require\n#extension GL_EXT_nonuniform_qualifier : require
         layout(descriptor_heap) buffer Heap { float value; } heap[];`,
       body: 'result = heap[1].value;',
-    },
-  };
-  for (const [feature, use] of Object.entries(UNDRIVABLE)) {
-    it(`are refused for ${feature}, which no error advises, even where it is enabled`, async function () {
-      skipUnless(this, t.gpu.adapter.features.has(feature), `the adapter lacks ${feature}`);
-      const enabled = await openDevice({ features: [feature] });
-      for (const gpu of [t.gpu, enabled]) {
-        await assert.rejects(gpu.createComputePipeline({ shader: sourceOf(use) }), {
-          name: 'UnsupportedError',
-          remedy: /does not support/,
-        });
-      }
-      await enabled.dispose();
     });
-  }
+    const enabled = await openDevice({ features: ['descriptorHeap'] });
+    for (const gpu of [t.gpu, enabled]) {
+      await assert.rejects(gpu.createComputePipeline({ shader }), {
+        name: 'UnsupportedError',
+        remedy: /does not support/,
+      });
+    }
+    await enabled.dispose();
+  });
 
   it('come from features that Vulkan allows beside robust access', () => {
     const { features, adapter } = t.gpu;

@@ -1,12 +1,13 @@
 // Shaders that really use each capability of a default device. Each may read `wild`, an index that is far out of range,
 // and `one`, and stores to `result`. `resources` in capabilities.test.js has what their bindings are named after.
 const extensions = (...names) => names.map((name) => `#extension GL_${name} : require\n`).join('');
+/** Declares bindings from 1 on. Text before a `|` goes into the layout qualifier. */
 const uniform = (...declarations) =>
   declarations
-    .map(
-      (text, at) =>
-        `layout(binding = ${at + 1}${text.includes('|') ? ', ' : ') uniform '}${text.replace('|', ') uniform')};`,
-    )
+    .map((text, at) => {
+      const [declaration, ...qualifiers] = text.split('|').reverse();
+      return `layout(${[`binding = ${at + 1}`, ...qualifiers].join(', ')}) uniform ${declaration};`;
+    })
     .join('\n');
 const use = (stage, head, body) => ({ stage, head, body });
 const compute = (head, body) => use('compute', head, body);

@@ -15,13 +15,16 @@ async function evaluate(gpu, functions, inputs) {
   const pipeline = await gpu.createComputePipeline({ shader });
   const data = Uint32Array.from(inputs);
   const Data = gpu.createBuffer({ data });
-  await gpu.submit((cmd) => cmd.dispatch(pipeline, { groups: inputs.length, bind: { Data } }));
-  await Data.read({ into: data });
-  return [...data];
+  try {
+    await gpu.submit((cmd) => cmd.dispatch(pipeline, { groups: inputs.length, bind: { Data } }));
+    return [...(await Data.read({ into: data }))];
+  } finally {
+    Data.dispose();
+  }
 }
 
 describe('large control flow', () => {
-  const t = useValidatedDevice({ allowLeaks: true });
+  const t = useValidatedDevice();
 
   it('takes the first true branch of 1,000 else-ifs', async () => {
     const chain = repeat(1000, (at) => `if (x <= ${2 * at}u) y = ${7 * at}u;`, ' else ');
@@ -49,7 +52,7 @@ describe('large control flow', () => {
     }
   });
 
-  it('gives the right result at any depth, or is refused by lavapipe, which would not', async () => {
+  it('gives the right result when branches nest deeply, or is refused past the depth that lavapipe runs', async () => {
     const forms = [
       (count) => `return ${repeat(count, (at) => `x <= ${at}u ? ${at}u :`)} 0u;`,
       (count) => `${repeat(count, (at) => `if (x <= ${at}u) return ${at}u;`)} return 0u;`,
@@ -91,7 +94,7 @@ describe('large control flow', () => {
 });
 
 describe('long loops', () => {
-  const t = useValidatedDevice({ allowLeaks: true });
+  const t = useValidatedDevice();
   const SUM = 'uint f(uint x) { uint sum = 0; for (uint i = 0; i < x; i++) sum += i % 3u; return sum; }';
   const cutsLoops = () => /^llvmpipe Mesa 2[0-4]\./.test(t.gpu.adapter.driver);
   const CUT = { name: 'UnsupportedError', message: /65,535 turns/ };
@@ -115,7 +118,7 @@ describe('long loops', () => {
       targets: [{ format: 'r8unorm' }],
     });
     async function draw(turns) {
-      const image = gpu.createImage({ width: 2, height: 1, format: 'r8unorm' });
+      const image = t.own(gpu.createImage({ width: 2, height: 1, format: 'r8unorm' }));
       await gpu.submit((cmd) =>
         cmd.render({ color: [{ image }] }, (pass) => {
           pass.setPipeline(pipeline);
@@ -132,7 +135,7 @@ describe('long loops', () => {
 });
 
 describe('SPIR-V 1.4 with a stride on a local array, as Slang emits', () => {
-  const t = useValidatedDevice({ allowLeaks: true });
+  const t = useValidatedDevice();
 
   it('stays valid when routines are linked into it', async () => {
     const source = glsl(`layout(location = 0) out vec4 colour;
@@ -148,7 +151,7 @@ describe('SPIR-V 1.4 with a stride on a local array, as Slang emits', () => {
       targets: [{ format: 'r8unorm' }],
       shadingRate: { palette: ['2x2'] },
     });
-    const image = t.gpu.createImage({ width: 2, height: 2, format: 'r8unorm' });
+    const image = t.own(t.gpu.createImage({ width: 2, height: 2, format: 'r8unorm' }));
     await t.gpu.submit((cmd) =>
       cmd.render({ color: [{ image }] }, (pass) => {
         pass.setPipeline(pipeline);

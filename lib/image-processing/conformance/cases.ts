@@ -1,4 +1,4 @@
-// Random cases for each instruction. Every number in them is exact in the 8 bits below a texel that hardware keeps.
+// Random cases for each instruction. Every coordinate is exact in the 8 fractional bits that hardware keeps.
 import { type Bindings, FORMATS, type Image, type ImageUsage, type SamplerOptions } from '../../core/index.js';
 import type { ImageOperation } from '../../shader/index.js';
 import { assumedRule } from '../phase-rule.js';
@@ -7,8 +7,8 @@ import { GATHERED_CHANNEL, type Harness, type Point, type Vec2 } from './harness
 import * as reference from './reference.js';
 import type { Subject } from './subjects.js';
 
-export interface Case {
-  /** Enough to tell what was tried. */
+interface Case {
+  /** The case's options, for the report. */
   readonly settings: string;
   readonly bind: Bindings;
   readonly points: readonly Point[];
@@ -53,7 +53,7 @@ export class Cases {
     return largest > USUAL_SIDE ? [largest, largest] : [1 + this.#below(largest), 1 + this.#below(largest)];
   }
 
-  /** At the largest size, the least or greatest of so many texels would tell little. */
+  /** The largest size always sums, since the minimum or maximum of so many texels would hide a wrong one. */
   #sampling(largest: number, border = this.#below(2) === 0): Sampling {
     const reduces = largest === USUAL_SIDE && this.#below(2) === 0;
     return { border, reduction: reduces ? this.#oneOf(['min', 'max'] as const) : 'weighted-average' };

@@ -63,7 +63,7 @@ const AT_EACH_POINT = `
   layout(binding = 4) writeonly buffer Results { vec4 results[]; };
   void main() { results[gl_WorkGroupID.x] = evaluate(points[gl_WorkGroupID.x], points[0].size); }`;
 
-/** Owns what it makes, and what it is given to keep, until `dispose`. */
+/** Evaluates instructions. `dispose` frees what it made, and what was passed to `keep`. */
 export class Harness {
   readonly #owned: Resource[] = [];
   readonly #pipelines = new Map<string, ComputePipeline>();

@@ -1,4 +1,4 @@
-// What is checked and timed.
+// The instructions that are checked and timed. Weighted sampling appears twice, with 2D and with separable weights.
 import { IMAGE_OPERATIONS, type ImageOperation } from '../../shader/index.js';
 import { FEATURE_OF } from '../support.js';
 import type { ImageProcessingFeature } from '../types.js';

@@ -3,7 +3,7 @@ import type { Bindings } from '../../core/index.js';
 import { glslFor, Harness, type TestDevice } from './harness.js';
 import { type Subject, SUBJECTS } from './subjects.js';
 
-/** Of a kernel, a box and a block. */
+/** The side of a kernel, a box and a block. */
 const SIDE = 8;
 const WINDOW = { width: 4, height: 4 };
 const GROUP = 8;
@@ -69,7 +69,7 @@ export async function timeInstructions(gpu: TestDevice, size: number): Promise<P
   const times: Partial<Record<string, number>> = {};
   for (const subject of SUBJECTS) {
     const harness = new Harness(gpu);
-    // The checks report why.
+    // The conformance checks report why an instruction fails.
     times[subject.title] = await time(harness, subject, size).catch(() => undefined);
     harness.dispose();
   }

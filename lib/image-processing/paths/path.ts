@@ -3,11 +3,11 @@ import type { ImageOperation, ImageRole } from '../../shader/index.js';
 import type { StandIns } from '../stand-ins.js';
 import type { Support } from '../support.js';
 
-/** One way to bind a caller's descriptor. */
+/** How a routine's hidden binding is declared, and what it takes from the descriptor that the caller bound. */
 export interface Form {
-  /** With its storage qualifier. The name of a block is written as BLOCK, and is made unique. */
+  /** The declaration's type, with its storage qualifier. The name of a block is written as BLOCK, and is made unique. */
   readonly glslType: string;
-  /** Where it is not the usual one for the GLSL type. */
+  /** The `VkDescriptorType`, where it is not the usual one for the GLSL type. */
   readonly descriptorType?: number;
   /** Whether a view may have another dimension than the type's. */
   readonly anyDimension?: boolean;
@@ -22,7 +22,7 @@ export interface Path {
    */
   routine(operation: ImageOperation, support: Support): string;
   /**
-   * The ways in which the routine reads an image, by the end of each one's macro: IMAGE, and any others. `choices` is
+   * The ways in which the routine reads an image, by the suffix of each one's macro, such as IMAGE. `choices` is
    * the number of array elements that the shader picks the image from.
    */
   imageForms(role: ImageRole, choices: number, standIns: StandIns): Readonly<Record<string, Form>>;

@@ -12,7 +12,7 @@ const FIRST = 'sampler2D(FIRST_IMAGE, FIRST_SAMPLER)';
 // Vulkan wants one sampler object for both blocks. The caller's two have equal settings, so the first serves.
 const SECOND = 'sampler2D(SECOND_IMAGE, FIRST_SAMPLER)';
 
-// Rule 06980 allows only this type for the weights. A view of separable weights is 1D all the same, and that alone
+// VUID 06980 allows only this type for the weights. A view of separable weights is 1D all the same, and that alone
 // tells the driver which kind it has.
 const WEIGHTED = `vec4 run(const vec2 at) {
   return textureWeightedQCOM(${FIRST}, at, sampler2DArray(SECOND_IMAGE, SECOND_SAMPLER));
@@ -40,10 +40,11 @@ export const qcomPath: Path = {
 };
 
 /**
- * Khronos' layer does not know the extension's descriptor types. Before 1.4.355 it finds that they match no variable,
- * and its synchronization checks take the reading of one for a write, which no barrier can satisfy. Its 06956
- * measures a weight image's width where it should its height; views.ts has checked the height. And it holds a separable view
- * to 07752, which rule 06980 leaves no way to meet.
+ * The messages that Khronos' validation layer gives for correct use of the extension:
+ * - 06956 compares a weight image's width, instead of its height, with the kernel's. views.ts checks the height.
+ * - 07752 wants a separable view's type to match its variable's, which 06980 makes impossible.
+ * - 07990, before 1.4.355, finds that the extension's descriptor types match no variable.
+ * - The synchronization checks take a read through those types for a write, which no barrier can satisfy.
  */
 export function isFalseAlarm({ id, text }: ValidationMessage): boolean {
   if (id === 'VUID-VkImageViewCreateInfo-pNext-06956') return true;

@@ -1,3 +1,4 @@
+// Describes each image-processing instruction of a shader by the bindings that it reads.
 import { type BoundDescriptors, type Descriptor, slotKey } from '../../core/index.js';
 import {
   arrayLength,
@@ -18,7 +19,7 @@ export interface Reach {
   readonly isArray: boolean;
   readonly first: number;
   readonly count: number;
-  /** The id of the index, where there is a choice. */
+  /** The id of the array index, where that is not constant. */
   readonly index: number | undefined;
   readonly nonUniform: boolean;
 }
@@ -62,6 +63,7 @@ export function describeCall(module: SpirvModule, instruction: Instruction): Cal
   };
 }
 
+/** The descriptors that are bound at those elements. */
 export function reached(bound: BoundDescriptors, { slot, first, count }: Reach): readonly Descriptor[] {
   return bound(slot).slice(first, first + count);
 }

@@ -1,3 +1,4 @@
+// Emulation cannot see a view's or a sampler's settings from the shader, so they are passed in a uniform block.
 import { type Descriptor, FORMATS } from '../../core/index.js';
 import { samplerStates } from '../samplers.js';
 import { weightStates } from '../views.js';

@@ -7,7 +7,7 @@ import { type Reach, reached } from './calls.js';
 import { packFacts } from './facts.js';
 
 /** GLSL that declares something, and an expression for it. */
-export interface Declared {
+interface Declared {
   readonly declaration: string;
   readonly expression: string;
 }
@@ -16,7 +16,7 @@ function keyOf({ slot, first, count }: Reach): string {
   return `${slot} ${first} ${count}`;
 }
 
-/** One pipeline's. `element` is GLSL for the array index that the shader chose. */
+/** The hidden bindings of one pipeline. In each method, `element` is GLSL for the array index that the shader chose. */
 export class HiddenBindings {
   readonly #bindings = new Map<string, number>();
   readonly #described = new Map<string, { reach: Reach; offset: number }>();

@@ -4,10 +4,10 @@ import { checkRule } from '../../base/check.js';
 import { UnsupportedError } from '../../base/errors.js';
 import { type BoundDescriptors, checkNoSwizzle, FORMATS, type ImageView, type Sampler } from '../../core/index.js';
 import { Op, type SpirvModule } from '../../shader/index.js';
-import { type Call, type Reach, reached } from './calls.js';
 import { samplerStates } from '../samplers.js';
 import { FEATURE_OF, type FormatUse, isNative, type Support, takesFormat } from '../support.js';
 import { weightStates } from '../views.js';
+import { type Call, type Reach, reached } from './calls.js';
 
 const DRAW = 'VUID-vkCmdDraw-';
 const SPIRV = 'VUID-RuntimeSpirv-';
@@ -100,6 +100,7 @@ function checkSampler(call: Call, support: Support, sampler: Sampler, path: stri
   }
 }
 
+/** Checks the views and samplers that are bound for one instruction. */
 export function checkBound(
   call: Call,
   support: Support,

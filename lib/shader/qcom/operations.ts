@@ -9,7 +9,7 @@ export type ImageRole = 'source' | 'weights' | 'block';
 
 export interface ImageOperation {
   readonly kind: 'weighted' | 'box' | 'match' | 'window' | 'gather';
-  /** As GLSL has it. */
+  /** The GLSL function. */
   readonly name: string;
   readonly capability: number;
   /** Each is a sampled image, or a vector of two floats or two integers. */
@@ -67,7 +67,7 @@ export interface Handle {
 }
 
 /** A sampled-image operand. Both handles are the same for a combined sampler. */
-export interface ImageOperand {
+interface ImageOperand {
   readonly role: ImageRole;
   /** Its index among the instruction's operands. */
   readonly position: number;
@@ -93,7 +93,10 @@ export function traceHandle(module: SpirvModule, operand: number, part: 'image' 
   }
 }
 
-/** Undefined if one of them comes through a function's parameter or a choice, which `loadShader` rules out. */
+/**
+ * An instruction's sampled-image operands. Undefined if one comes through a function's parameter, an OpSelect or an
+ * OpPhi, which never happens in a shader from `loadShader`.
+ */
 export function imageOperandsOf(module: SpirvModule, { op, operands }: Instruction): ImageOperand[] | undefined {
   const found: ImageOperand[] = [];
   for (const [position, role] of IMAGE_OPERATIONS.get(op)?.operands.entries() ?? []) {

@@ -4,8 +4,9 @@ import { Decoration, Dim, Op } from '../../binding/generated/spirv.js';
 import { inlineCalls } from '../finish.js';
 import { numericType } from '../reflect/data-types.js';
 import { slotOf } from '../reflect/resources.js';
+import { SPIRV_1_4 } from '../spirv/binary.js';
 import type { Code } from '../spirv/code.js';
-import { raiseVersion, removeUnusedHandles, replaceInstructions, SPIRV_1_4 } from '../spirv/edit.js';
+import { raiseVersion, removeUnusedHandles, replaceInstructions } from '../spirv/edit.js';
 import { type Instruction, namesOf, SpirvFault } from '../spirv/instruction.js';
 import { SpirvModule } from '../spirv/module.js';
 import {
@@ -22,7 +23,7 @@ export function declaresImageProcessing(module: SpirvModule): boolean {
   return [...IMAGE_OPERATIONS.values()].some(({ capability }) => module.capabilities.has(capability));
 }
 
-/** A stand-in for the validator, in which each instruction only touches its operands. */
+/** A copy that can be validated before the repair: each image-processing instruction only reads its operands. */
 export function withoutImageProcessing(words: Uint32Array): Uint32Array {
   const module = new SpirvModule(words);
   replaceInstructions(module, ({ op, type, operands }, code) => {
@@ -71,7 +72,7 @@ function checkTypes(module: SpirvModule, { type, operands }: Instruction, operat
   }
 }
 
-/** Loads each sampled image afresh, since the validator follows no copies. */
+/** Loads each sampled image afresh, since the validator wants each operand to come straight from a variable. */
 function loadOperands(module: SpirvModule, instruction: Instruction, code: Code): void {
   const operands = imageOperandsOf(module, instruction);
   if (operands === undefined) {
@@ -103,7 +104,7 @@ function checkExclusiveUse(module: SpirvModule): void {
   }
 }
 
-/** Takes a module whose stand-in is valid, and leaves every operand traceable to its variable. */
+/** Takes a module that is valid `withoutImageProcessing`, and leaves every operand traceable to its variable. */
 export async function repairImageProcessing(original: SpirvModule): Promise<SpirvModule> {
   const instructions = imageInstructionsOf(original);
   for (const instruction of instructions) checkTypes(original, instruction, IMAGE_OPERATIONS.get(instruction.op)!);

@@ -43,7 +43,7 @@ export function numericType(module: SpirvModule, { op, operands }: Instruction):
   return { kind, bits, rows: 1, columns: 1, rowStride: bits / 8, columnStride: 0 };
 }
 
-/** Where the last byte ends. */
+/** The bytes up to the end of the last number, with no padding after it. */
 export function sizeOf(type: DataType): number {
   if (type.kind === 'struct') return type.size;
   if (type.kind === 'array') return type.length === 0 ? 0 : (type.length - 1) * type.stride + sizeOf(type.element);
@@ -55,7 +55,7 @@ interface MatrixLayout {
   readonly rowMajor: boolean;
 }
 
-/** Types with no explicit layout, as in shared memory, come out tightly packed. */
+/** Describes a module's types. Those with no explicit layout, as in shared memory, come out tightly packed. */
 export class DataTypes {
   readonly #structs = new Map<number, StructType>();
 

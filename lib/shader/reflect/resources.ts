@@ -18,7 +18,7 @@ const DIMENSIONS: Partial<Record<number, readonly ImageType['dimension'][]>> = {
 };
 const STORAGE_IMAGE = 2;
 
-// The specification pairs these in prose only; neither registry file has the table.
+// The VkFormat of each SPIR-V image format. Neither vk.xml nor SPIR-V's grammar has this table.
 // prettier-ignore
 const VK_FORMATS: Record<keyof typeof ImageFormat, number> = {
   Unknown: 0,

@@ -3,6 +3,12 @@ import { UnsupportedError } from '../../base/errors.js';
 import { Op, operandPatterns } from '../../binding/generated/spirv.js';
 import { decodeString, type Instruction, SpirvFault } from './instruction.js';
 
+export const SPIRV_1_3 = 0x1_0300;
+/** From this version on, an entry point lists every global variable that it uses, and `BufferBlock` is gone. */
+export const SPIRV_1_4 = 0x1_0400;
+export const SPIRV_1_5 = 0x1_0500;
+export const SPIRV_1_6 = 0x1_0600;
+
 const MAGIC = 0x0723_0203;
 export const HEADER_WORDS = 5;
 const MAX_INSTRUCTION_WORDS = 0xffff;

@@ -8,7 +8,7 @@ const TAKE_CALLBACKS = new Set<number>(
   ),
 );
 
-/** The ids among which are the functions that an instruction calls. */
+/** The functions that an instruction calls. For one that takes a callback, its other operands are included too. */
 export function calleesOf({ op, operands }: Instruction): readonly number[] {
   return op === Op.FunctionCall ? [operands[0]] : TAKE_CALLBACKS.has(op) ? operands : [];
 }
@@ -17,7 +17,7 @@ export function calleesOf({ op, operands }: Instruction): readonly number[] {
 export function callTree(module: SpirvModule): SpirvFunction[] {
   const unvisited = new Map(module.functions.map((each) => [each.header.id, each]));
   const order: SpirvFunction[] = [];
-  // An id is still to be entered, a function is ready to be left. Call chains can outgrow JavaScript's stack.
+  // Call chains can outgrow JavaScript's stack. On this one, an id is a function to enter, and an object one to leave.
   const stack: (number | SpirvFunction)[] = [module.entryPoint.id];
   for (let next = stack.pop(); next !== undefined; next = stack.pop()) {
     if (typeof next !== 'number') {

@@ -1,14 +1,10 @@
 // The edits that rewriting passes share.
 import { Decoration, Op, StorageClass } from '../../binding/generated/spirv.js';
+import { SPIRV_1_4 } from './binary.js';
 import { usedVariables } from './calls.js';
 import { Code } from './code.js';
 import { type Instruction, isAccessChain } from './instruction.js';
 import type { SpirvFunction, SpirvModule } from './module.js';
-
-/** From this version on, an entry point lists every global variable that it uses, and `BufferBlock` is gone. */
-export const SPIRV_1_4 = 0x1_0400;
-export const SPIRV_1_5 = 0x1_0500;
-export const SPIRV_1_6 = 0x1_0600;
 
 const INTERFACE: readonly number[] = [StorageClass.Input, StorageClass.Output];
 const HANDLES: readonly number[] = [Op.TypeImage, Op.TypeSampler, Op.TypeSampledImage];

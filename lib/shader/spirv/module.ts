@@ -23,7 +23,7 @@ export interface SpirvFunction {
   body: Instruction[];
 }
 
-export interface EntryPoint {
+interface EntryPoint {
   readonly model: number;
   /** The function's id. */
   id: number;
@@ -133,7 +133,7 @@ export class SpirvModule {
     return this.get(this.typeOf(id).operands[1]);
   }
 
-  /** What is inside any arrays that a type is. */
+  /** The element type of an array, at any depth; any other type is returned as it is. */
   innermost(type: Instruction): Instruction {
     let inner = type;
     while (isArray(inner)) inner = this.get(inner.operands[0]);
