@@ -100,7 +100,9 @@ export class Chain {
   #planImage({ into, format: wanted }: ToImageOptions): { picture: Picture; format: Format; operations: Operation[] } {
     const format = wanted ?? into?.format ?? this.layout.format ?? IMAGE_FORMATS[this.layout.bits];
     const stored = lookUp(format, 'format', FORMAT_LAYOUTS) as Layout;
-    const layout = { ...stored, premultiplied: this.layout.premultiplied };
+    // A unorm format says nothing of its values' meaning, so they keep the input's, whatever the steps work in.
+    const transfer = stored.transfer === 'none' ? this.layout.transfer : stored.transfer;
+    const layout = { ...stored, transfer, premultiplied: this.layout.premultiplied };
     const { picture, schedule } = this.#build(layout);
     this.#checkImage(picture, format, into);
     schedule.toImage(picture, layout);

@@ -52,6 +52,17 @@ describe("filters' inputs and results", function () {
     );
   });
 
+  it("keeps the input's encoding in a unorm image, with or without steps", async () => {
+    const bytes = paint(2, 2, () => [128, 128, 128, 255]);
+    const floats = paint(2, 2, () => [0.502, 0.502, 0.502, 1], Float32Array);
+    for (const input of [bytes, floats]) {
+      for (const [chain, space] of [[[]], [BLUR], [BLUR, 'gamma']]) {
+        const image = t.own(await chainOf(t.gpu, input, chain, { space }).toImage({ format: 'rgba8unorm' }));
+        assertClose(await image.read(), bytes, 0);
+      }
+    }
+  });
+
   it('fills an earlier result, any other image, or the input itself', async () => {
     const pixels = noise(70, 70);
     const wanted = reference(pixels, BLUR);
