@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Metadata } from 'sharp';
 import { readColorTags } from '../image-files/color-tags.js';
+import { countFrames } from '../image-files/decode.js';
 import { mediaTracks, type Track } from '../image-files/media-info.js';
 
 export interface FileTraits {
@@ -35,21 +36,17 @@ export async function describeFile(bytes: Uint8Array): Promise<FileTraits> {
   return { metadata, tracks, lossless };
 }
 
-/** The reason, if there is one that shows before a new version is made. */
-export async function whyNotRewritable(
-  bytes: Uint8Array,
-  { metadata, tracks }: FileTraits,
-): Promise<string | undefined> {
-  const { format, pages = 1, space, gainMap } = metadata;
-  if (pages > 1) return `it has ${pages} frames or pages, and filters keep only the first`;
-  if (format === 'png' && tracks.some((track) => track.Format === 'APNG'))
-    return 'it has frames, and filters keep only the first';
+/** Why the file cannot be replaced, as far as that is known before a new version is made. */
+export async function whyNotRewritable(bytes: Uint8Array, metadata: Metadata): Promise<string | undefined> {
+  const { format, space, gainMap } = metadata;
+  const frames = countFrames(bytes, metadata);
+  if (frames > 1) return `it has ${frames} frames or pages, and filters keep only the first`;
   if (format === 'tiff') return "a TIFF's own tags cannot be carried over";
   if (!REWRITABLE.includes(format)) return `filters cannot write ${format}`;
   if (space === 'cmyk') return 'it is CMYK, and would become RGB';
   if (gainMap) return 'it would lose its HDR gain map';
   const tags = await readColorTags(bytes, metadata);
-  return tags && 'its colour tags (nclx, cICP, gAMA or premultiplied alpha) cannot be written again';
+  return tags && 'its colour tags (nclx, cICP, cHRM, gAMA or premultiplied alpha) cannot be written again';
 }
 
 function fileFields({ tracks }: FileTraits): string[] {

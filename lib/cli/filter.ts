@@ -84,7 +84,7 @@ const STEPS: readonly [flag: string, description: string, parse: (text: string) 
 /** Resolves to true if every file was written. */
 async function runJobs(jobs: readonly Job[], chainFor: (input: FilterInput) => Filter, flags: Flags): Promise<boolean> {
   const { format, quality, lossless, background, quiet } = flags;
-  const write = (input: string, output: string): Promise<Pick<FileInfo, 'width' | 'height'>> =>
+  const write = (input: string, output: string): Promise<Omit<FileInfo, 'format' | 'size'>> =>
     flags.inPlace
       ? filterInPlace(input, chainFor, flags)
       : chainFor(input).toFile(output, { format, quality, lossless, background });
@@ -92,9 +92,10 @@ async function runJobs(jobs: readonly Job[], chainFor: (input: FilterInput) => F
   const one = async ({ input, output, refusal }: Job): Promise<void> => {
     try {
       if (refusal) throw new Error(refusal);
-      const { width, height } = await write(input, output);
+      const { width, height, droppedFrames } = await write(input, output);
+      const note = droppedFrames ? `, the first of ${droppedFrames + 1} frames` : '';
       done++;
-      if (!quiet) console.error(`[${done}/${jobs.length}] ${input} -> ${output} (${width}x${height})`);
+      if (!quiet) console.error(`[${done}/${jobs.length}] ${input} -> ${output} (${width}x${height}${note})`);
     } catch (error) {
       failed++;
       const reason = error instanceof ValidationError ? error.problem : (error as Error).message;

@@ -89,7 +89,7 @@ export function filterInPlace(
     const original = await bytesOfFile(file);
     if ((await stat(file)).nlink > 1) refuse('its other hard links would keep the old picture');
     const before = await describeFile(original);
-    const obstacle = await whyNotRewritable(original, before);
+    const obstacle = await whyNotRewritable(original, before.metadata);
     if (obstacle) refuse(obstacle);
     const input = await readPixels(original, options.maxPixels ?? FILTER_LIMITS.pixels);
     const pixels = (await chainFor(input).toPixels()) as Pixels;

@@ -1,7 +1,7 @@
 // Decodes a filter's input file, at another size where the chain starts with a resize that the codec can help with.
 import type { Metadata, Sharp } from 'sharp';
 import { ValidationError } from '../base/errors.js';
-import { bytesOfFile, openImageFile } from '../image-files/decode.js';
+import { bytesOfFile, countFrames, openImageFile } from '../image-files/decode.js';
 import { type EncodedInput, type Opened, plainLayout } from './input.js';
 import { type LeadingResize, leadingResize } from './leading-resize.js';
 import { checkSize } from './limits.js';
@@ -87,7 +87,7 @@ export async function decode(input: EncodedInput, options: DecodeOptions, path: 
       layout: plainLayout(file.channels, bits),
       steps,
       density: metadata.density,
-      frames: metadata.pages,
+      frames: countFrames(bytes, metadata),
     };
   } catch (cause) {
     if (cause instanceof ValidationError) throw cause;

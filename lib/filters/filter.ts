@@ -45,6 +45,8 @@ export interface FileInfo {
   format: FileFormat;
   /** In bytes. */
   size: number;
+  /** Only if the input has several frames or pages: how many came after the first, which is all that was written. */
+  droppedFrames?: number;
 }
 
 /** What `toPixels` gives for an input: `Pixels` for one that has a format, and else plain pixels. */
@@ -171,7 +173,13 @@ export class Filter<Result = Pixels | Required<PlainPixels>> {
           );
         }
         await replaceFile(file, bytes);
-        return { width, height, format: encoding.format, size: bytes.length };
+        return {
+          width,
+          height,
+          format: encoding.format,
+          size: bytes.length,
+          ...(frames > 1 && { droppedFrames: frames - 1 }),
+        };
       });
     });
   }

@@ -1,9 +1,9 @@
 // What a PNG or an AVIF says of its colours other than by an ICC profile. sharp neither applies nor reports it.
 import type { Metadata } from 'sharp';
 import { linearToSrgb, srgbToLinear } from '../base/srgb.js';
-import { mediaTracks } from './media-info.js';
-
-type Matrix = readonly (readonly number[])[];
+import { mediaTracks, type Track } from './media-info.js';
+import { chunkNumbers, pngChunks } from './png-chunks.js';
+import { type Chromaticities, D65, type Matrix, matrixToSrgb, SRGB } from './primaries.js';
 
 /** How a file's values differ from sRGB with straight alpha. */
 export interface ColorTags {
@@ -11,27 +11,15 @@ export interface ColorTags {
   readonly matrix?: Matrix;
   /** The power that makes a value linear, where the curve is not that of sRGB. */
   readonly gamma?: number;
-  readonly premultiplied: boolean;
+  readonly premultiplied?: boolean;
 }
 
 // Both tables go by MediaInfo's names for the code points of ITU-T H.273.
-const PRIMARIES: Readonly<Record<string, Matrix | undefined>> = {
-  'BT.709': undefined,
-  'Display P3': [
-    [1.22494, -0.22494, 0],
-    [-0.042057, 1.042057, 0],
-    [-0.019638, -0.078636, 1.098274],
-  ],
-  'BT.2020': [
-    [1.660491, -0.587641, -0.07285],
-    [-0.12455, 1.1329, -0.008349],
-    [-0.018151, -0.100579, 1.11873],
-  ],
-  'BT.601 NTSC': [
-    [0.939542, 0.050181, 0.010277],
-    [0.017772, 0.965793, 0.016435],
-    [-0.001622, -0.00437, 1.005991],
-  ],
+const PRIMARIES: Readonly<Record<string, Chromaticities>> = {
+  'BT.709': SRGB,
+  'Display P3': [...D65, 0.68, 0.32, 0.265, 0.69, 0.15, 0.06],
+  'BT.2020': [...D65, 0.708, 0.292, 0.17, 0.797, 0.131, 0.046],
+  'BT.601 NTSC': [...D65, 0.63, 0.34, 0.31, 0.595, 0.155, 0.07],
 };
 
 // The curves of standard-range video are taken as that of sRGB.
@@ -46,35 +34,57 @@ const GAMMAS: Readonly<Record<string, number | undefined>> = {
   Linear: 1,
 };
 
-function known<T>(table: Readonly<Record<string, T>>, name: string | undefined, what: string): T | undefined {
+// A PNG's cHRM and gAMA chunks count in hundred-thousandths.
+const PNG_UNIT = 100_000;
+
+function convertible<T>(table: Readonly<Record<string, T>>, name: string | undefined, what: string): T | undefined {
   if (name === undefined) return undefined;
   if (Object.hasOwn(table, name)) return table[name];
   throw new Error(`its ${what}, ${name}, cannot be converted to sRGB`);
 }
 
-/** A PNG's gAMA chunk holds the inverse, and 1 / 2.2 there is the usual way to say sRGB. */
-function gammaOfChunk(stored: string | undefined): number | undefined {
-  const gamma = 1 / Number(stored);
-  return Number.isFinite(gamma) && Math.abs(gamma - 2.2) > 0.05 ? gamma : undefined;
+/** What an AVIF's nclx box or a PNG's cICP chunk says. */
+function fromCodePoints(tracks: readonly Track[]): ColorTags {
+  const track = tracks.find((each) => each.colour_description_present) ?? tracks.at(0);
+  const gamma = convertible(GAMMAS, track?.transfer_characteristics, 'transfer function');
+  return { gamma, matrix: matrixToSrgb(convertible(PRIMARIES, track?.colour_primaries, 'gamut') ?? SRGB) };
+}
+
+async function pictureTracks(bytes: Uint8Array): Promise<Track[]> {
+  return (await mediaTracks(bytes)).filter((track) => track['@type'] !== 'General' && track.Default !== 'No');
+}
+
+async function readAvifTags(bytes: Uint8Array, { hasProfile }: Metadata): Promise<ColorTags> {
+  const tracks = await pictureTracks(bytes);
+  // MediaInfo gives no name to AVIF's `prem`, which is a second reference between the picture and its alpha plane.
+  const premultiplied = tracks.some((track) => track.Auxilary && track.Reference_for === track.Auxilary);
+  return { ...(!hasProfile && fromCodePoints(tracks)), premultiplied };
+}
+
+/** The first of these that the file has decides: a profile, cICP, sRGB, or cHRM with gAMA. */
+async function readPngTags(bytes: Uint8Array, { hasProfile, channels }: Metadata): Promise<ColorTags> {
+  if (hasProfile) return {};
+  const chunks = pngChunks(bytes);
+  if (chunks.has('cICP')) {
+    const tracks = await pictureTracks(bytes);
+    if (tracks.some((track) => track.colour_range === 'Limited')) throw new Error('its values are of limited range');
+    return fromCodePoints(tracks);
+  }
+  if (chunks.has('sRGB')) return {};
+  const chromaticities = channels < 3 ? undefined : chunkNumbers(chunks.get('cHRM'), 8);
+  const matrix = chromaticities && matrixToSrgb(chromaticities.map((value) => value / PNG_UNIT));
+  const [inverseGamma] = chunkNumbers(chunks.get('gAMA'), 1) ?? [0];
+  const gamma = PNG_UNIT / inverseGamma;
+  // With sRGB's primaries, a gamma of 2.2 is the usual way to say sRGB.
+  const hasSrgbCurve = inverseGamma === 0 || (!matrix && Math.abs(gamma - 2.2) <= 0.05);
+  return hasSrgbCurve ? { matrix } : { matrix, gamma };
 }
 
 /** Undefined where the values need no conversion. It throws where they need one that is not known here. */
-export async function readColorTags(
-  bytes: Uint8Array,
-  { format, hasProfile }: Metadata,
-): Promise<ColorTags | undefined> {
-  // MediaInfo takes a tenth of a second to start, which a PNG that names neither chunk is spared.
-  const file = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
-  if (format === 'png' ? !file.includes('cICP') && !file.includes('gAMA') : format !== 'heif') return undefined;
-  const tracks = (await mediaTracks(bytes)).filter((track) => track['@type'] !== 'General' && track.Default !== 'No');
-  // MediaInfo gives no name to AVIF's `prem`, which is a second reference between the picture and its alpha plane.
-  const premultiplied = tracks.some((track) => track.Auxilary && track.Reference_for === track.Auxilary);
-  const described = hasProfile ? undefined : (tracks.find((track) => track.colour_description_present) ?? tracks.at(0));
-  if (format === 'png' && described?.colour_range === 'Limited') throw new Error('its values are of limited range');
-  const curve = described?.transfer_characteristics;
-  const gamma = curve === undefined ? gammaOfChunk(described?.Gamma) : known(GAMMAS, curve, 'transfer function');
-  const matrix = known(PRIMARIES, described?.colour_primaries, 'gamut');
-  return matrix || gamma || premultiplied ? { matrix, gamma, premultiplied } : undefined;
+export async function readColorTags(bytes: Uint8Array, metadata: Metadata): Promise<ColorTags | undefined> {
+  if (metadata.format !== 'png' && metadata.format !== 'heif') return undefined;
+  const tags = await (metadata.format === 'png' ? readPngTags : readAvifTags)(bytes, metadata);
+  return tags.matrix || tags.gamma || tags.premultiplied ? tags : undefined;
 }
 
 /** Converts pixels of 1 to 4 channels, in place, to sRGB with straight alpha. */

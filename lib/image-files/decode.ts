@@ -2,6 +2,7 @@
 import { readFile, stat } from 'node:fs/promises';
 import type { Metadata, Sharp } from 'sharp';
 import { applyColorTags, readColorTags } from './color-tags.js';
+import { chunkNumbers, pngChunks } from './png-chunks.js';
 
 /** Enough to keep libuv's threads decoding and encoding while the GPU has a picture too. */
 export const FILES_AT_ONCE = Math.max(Number(process.env.UV_THREADPOOL_SIZE) || 4, 1) + 2;
@@ -37,6 +38,11 @@ const DEPTHS = {
 export async function bytesOfFile(file: string): Promise<Uint8Array> {
   if (!(await stat(file)).isFile()) throw new Error('it is not a file');
   return readFile(file);
+}
+
+/** How many frames or pages a file has. sharp takes an animated PNG for a still one. */
+export function countFrames(bytes: Uint8Array, { format, pages = 1 }: Metadata): number {
+  return format === 'png' ? (chunkNumbers(pngChunks(bytes).get('acTL'), 2)?.[0] ?? 1) : pages;
 }
 
 function pixelTypeOf(metadata: Metadata, convertColor: boolean): Pick<ImageFile, 'channels' | 'bits'> {

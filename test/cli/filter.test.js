@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { existsSync, linkSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import sharp from 'sharp';
-import { useFiles } from '../filters/support.js';
+import { bigEndian, useFiles, withPngChunk } from '../filters/support.js';
 import { scoria } from './support.js';
 
 describe('scoria filter', function () {
@@ -78,6 +78,12 @@ describe('scoria filter', function () {
     assert.equal(await sizeOf('b.jpg'), '40x20 jpeg');
     assert.equal(run(...args, '--overwrite').status, 0);
     assert.equal(await sizeOf('b.jpg'), '10x5 jpeg');
+  });
+
+  it('says that it wrote only the first frame of an animation', async () => {
+    await write('a.png');
+    writeFileSync(file('a.png'), withPngChunk(readFileSync(file('a.png')), 'acTL', bigEndian(2, 0)));
+    assert.match(run(file('a.png'), '-o', file('b.png')).stderr, /40x20, the first of 2 frames/);
   });
 
   it('shows --background through transparency in a JPEG', async () => {

@@ -1,11 +1,12 @@
 import assert from 'node:assert/strict';
 import { chmodSync, chownSync, linkSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import sharp from 'sharp';
-import { avifFixture, noise, useFiles, withPngChunk, withSharp } from '../filters/support.js';
+import { avifFixture, bigEndian, noise, useFiles, withPngChunk, withSharp } from '../filters/support.js';
 import { skipUnless } from '../support/skip.js';
 import { scoria } from './support.js';
 
 const CROP = { left: 0, top: 0, width: 12, height: 8 };
+const ADOBE_RGB = [31270, 32900, 64000, 33000, 21000, 71000, 15000, 6000];
 const EXIF = { IFD0: { Copyright: 'Ada' } };
 const XMP = '<x:xmpmeta xmlns:x="adobe:ns:meta/"/>';
 const picture = (channels, Type) => withSharp(noise(20, 16, { channels, Type }));
@@ -79,7 +80,7 @@ describe('scoria filter --in-place', () => {
     const cases = {
       'moving.gif': [frames().gif(), /2 frames/],
       'moving.webp': [frames().webp(), /2 frames/],
-      'moving.png': [withPngChunk(png, 'acTL', [0, 0, 0, 2, 0, 0, 0, 0]), /frames/],
+      'moving.png': [withPngChunk(png, 'acTL', bigEndian(2, 0)), /2 frames/],
       'pages.tiff': [frames().tiff(), /2 frames or pages/],
       'tags.tiff': [picture(3).tiff(), /tags/],
       'ink.jpg': [picture(3).toColourspace('cmyk').jpeg(), /CMYK/],
@@ -87,6 +88,7 @@ describe('scoria filter --in-place', () => {
         Buffer.concat([jpeg.subarray(0, 2), Buffer.from('\xff\xfe\0\x06note', 'latin1'), jpeg.subarray(2)]),
         /Comment/,
       ],
+      'wide.png': [withPngChunk(png, 'cHRM', bigEndian(...ADOBE_RGB)), /colour tags/],
       'wide.avif': [avifFixture('display-p3'), /colour tags/],
       'drawing.svg': [
         Buffer.from('<svg xmlns="http://www.w3.org/2000/svg" width="20" height="20"/>'),

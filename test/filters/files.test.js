@@ -6,7 +6,17 @@ import { FILE_FORMATS, filter } from 'scoria/filters';
 import sharp from 'sharp';
 import { assertInvalid, useValidatedDevice } from '../support/device.js';
 import { skipUnless } from '../support/skip.js';
-import { assertClose, noise, paint, pixelAt, useFiles, withPngChunk, withSharp } from './support.js';
+import {
+  assertClose,
+  avifFixture,
+  bigEndian,
+  noise,
+  paint,
+  pixelAt,
+  useFiles,
+  withPngChunk,
+  withSharp,
+} from './support.js';
 
 const COLORS = [
   [200, 40, 30],
@@ -18,29 +28,28 @@ const quadrants = paint(48, 32, (x, y) => COLORS[Math.floor(x / 24) + 2 * Math.f
 
 /** Adds an ICC profile, which says that its greys are linear light, to a PNG. */
 function withLinearGreyProfile(png) {
-  const words = (...values) => Buffer.from(Uint32Array.from(values).buffer).swap32();
-  const d50 = words(0xf6d6, 0x10000, 0xd32d);
+  const d50 = bigEndian(0xf6d6, 0x10000, 0xd32d);
   const join = (...parts) => Buffer.concat(parts.map((part) => Buffer.from(part)));
   const header = join(
-    words(188, 0, 2 << 24),
+    bigEndian(188, 0, 2 << 24),
     'mntrGRAYXYZ ',
-    words(0, 0, 0),
+    bigEndian(0, 0, 0),
     'acsp',
     Buffer.alloc(28),
     d50,
     Buffer.alloc(48),
   );
   const tags = join(
-    words(2),
+    bigEndian(2),
     'wtpt',
-    words(156, 20),
+    bigEndian(156, 20),
     'kTRC',
-    words(176, 12),
+    bigEndian(176, 12),
     'XYZ ',
-    words(0),
+    bigEndian(0),
     d50,
     'curv',
-    words(0, 0),
+    bigEndian(0, 0),
   );
   return withPngChunk(png, 'iCCP', join('grey\0\0', deflateSync(join(header, tags))));
 }
@@ -238,11 +247,20 @@ describe('filters and files', function () {
           .toBuffer(),
       ),
     );
-    await sharp(frames, { join: { animated: true } }).toFile(file('a.gif'));
-    const original = readFileSync(file('a.gif'));
-    await assertInvalid(() => filter(t.gpu, file('a.gif')).toFile(file('a.gif')), 'path', { message: /2 frames/ });
-    assert.deepEqual(readFileSync(file('a.gif')), original);
-    assert.equal((await filter(t.gpu, file('a.gif')).toFile(file('b.gif'))).height, 8);
+    const animations = {
+      gif: await sharp(frames, { join: { animated: true } })
+        .gif()
+        .toBuffer(),
+      png: withPngChunk(frames[0], 'acTL', bigEndian(2, 0)),
+    };
+    for (const [extension, original] of Object.entries(animations)) {
+      const path = file(`a.${extension}`);
+      writeFileSync(path, original);
+      await assertInvalid(() => filter(t.gpu, path).toFile(path), 'path', { message: /2 frames/ });
+      assert.deepEqual(readFileSync(path), original);
+      const { height, droppedFrames } = await filter(t.gpu, path).toFile(file('b.gif'));
+      assert.deepEqual([height, droppedFrames], [8, 1]);
+    }
   });
 
   it('runs many files at once, past one that is bad', async () => {

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { filter } from 'scoria/filters';
 import sharp from 'sharp';
 import { assertInvalid, useValidatedDevice } from '../support/device.js';
-import { assertClose, avifFixture, paint, pixelAt, withPngChunk, withSharp } from './support.js';
+import { assertClose, avifFixture, bigEndian, paint, pixelAt, withPngChunk, withSharp } from './support.js';
 
 const flat = (color, Type) => paint(16, 16, () => color, Type);
 const svg = (body) => Buffer.from(`<svg xmlns="http://www.w3.org/2000/svg" width="10" height="10">${body}</svg>`);
@@ -26,16 +26,36 @@ describe('filters and what a file says of itself', () => {
   });
 
   it('converts other gamuts and curves, and leaves sRGB exact', async () => {
-    const word = (value) => Buffer.from(Uint32Array.of(value).buffer).swap32();
     for (const [type, bytes, color, wanted] of [
       ['cICP', [1, 13, 0, 1], [200, 80, 60], [200, 80, 60]],
-      ['gAMA', word(45455), [200, 80, 3], [200, 80, 3]],
-      ['gAMA', word(100000), [128], [188]],
+      ['gAMA', bigEndian(45455), [200, 80, 3], [200, 80, 3]],
+      ['gAMA', bigEndian(100000), [128], [188]],
       ['cICP', [1, 8, 0, 1], [128, 0, 255], [188, 0, 255]],
       // The red of sRGB is (0.6274, 0.0691, 0.0164) in BT.2020.
       ['cICP', [9, 8, 0, 1], [160, 18, 4], [255, 4, 0]],
     ]) {
       assertClose(await open(withPngChunk(await png(flat(color)), type, bytes)), flat(wanted), wanted[1] === 4 ? 4 : 0);
+    }
+  });
+
+  it("converts by a PNG's cHRM chunk, unless that says sRGB, is damaged or is overridden", async () => {
+    const ADOBE_RGB = [31270, 32900, 64000, 33000, 21000, 71000, 15000, 6000];
+    const PRO_PHOTO = [34570, 35850, 73470, 26530, 15960, 84040, 3660, 10];
+    const ROUNDED_SRGB = [31269, 32899, 63999, 33001, 30000, 60000, 15000, 5999];
+    const tagged = async (color, chromaticities, gamma) => {
+      const withGamma = withPngChunk(await png(flat(color)), 'gAMA', bigEndian(gamma));
+      return withPngChunk(withGamma, 'cHRM', bigEndian(...chromaticities));
+    };
+    // By CSS Color 4's matrices for these two spaces.
+    assertClose(await open(await tagged([200, 80, 60], ADOBE_RGB, 45471)), flat([230, 79, 56]), 0);
+    assertClose(await open(await tagged([150, 110, 80], PRO_PHOTO, 55556)), flat([201, 118, 92]), 0);
+    const color = [200, 80, 3];
+    for (const file of [
+      await tagged(color, ROUNDED_SRGB, 45455),
+      await tagged(color, Array(8).fill(0), 45455),
+      withPngChunk(await tagged(color, ADOBE_RGB, 100000), 'sRGB', [0]),
+    ]) {
+      assertClose(await open(file), flat(color), 0);
     }
   });
 

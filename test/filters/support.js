@@ -66,11 +66,21 @@ export function useFiles() {
   return (name = '') => join(folder.path, name);
 }
 
+/** As PNG and ICC store numbers. */
+export function bigEndian(...words) {
+  return Buffer.from(Uint32Array.from(words).buffer).swap32();
+}
+
 /** Adds a chunk after a PNG's header. */
 export function withPngChunk(png, type, bytes) {
-  const word = (value) => Buffer.from(Uint32Array.of(value).buffer).swap32();
   const chunk = Buffer.concat([Buffer.from(type), Buffer.from(bytes)]);
-  return Buffer.concat([png.subarray(0, 33), word(bytes.length), chunk, word(crc32(chunk)), png.subarray(33)]);
+  return Buffer.concat([
+    png.subarray(0, 33),
+    bigEndian(bytes.length),
+    chunk,
+    bigEndian(crc32(chunk)),
+    png.subarray(33),
+  ]);
 }
 
 /** These are 16x16 pixels of (200, 80, 60), from libavif's `avifenc`. The premultiplied one has alpha 128. */
