@@ -4,18 +4,18 @@ import { box, CATMULL_ROM, type Curve, lanczos, MITCHELL, TRIANGLE, sumOf } from
 export interface Axis {
   /** Equal for axes with equal weights. */
   readonly key: string;
-  /** Of the result. */
+  /** The number of pixels along this axis of the result. */
   readonly size: number;
   /** Source pixels for each pixel of the result. */
   readonly step: number;
   /** The most source pixels that one pixel reads. */
   readonly taps: number;
-  /** The weights, where every pixel has the same. */
-  readonly fixed?: Float32Array;
+  /** Whether every pixel has the same weights, as in a blur and unlike in a resize. */
+  readonly isUniform: boolean;
   /** The first source pixel of pixel `index`; it never decreases, and nor does `last`. */
   first(index: number): number;
   last(index: number): number;
-  /** From `first` to `last`. */
+  /** The weights of its source pixels, from `first` to `last`. */
   weights(index: number): ArrayLike<number>;
 }
 
@@ -35,6 +35,7 @@ export const RESIZE_CURVES = {
   lanczos3: stretched(lanczos(3)),
 };
 
+/** A string that is equal for equal values. */
 export function keyOf(values: Float32Array): string {
   return Buffer.from(values.buffer, values.byteOffset, values.byteLength).toString('latin1');
 }
@@ -45,14 +46,14 @@ export function normalized(values: Float64Array): Float32Array {
 }
 
 /** The same weights for every pixel, centred on the one at floor(length / 2). */
-export function fixedAxis(size: number, weights: Float32Array): Axis {
+export function uniformAxis(size: number, weights: Float32Array): Axis {
   const center = weights.length >> 1;
   return {
-    key: `fixed ${size} ${keyOf(weights)}`,
+    key: `uniform ${size} ${keyOf(weights)}`,
     size,
     step: 1,
     taps: weights.length,
-    fixed: weights,
+    isUniform: true,
     first: (index) => index - center,
     last: (index) => index - center + weights.length - 1,
     weights: () => weights,
@@ -60,7 +61,7 @@ export function fixedAxis(size: number, weights: Float32Array): Axis {
 }
 
 export function identityAxis(size: number): Axis {
-  return fixedAxis(size, Float32Array.of(1));
+  return uniformAxis(size, Float32Array.of(1));
 }
 
 export function resizeAxis(from: number, size: number, kernel: keyof typeof RESIZE_CURVES): Axis {
@@ -76,6 +77,7 @@ export function resizeAxis(from: number, size: number, kernel: keyof typeof RESI
     size,
     step,
     taps: Math.min(Math.ceil(2 * radius), from),
+    isUniform: false,
     first: (index) => clamp(start(index)),
     last: (index) => clamp(end(index)),
     weights(index) {

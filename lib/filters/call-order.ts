@@ -11,7 +11,7 @@ const DEFERRED_METHODS = ['read', 'write', 'dispose'] as const;
 /** For each image that has calls waiting, a promise that resolves once the last of them has been recorded. */
 const lastTurns = new WeakMap<Image, Promise<unknown>>();
 
-/** A submit cannot be put off, as its callback runs at once. So it is refused the image, until this is called. */
+/** A submit cannot be put off, as its callback runs at once. So it is refused the image. Each value ends that refusal. */
 const reservations = new WeakMap<Image, () => void>();
 const RESERVED =
   'is still to be written by a filter that is waiting for its file or its compiler; await `toImage` first';

@@ -10,7 +10,7 @@ import type { Step } from './steps/step.js';
 export interface DecodeOptions {
   readonly maxPixels: number;
   readonly shrinkOnLoad?: boolean;
-  /** The chain that follows. */
+  /** The filter's steps, of which the decoder may do the first. */
   readonly steps?: readonly Step[];
   /** Leaves the values in the colours of the file's own ICC profile. */
   readonly ignoreIcc?: boolean;
@@ -20,8 +20,9 @@ export interface DecodeOptions {
 const SHRINKABLE = ['jpeg', 'webp'];
 // The decoder stops short of the final size by this factor, so that the chosen kernel still decides the detail.
 const SHRINK_MARGIN = 2;
-// For less than this, sharp decodes every pixel all the same.
+// To shrink by less than this factor, sharp decodes every pixel all the same.
 const LEAST_SHRINK = 3;
+// An SVG's size is measured to this fraction of a pixel.
 const SVG_SUBPIXELS = 32;
 
 /** Draws an SVG at the size that it is enlarged to. A picture that shrinks is left to the filter, in linear light. */
@@ -47,7 +48,7 @@ function drawEnlarged(
 /** sharp rounds an SVG's size to whole pixels, and enlarging would magnify the error in its aspect ratio. */
 async function withExactSize(bytes: Uint8Array, metadata: Metadata, steps: readonly Step[] = []): Promise<Metadata> {
   const isSmall = Math.max(metadata.width, metadata.height) < SVG_SUBPIXELS ** 2;
-  if (metadata.format !== 'svg' || !isSmall || !steps.at(0)?.settle) return metadata;
+  if (metadata.format !== 'svg' || !isSmall || !steps.at(0)?.resolveSize) return metadata;
   const { default: sharp } = await import('sharp');
   const { width, height } = await sharp(bytes, { density: 72 * SVG_SUBPIXELS, limitInputPixels: false }).metadata();
   const autoOrient = { width: width / SVG_SUBPIXELS, height: height / SVG_SUBPIXELS };
@@ -55,6 +56,7 @@ async function withExactSize(bytes: Uint8Array, metadata: Metadata, steps: reado
   return Math.abs(autoOrient.width - metadata.width) <= 1 ? { ...metadata, autoOrient } : metadata;
 }
 
+/** Has the decoder shrink the picture, if that saves it work. */
 function shrink(decoder: Sharp, { autoOrient: size }: Metadata, { region, scaled }: LeadingResize): boolean {
   const isCropped = region.width < size.width || region.height < size.height;
   const factor = Math.min(size.width / scaled.width, size.height / scaled.height);
@@ -66,10 +68,13 @@ function shrink(decoder: Sharp, { autoOrient: size }: Metadata, { region, scaled
 /** Where the decoder can do some of a leading resize, this has it do so, and gives the steps that are left. */
 function scaleOnLoad(decoder: Sharp, metadata: Metadata, options: DecodeOptions): readonly Step[] | undefined {
   const { maxPixels, shrinkOnLoad, steps = [] } = options;
-  const scale =
-    metadata.format === 'svg' ? drawEnlarged : shrinkOnLoad && SHRINKABLE.includes(metadata.format) && shrink;
   const resize = leadingResize(steps, metadata.autoOrient);
-  return scale && resize && scale(decoder, metadata, resize, maxPixels) ? resize.steps : undefined;
+  if (!resize) return undefined;
+  const isScaled =
+    metadata.format === 'svg'
+      ? drawEnlarged(decoder, metadata, resize, maxPixels)
+      : shrinkOnLoad && SHRINKABLE.includes(metadata.format) && shrink(decoder, metadata, resize);
+  return isScaled ? resize.steps : undefined;
 }
 
 export async function decode(input: EncodedInput, options: DecodeOptions, path: string): Promise<Opened> {

@@ -22,10 +22,9 @@ import { glsl, type GlslOptions } from './steps/glsl.js';
 import {
   blur,
   type BlurOptions,
-  boxBlur,
+  box,
   convolve,
   type ConvolveOptions,
-  morphology,
   type RadiusOptions,
   sharpen,
   type SharpenOptions,
@@ -102,7 +101,7 @@ export class Filter<Result = Pixels | Required<PlainPixels>> {
 
   /** The mean of a box around each pixel. */
   boxBlur(options: RadiusOptions): Filter<Result> {
-    return this.#with(boxBlur(options));
+    return this.#with(box(options));
   }
 
   /** An unsharp mask: it adds `amount` times the difference between the picture and its blur. */
@@ -117,12 +116,12 @@ export class Filter<Result = Pixels | Required<PlainPixels>> {
 
   /** Each channel's greatest value in a box around each pixel, which grows what is bright or opaque. */
   dilate(options: RadiusOptions): Filter<Result> {
-    return this.#with(morphology(options, 'max'));
+    return this.#with(box(options, 'max'));
   }
 
   /** Each channel's least value in a box around each pixel, which grows what is dark or transparent. */
   erode(options: RadiusOptions): Filter<Result> {
-    return this.#with(morphology(options, 'min'));
+    return this.#with(box(options, 'min'));
   }
 
   /**
@@ -185,21 +184,26 @@ export class Filter<Result = Pixels | Required<PlainPixels>> {
   }
 
   #with(step: Step): Filter<Result> {
-    if (this.#steps.length < FILTER_LIMITS.steps)
-      return new Filter(this.#settings, this.#input, [...this.#steps, step]);
-    throw new ValidationError('filter', `a chain has at most ${FILTER_LIMITS.steps} steps`);
+    if (this.#steps.length === FILTER_LIMITS.steps) {
+      throw new ValidationError('filter', `a chain has at most ${FILTER_LIMITS.steps} steps`);
+    }
+    return new Filter(this.#settings, this.#input, [...this.#steps, step]);
   }
 
-  /** Writes `into` in call order: at once if it can, and otherwise by way of a new image, for which later calls wait. */
+  /**
+   * Writes `into` in call order. If the work can be recorded during this call, that is all. Otherwise the result goes to
+   * a new image, which is copied into `into` in its turn, and later calls on `into` wait for that.
+   */
   async #fill(into: Image, options: ToImageOptions): Promise<Image> {
     const { gpu } = this.#settings;
-    const call = { isFirstInLine: !hasWaitingCalls(into), recorded: false };
+    const call = { mayRecord: !hasWaitingCalls(into), recorded: false };
     const made = this.#run((chain) => {
-      const filled = call.isFirstInLine ? chain.fillAtOnce(into, options) : undefined;
+      const filled = call.mayRecord ? chain.fillAtOnce(into, options) : undefined;
       call.recorded = filled !== undefined;
       return filled ? filled.then(() => into) : chain.toNewImage(options);
     });
-    call.isFirstInLine = false;
+    // If the callback has not run by now, it runs after later calls on `into`.
+    call.mayRecord = false;
     if (call.recorded) return made;
     let image: Image | undefined;
     const ready = made.then((result) => (image = result));
@@ -211,6 +215,7 @@ export class Filter<Result = Pixels | Required<PlainPixels>> {
     }
   }
 
+  /** `use` runs while the file still counts among the few in progress, so that encoded files do not pile up. */
   #encode<T>(encoding: Encoding, use: (bytes: Buffer, size: Size, input: Opened) => Promise<T>): Promise<T> {
     const background = encoding.background ?? this.#steps.findLast((step) => step.background)?.background;
     return this.#run(async (given) => {
@@ -219,21 +224,19 @@ export class Filter<Result = Pixels | Required<PlainPixels>> {
       const chain = flattens ? given.with(flatten(background)) : given;
       const layout = fileLayout(chain.layout, encoding);
       const pixels = await chain.toMemory(layout);
-      return use(
-        await encode({ ...pixels, channels: layout.order.length }, encoding, chain.input.density),
-        pixels,
-        chain.input,
-      );
+      const bytes = await encode({ ...pixels, channels: layout.order.length }, encoding, chain.input.density);
+      return use(bytes, pixels, chain.input);
     });
   }
 
+  /** Opens the input, and calls `finish`: during this call, unless something has to be waited for. */
   #run<T>(finish: (chain: Chain) => Promise<T>): Promise<T> {
     const settings = this.#settings;
     const finishWith = (input: Opened): Promise<T> => finish(new Chain(settings, input, input.steps ?? this.#steps));
     const start = ([input]: Opened[]): Promise<T> => {
       const check = this.#steps.some((step) => step.convolutions) ? pendingSamplingCheck(settings) : undefined;
       if (!check) return finishWith(input);
-      input.source.keep?.();
+      input.source.snapshot?.();
       return check.then(() => finishWith(input));
     };
     return withInputs(settings, { input: this.#input }, start, this.#steps);

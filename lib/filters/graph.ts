@@ -1,8 +1,8 @@
 // A chain becomes a graph of passes, each of which can compute any rectangle of its picture on request.
-import type { Bindings, Device, Image } from '../index.js';
+import type { Bindings, Device } from '../index.js';
 import type { DeviceCache } from './device-cache.js';
-import type { Layout, Meaning } from './layout.js';
-import type { Kernel } from './shaders.js';
+import type { ColorSpace } from './layout.js';
+import type { Access, Kernel } from './shaders.js';
 
 export interface Size {
   readonly width: number;
@@ -14,12 +14,10 @@ export interface Rect extends Size {
   readonly y: number;
 }
 
-/** Pixels that exist already. */
-export interface Source extends Size {
-  readonly layout: Layout;
-  data: Uint8Array | Image;
-  /** Present while `data` is the caller's. Work that cannot start at once calls it, to swap that for a copy. */
-  keep?: () => void;
+/** An input of the graph. Its pixels are given only when the plan runs, so that one plan serves many pictures. */
+export interface Source extends Size, Access {
+  /** Its place among the inputs that `run` is given. */
+  readonly index: number;
 }
 
 /** A window on a source or on a pass's result, which is how cropping costs nothing. Reads clamp to its edges. */
@@ -31,30 +29,34 @@ export interface Pass {
   /** The kernel reads the first as `source()` and the second as `other()`. */
   readonly inputs: readonly Picture[];
   readonly kernel: Kernel;
-  /** The kernel's own push constants, four of each. */
+  /** The kernel's own push constants: up to four integers, and four floats. */
   readonly integers?: readonly number[];
-  readonly reals?: readonly number[];
+  readonly floats?: readonly number[];
   /** Roughly how many source pixels it reads for each pixel that it makes. Default: 1. */
   readonly taps?: number;
-  /** Whether its input must be an image of half floats, which holds just what it needs. */
-  readonly samples?: boolean;
+  /** Whether it uses weight sampling. Its input is then an image of half floats, cut to the pixels that it needs. */
+  readonly samplesWeights?: boolean;
   /** The pixels of an input that `region` depends on. They may reach past its edges. */
   needs(region: Rect, input: number): Rect;
+  /** The workgroups that compute `region`. */
   groups(region: Rect): number[];
+  /** The kernel's own bindings, such as its weights. */
   bind?(cache: DeviceCache): Bindings;
 }
 
 /** What a step may depend on. */
 export interface Context {
   readonly gpu: Device;
-  readonly working: Meaning;
-  /** Of a channel of the result. */
+  /** The space of the pixels that kernels see. */
+  readonly working: ColorSpace;
+  /** The bits in each channel of the result. */
   readonly bits: number;
   readonly maxPixels: number;
   /** Whether pixels may hold infinities or NaNs, as floats and a caller's own steps can. */
   readonly mayBeInfinite: boolean;
 }
 
+/** All of a node's pixels. */
 export function whole({ width, height }: Size, node: Source | Pass): Picture {
   return { x: 0, y: 0, width, height, node };
 }

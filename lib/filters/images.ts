@@ -21,31 +21,33 @@ function undecoded(format: Format): Format {
   return FORMAT_LAYOUTS[format] ? (format.replace('-srgb', '') as Format) : format;
 }
 
-/** What a kernel reads the image through, if there is a way. */
+/** The image or view that a kernel binds to read the image; undefined if its usage or view formats allow none. */
 export function readableAs(image: Image): Image | ImageView | undefined {
   return image.usage.includes('sampled') ? viewAs(image, undecoded(image.format)) : undefined;
 }
 
-/** What a kernel writes to fill the image, if there is a way. */
+/** Likewise, to write the image. */
 export function writableAs(image: Image): Image | ImageView | undefined {
   return image.usage.includes('storage') ? viewAs(image, storageFormat(image.format)) : undefined;
 }
 
-/** The nearest to a format that filters can write. */
-function standIn(format: Format): Format {
+/** For a format that filters cannot write, the nearest that they can. */
+function nearestWritable(format: Format): Format {
   if (format.endsWith('-srgb')) return 'rgba8unorm-srgb';
   if (!format.endsWith('unorm')) return 'rgba16float';
   return /^(rgb10|eac)/.test(format) ? 'rgba16unorm' : 'rgba8unorm';
 }
 
-/** What a kernel reads from the image, and what a result keeps. */
+/** The layout of the values that a kernel reads from the image, and the layout that a result keeps. */
 export function imageLayouts(image: Image, path: string): { read: Layout; kept: Layout } {
   const { format, dimension, layers, samples } = image;
   if (dimension !== '2d' || layers > 1) throw expected(path, 'a 2D image of one layer', image);
   if (samples > 1) throw new ValidationError(path, 'the image is multisampled; resolve it, and filter the result');
-  if (/int$|depth|stencil/.test(format))
+  if (/int$|depth|stencil/.test(format)) {
     throw expected(`${path}.format`, 'a colour format that is not of integers', format);
-  const kept = (FORMAT_LAYOUTS[format] ?? FORMAT_LAYOUTS[standIn(format)]) as Layout;
+  }
+  const kept = (FORMAT_LAYOUTS[format] ?? FORMAT_LAYOUTS[nearestWritable(format)]) as Layout;
+  // A compressed sRGB image is read in its own format, so the sampler has decoded it.
   const decoded = format.endsWith('-srgb') && undecoded(format) === format;
   return { read: decoded ? { ...kept, transfer: 'linear' } : kept, kept };
 }
@@ -54,7 +56,7 @@ export function copyImage(gpu: Device, source: Image, target: Image): Promise<un
   return gpu.submit((cmd) => cmd.copyImage(source, target));
 }
 
-/** What the image holds now, in one that can be sampled. */
+/** A copy of what the image holds now, which can be sampled. */
 export function copyOfImage(gpu: Device, image: Image): Image {
   const copy = gpu.createImage({
     width: image.width,

@@ -1,7 +1,8 @@
 // scoria/filters: image filters on the GPU, for people who write no shaders.
 //
-// A chain's steps (steps/) build a graph of passes (passes/, graph.ts). schedule.ts cuts that into tiles, shaders.ts
-// joins each pass's kernel to the loading and storing that it needs, and run.ts records the lot.
+// open.ts makes the input ready. In plan.ts, the steps (steps/) build a graph of passes (passes/, graph.ts), and
+// schedule.ts cuts that into uploads, dispatches and reads. shaders.ts joins each pass's kernel to the loading and storing
+// that it needs, and run.ts records the plan on the device.
 export type { ToImageOptions } from './chain.js';
 export { type EncodeOptions, FILE_FORMATS, type FileFormat, formatOfPath } from './encode.js';
 export { type FileInfo, Filter, filter, type FilteredPixels, type ToPixelsOptions } from './filter.js';

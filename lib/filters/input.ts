@@ -1,10 +1,10 @@
-// Sorts what a caller may filter into sources and files.
+// The kinds of input that a filter takes, and the checks of those that are not files.
 import { types } from 'node:util';
 import { type Bytes, bytesOf, isBytes } from '../base/bytes.js';
 import { checkInteger, checkPath, expected, isRecord, lookUp } from '../base/check.js';
 import { ValidationError } from '../base/errors.js';
 import { Image, type Pixels } from '../index.js';
-import type { Source } from './graph.js';
+import type { Size, Source } from './graph.js';
 import { imageLayouts } from './images.js';
 import { FORMAT_LAYOUTS, type Layout, PLAIN_ORDERS } from './layout.js';
 import { checkSize } from './limits.js';
@@ -31,12 +31,20 @@ export type FilterInput = string | URL | Bytes | Image | Pixels | PlainPixels;
 /** A file that is still to be decoded. */
 export type EncodedInput = string | Uint8Array;
 
+/** An input's pixels, in memory or in an image. */
+export interface SourceData extends Size {
+  readonly layout: Layout;
+  data: Uint8Array | Image;
+  /** Present while `data` is the caller's. Work that cannot start at once calls it, to replace that with a copy. */
+  snapshot?: () => void;
+}
+
 /** An input that is ready to read. */
 export interface Opened {
-  readonly source: Source;
-  /** What the input holds, which a result keeps. */
+  readonly source: SourceData;
+  /** The layout that a result keeps. The source's own may differ, as when a decoder adds channels. */
   readonly layout: Layout;
-  /** What is left of the chain, where the decoder has done some of its start. */
+  /** Replaces the filter's steps, if the decoder has done some of the first ones. */
   readonly steps?: readonly Step[];
   /** A file's resolution, in dots per inch. */
   readonly density?: number;
@@ -83,8 +91,12 @@ function pixelsLayout({ format, channels = 4, data }: Record<string, unknown>, p
   return layout;
 }
 
-/** Its source is the caller's own memory or image. */
-export function borrow(input: unknown, maxPixels: number, path: string): Opened {
+export function sourceOf({ width, height, layout, data }: SourceData, index = 0): Source {
+  return { width, height, layout, isImage: data instanceof Image, index };
+}
+
+/** Checks an image or pixels. The result refers to the caller's own, and holds no copy. */
+export function openInMemory(input: unknown, maxPixels: number, path: string): Opened {
   if (input instanceof Image) {
     const { read, kept } = imageLayouts(input, path);
     return { source: { width: input.width, height: input.height, layout: read, data: input }, layout: kept };

@@ -5,7 +5,7 @@ import type { Format } from '../index.js';
 export type Transfer = 'srgb' | 'linear' | 'none';
 
 /** What the numbers in a pixel mean. */
-export interface Meaning {
+export interface ColorSpace {
   readonly transfer: Transfer;
   readonly premultiplied: boolean;
 }
@@ -23,10 +23,10 @@ export const ORDERS = {
 
 export type Order = keyof typeof ORDERS;
 
-export interface Layout extends Meaning {
+export interface Layout extends ColorSpace {
   /** One letter for each channel. */
   readonly order: Order;
-  /** Of a channel: 8 and 16 are unsigned and normalised, and 32 is a float. */
+  /** The bits in each channel: 8 and 16 are unsigned and normalised, and 32 is a float. */
   readonly bits: 8 | 16 | 32;
   /** Absent for plain pixels, which have only `channels`. */
   readonly format?: Format;
@@ -55,8 +55,8 @@ export function pixelBytes({ order, bits }: Layout): number {
   return (order.length * bits) / 8;
 }
 
-/** What pictures are kept as between passes. */
-export function floatLayout({ transfer, premultiplied }: Meaning): Layout {
+/** The layout of pictures between passes. */
+export function floatLayout({ transfer, premultiplied }: ColorSpace): Layout {
   return { order: 'rgba', bits: 32, transfer, premultiplied };
 }
 

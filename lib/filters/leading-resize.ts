@@ -14,9 +14,9 @@ export interface LeadingResize {
 /** Undefined if a step other than a crop comes first. */
 export function leadingResize(steps: readonly Step[], size: Size): LeadingResize | undefined {
   let region: Rect = { x: 0, y: 0, width: size.width, height: size.height };
-  for (const [index, { cropOf, settle }] of steps.entries()) {
-    if (settle) {
-      const { scaled, step } = settle(region);
+  for (const [index, { cropOf, resolveSize }] of steps.entries()) {
+    if (resolveSize) {
+      const { scaled, step } = resolveSize(region);
       return { region, scaled, steps: [step, ...steps.slice(index + 1)] };
     }
     if (!cropOf) break;

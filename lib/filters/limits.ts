@@ -14,9 +14,9 @@ export const FILTER_LIMITS = Object.freeze({
 
 /** `what` names the picture, for the message. */
 export function checkSize({ width, height }: Size, maxPixels: number, path: string, what: string): void {
-  const limit =
-    Math.max(width, height) > FILTER_LIMITS.side
-      ? `${FILTER_LIMITS.side} pixels a side`
-      : width * height > maxPixels && `${maxPixels} pixels; the option maxPixels raises it`;
-  if (limit) throw new ValidationError(path, `${what} is ${width}x${height}, past the limit of ${limit}`);
+  const refuse = (limit: string): never => {
+    throw new ValidationError(path, `${what} is ${width}x${height}, past the limit of ${limit}`);
+  };
+  if (Math.max(width, height) > FILTER_LIMITS.side) refuse(`${FILTER_LIMITS.side} pixels a side`);
+  if (width * height > maxPixels) refuse(`${maxPixels} pixels; the option maxPixels raises it`);
 }

@@ -5,13 +5,13 @@ import type { Device } from '../index.js';
 import bestOffsetCode from './glsl/best-offset.glsl';
 import blockErrorsCode from './glsl/block-errors.glsl';
 import { type Picture, type Rect, type Source, underKernel, whole } from './graph.js';
-import type { FilterInput } from './input.js';
-import { floatLayout, type Meaning } from './layout.js';
+import { type FilterInput, sourceOf } from './input.js';
+import { type ColorSpace, floatLayout } from './layout.js';
 import { withInputs } from './open.js';
 import { checkSettings, type FilterOptions } from './options.js';
 import { perPixel, perPixelKernel } from './passes/per-pixel.js';
 import { run } from './run.js';
-import { Schedule } from './schedule.js';
+import { schedule } from './schedule.js';
 
 /** The options of `findMotion`. */
 export interface MotionOptions extends Pick<FilterOptions, 'maxPixels' | 'stripBytes'> {
@@ -102,12 +102,11 @@ export function findMotion(
           `it is ${to.width}x${to.height}, but the first is ${from.width}x${from.height}`,
         );
       }
-      const working: Meaning = { transfer: from.layout.transfer, premultiplied: true };
-      const picture = bestOffsets(from, to, search);
-      const schedule = new Schedule(working, settings.budget);
+      const working: ColorSpace = { transfer: from.layout.transfer, premultiplied: true };
+      const picture = bestOffsets(sourceOf(from, 0), sourceOf(to, 1), search);
+      const operations = schedule(picture, { layout: floatLayout(working), isImage: false }, working, settings.budget);
       const found = new Float32Array(picture.width * picture.height * 4);
-      schedule.toMemory(picture, floatLayout(working), new Uint8Array(found.buffer));
-      await run(gpu, schedule.operations);
+      await run(gpu, operations, [from, to], { result: new Uint8Array(found.buffer) });
       return toMotion(picture, blockSize, found);
     });
   });

@@ -3,15 +3,27 @@ import { Image } from '../index.js';
 import { hasWaitingCalls, inTurn } from './call-order.js';
 import { decode } from './decode.js';
 import { DeviceCache } from './device-cache.js';
-import type { Source } from './graph.js';
 import { copyOfImage, readableAs } from './images.js';
-import { borrow, encodedInput, isEncoded, type Opened } from './input.js';
+import { encodedInput, isEncoded, type Opened, openInMemory, type SourceData } from './input.js';
 import type { Settings } from './options.js';
 import type { Step } from './steps/step.js';
 
+function awaitsWrite(input: unknown): input is Image {
+  return input instanceof Image && hasWaitingCalls(input);
+}
+
+function asPremultiplied({ source, layout }: Opened): Opened {
+  return {
+    source: { ...source, layout: { ...source.layout, premultiplied: true } },
+    layout: { ...layout, premultiplied: true },
+  };
+}
+
 /**
- * Reads the inputs, which are keyed by their names in errors, as they are in call order. Where it can, it calls `use`
- * at once. A file waits for its turn, which lasts until `use` settles, so that memory stays flat.
+ * Calls `use` with the inputs as they are now, in call order. `inputs` is keyed by the names that errors give them.
+ *
+ * `use` is called at once unless an input is a file, or an image that an earlier filter has yet to write; the others
+ * are then copied. Only a few files at a time are between decoding and the end of `use`, so that memory stays flat.
  */
 export async function withInputs<T>(
   settings: Settings,
@@ -20,14 +32,13 @@ export async function withInputs<T>(
   steps: readonly Step[] = [],
 ): Promise<T> {
   const { gpu, maxPixels, premultiplied, shrinkOnLoad } = settings;
-  const isUnwritten = (input: unknown): input is Image => input instanceof Image && hasWaitingCalls(input);
   const hasFile = Object.values(inputs).some(isEncoded);
-  const waits = hasFile || Object.values(inputs).some(isUnwritten);
+  const waits = hasFile || Object.values(inputs).some(awaitsWrite);
   const copies: Image[] = [];
   const copying: Promise<void>[] = [];
-  const own = (source: Source): void => {
+  const snapshot = (source: SourceData): void => {
     const { data } = source;
-    source.keep = undefined;
+    source.snapshot = undefined;
     if (data instanceof Image) copies.push((source.data = copyOfImage(gpu, data)));
     else source.data = new Uint8Array(data);
   };
@@ -37,12 +48,13 @@ export async function withInputs<T>(
         const encoded = encodedInput(input, path);
         return () => decode(encoded, { maxPixels, shrinkOnLoad, steps }, path);
       }
-      const given = borrow(input, maxPixels, path);
-      const [read, layout] = [given.source, given].map((each) => ({ ...each.layout, premultiplied }));
-      const source: Source = { ...given.source, layout: read, keep: () => own(source) };
-      if (isUnwritten(input)) copying.push(inTurn(gpu, input, () => own(source)));
-      else if (waits || (input instanceof Image && !readableAs(input))) own(source);
-      return () => ({ source, layout });
+      const given = openInMemory(input, maxPixels, path);
+      const opened = premultiplied ? asPremultiplied(given) : given;
+      const { source } = opened;
+      source.snapshot = () => snapshot(source);
+      if (awaitsWrite(input)) copying.push(inTurn(gpu, input, () => snapshot(source)));
+      else if (waits || (input instanceof Image && !readableAs(input))) snapshot(source);
+      return () => opened;
     });
     if (!waits) return await use(openers.map((open) => open() as Opened));
     await Promise.all(copying);

@@ -37,8 +37,8 @@ export function checkSettings(gpu: Device, options: FilterOptions): Settings {
     maxPixels = FILTER_LIMITS.pixels,
     stripBytes = Math.min(256 * MIB, Math.floor(memoryBytes / 16)),
   } = checkOptions(options, '', OPTIONS);
-  // Kernels index with signed 32-bit integers.
-  const most = Math.min(limits.maxStorageBufferRange, 2 ** 31 - 4, memoryBytes / 4) & -4;
+  // Kernels index with signed 32-bit integers, and a binding is whole words.
+  const maxBytes = Math.min(limits.maxStorageBufferRange, 2 ** 31 - 4, memoryBytes / 4) & -4;
   return {
     gpu,
     space: checkOneOf(space, 'space', ['linear', 'gamma']),
@@ -46,9 +46,9 @@ export function checkSettings(gpu: Device, options: FilterOptions): Settings {
     shrinkOnLoad: checkBoolean(shrinkOnLoad, 'shrinkOnLoad'),
     maxPixels: checkInteger(maxPixels, 'maxPixels', 1, Number.MAX_SAFE_INTEGER),
     budget: {
-      most,
-      wanted: Math.min(most, checkInteger(stripBytes, 'stripBytes', 4096, Number.MAX_SAFE_INTEGER)),
-      taps: type === 'discrete' ? MAX_TAPS.discrete : MAX_TAPS.other,
+      maxBytes,
+      preferredBytes: Math.min(maxBytes, checkInteger(stripBytes, 'stripBytes', 4096, Number.MAX_SAFE_INTEGER)),
+      maxTaps: type === 'discrete' ? MAX_TAPS.discrete : MAX_TAPS.other,
     },
   };
 }

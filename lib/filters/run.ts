@@ -1,44 +1,23 @@
-// Carries out a schedule on the device.
+// Records a plan's operations on the device, with the pixels that they are to work on.
 import { alignUp } from '../base/bytes.js';
 import type { Buffer, BindingValue, CommandEncoder, ComputePipeline, Device, Image, ImageView } from '../index.js';
 import { DeviceCache } from './device-cache.js';
-import { isSource, type Rect, type Source } from './graph.js';
 import { createResultImage, readableAs } from './images.js';
+import type { SourceData } from './input.js';
 import { pixelBytes } from './layout.js';
 import { type Dispatch, type Operation, type Surface, surfaceBytes } from './schedule.js';
 import { INPUT_NAMES } from './shaders.js';
 
-/** The image that the result goes to, if it is not read into memory. */
-export interface ImageTarget {
-  readonly view: Image | ImageView;
-  /** Adds work of its own, straight after the rest. */
+export interface RunTarget {
+  /** Memory or an image, whichever the operations were scheduled for. */
+  readonly result: Uint8Array | Image | ImageView;
+  /** Records work of its own, straight after the operations. */
   readonly after?: () => Promise<unknown>;
 }
 
-// Where the members of common.glsl's `Job` start, in words.
-const JOB = { region: 0, bounds: 4, places: 12, targetPlace: 20, integers: 24, reals: 28, words: 32 };
-const jobWords = new Int32Array(JOB.words);
-const jobReals = new Float32Array(jobWords.buffer);
-const NONE = [0, 0, 0, 0];
+const INPUT_BINDINGS = INPUT_NAMES.map((name) => `${name}Data`);
 
-function corners({ x, y, width, height }: Rect): number[] {
-  return [x, y, x + width - 1, y + height - 1];
-}
-
-function packJob({ pass, region, inputs, needs, target }: Dispatch): Int32Array {
-  jobWords.set(corners(region), JOB.region);
-  inputs.forEach((surface, i) => {
-    const { x, y } = pass.inputs[i];
-    jobWords.set(corners(needs[i]), JOB.bounds + i * 4);
-    jobWords.set([x - surface.x, y - surface.y, surface.width], JOB.places + i * 4);
-  });
-  jobWords.set([-target.x, -target.y, target.width], JOB.targetPlace);
-  jobWords.set(pass.integers ?? NONE, JOB.integers);
-  jobReals.set(pass.reals ?? NONE, JOB.reals);
-  return jobWords;
-}
-
-function bytesUnder({ x, y, width, height, layout }: Surface, source: Source): Uint8Array {
+function bytesUnder({ x, y, width, height, layout }: Surface, source: SourceData): Uint8Array {
   const data = source.data as Uint8Array;
   const [stride, left, rowBytes] = [source.width, x, width].map((pixels) => pixels * pixelBytes(layout));
   if (width === source.width) return data.subarray(y * stride, (y + height) * stride);
@@ -60,7 +39,8 @@ class Run {
     private readonly gpu: Device,
     private readonly cache: DeviceCache,
     private readonly pipelineOf: (key: string) => ComputePipeline,
-    private readonly image: ImageTarget | undefined,
+    private readonly sources: readonly SourceData[],
+    private readonly target: RunTarget,
   ) {}
 
   /** Everything has been recorded when this returns. */
@@ -75,11 +55,12 @@ class Run {
         this.#submit(dispatches.splice(0));
         // Asking when the device is idle sends what has been recorded, without waiting.
         if (operation.kind === 'flush') this.#pending.push(this.gpu.idle());
-        else if (operation.kind === 'read') this.#read(operation.surface, operation.into);
-        else this.#bufferOf(operation.surface).write(bytesUnder(operation.surface, operation.source));
+        else if (operation.kind === 'read') this.#read(operation.surface, operation.offset);
+        else
+          this.#bufferOf(operation.surface).write(bytesUnder(operation.surface, this.sources[operation.source.index]));
       }
       this.#submit(dispatches);
-      if (this.image?.after) this.#pending.push(this.image.after());
+      if (this.target.after) this.#pending.push(this.target.after());
     } finally {
       for (const surface of [...this.#buffers.keys(), ...this.#images.keys()]) this.#release(surface);
       for (const buffer of this.#free) buffer.dispose();
@@ -92,25 +73,30 @@ class Run {
     this.#pending.push(this.gpu.submit((cmd) => dispatches.forEach((each) => this.#dispatch(cmd, each))));
   }
 
-  #dispatch(cmd: CommandEncoder, dispatch: Dispatch): void {
-    const { pass, region, inputs, target } = dispatch;
-    const bind: Record<string, BindingValue> = { ...pass.bind?.(this.cache), targetData: this.#binding(target) };
-    inputs.forEach((surface, i) => (bind[`${INPUT_NAMES[i]}Data`] = this.#binding(surface)));
-    cmd.dispatch(this.pipelineOf(dispatch.key), { groups: pass.groups(region), bind, push: packJob(dispatch) });
-    if (dispatch.isLastReader) for (const surface of inputs) this.#release(surface);
+  #dispatch(cmd: CommandEncoder, { pass, key, groups, push, inputs, target, isLastReader }: Dispatch): void {
+    const bind: Record<string, BindingValue> = { targetData: this.#binding(target), ...pass.bind?.(this.cache) };
+    inputs.forEach((surface, i) => (bind[INPUT_BINDINGS[i]] = this.#binding(surface)));
+    cmd.dispatch(this.pipelineOf(key), { groups, bind, push });
+    if (isLastReader) for (const surface of inputs) this.#release(surface);
   }
 
-  #read(surface: Surface, into: Uint8Array): void {
+  #resultBytes(surface: Surface, offset: number): Uint8Array {
+    return (this.target.result as Uint8Array).subarray(offset, offset + surfaceBytes(surface));
+  }
+
+  /** A surface that has no buffer was written straight into the result. */
+  #read(surface: Surface, offset: number): void {
     const buffer = this.#buffers.get(surface);
-    if (buffer) this.#pending.push(buffer.read({ into }));
+    if (buffer) this.#pending.push(buffer.read({ into: this.#resultBytes(surface, offset) }));
     this.#release(surface);
   }
 
   #binding(surface: Surface): BindingValue {
-    const { source, result } = surface;
-    if (source) return readableAs(source.data as Image) as Image | ImageView;
+    const { source, resultOffset } = surface;
+    if (source) return readableAs(this.sources[source.index].data as Image) as Image | ImageView;
     if (surface.temporary) return this.#imageOf(surface);
-    if (surface.isImage) return (this.image as ImageTarget).view;
+    if (surface.isImage) return this.target.result;
+    const result = resultOffset === undefined ? undefined : this.#resultBytes(surface, resultOffset);
     if (result && this.gpu.isDirect(result)) return result;
     return { buffer: this.#bufferOf(surface), size: alignUp(surfaceBytes(surface), 4) };
   }
@@ -149,13 +135,18 @@ export function isCompiled(gpu: Device, operations: readonly Operation[]): boole
 }
 
 /** The sources have been read, or copied, when this returns. */
-export async function run(gpu: Device, operations: readonly Operation[], image?: ImageTarget): Promise<void> {
+export async function run(
+  gpu: Device,
+  operations: readonly Operation[],
+  sources: readonly SourceData[],
+  target: RunTarget,
+): Promise<void> {
   const cache = DeviceCache.of(gpu);
   const start = (pipelineOf: (key: string) => ComputePipeline): Promise<void> =>
-    new Run(gpu, cache, pipelineOf, image).start(operations);
+    new Run(gpu, cache, pipelineOf, sources, target).start(operations);
   if (isCompiled(gpu, operations)) return start((key) => cache.pipelines.get(key) as ComputePipeline);
   const dispatches = operations.filter((operation) => operation.kind === 'dispatch');
-  for (const { node } of dispatches.flatMap(({ pass }) => pass.inputs)) if (isSource(node)) node.keep?.();
+  for (const source of sources) source.snapshot?.();
   return new Promise((resolve, reject) => {
     cache.compileFor(dispatches, (pipelineOf) => resolve(start(pipelineOf))).catch(reject);
   });

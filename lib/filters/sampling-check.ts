@@ -1,7 +1,8 @@
 // The one-time check that lets filters use an Adreno's weight sampling.
+import type { Device } from '../index.js';
 import { Chain } from './chain.js';
 import { DeviceCache } from './device-cache.js';
-import { borrow } from './input.js';
+import { openInMemory } from './input.js';
 import { hasAlpha } from './layout.js';
 import type { Settings } from './options.js';
 import { blur, convolve } from './steps/neighborhood.js';
@@ -9,6 +10,9 @@ import { blur, convolve } from './steps/neighborhood.js';
 const SIDE = 32;
 // Odd and even sizes, and no symmetry, so that a shift or a mirror shows.
 const LOPSIDED = { width: 4, height: 3, weights: Array.from({ length: 12 }, (_, i) => (i + 1) / 78) };
+
+/** For each device, the check while it runs, and undefined once it has ended. */
+const pendingChecks = new WeakMap<Device, Promise<unknown> | undefined>();
 
 /** Noise that is dark and nearly transparent in its first rows, where half floats are at their weakest. */
 function testPicture(channels: number): Uint8Array {
@@ -19,25 +23,27 @@ function testPicture(channels: number): Uint8Array {
 }
 
 async function check(settings: Settings, channels: number): Promise<void> {
-  const input = borrow({ width: SIDE, height: SIDE, channels, data: testPicture(channels) }, Infinity, 'input');
+  const input = openInMemory({ width: SIDE, height: SIDE, channels, data: testPicture(channels) }, Infinity, 'input');
   for (const step of [blur({ sigma: 2 }), convolve(LOPSIDED)]) {
-    const chains = [false, true].map((samples) => new Chain(settings, input, [step], samples));
+    const chains = [false, true].map((forced) => new Chain(settings, input, [step], forced));
     const [computed, sampled] = await Promise.all(
       chains.map(async (chain) => (await chain.toMemory(input.layout)).data),
     );
     // No right answer is zero, and a driver that runs nothing would give that twice.
     if (!computed.every((value, i) => value > 0 && Math.abs(value - sampled[i]) <= 1)) return;
   }
-  DeviceCache.of(settings.gpu).sampling[hasAlpha(input.layout) ? 'withAlpha' : 'opaque'] = true;
+  DeviceCache.of(settings.gpu).weightSampling[hasAlpha(input.layout) ? 'withAlpha' : 'opaque'] = true;
 }
 
 /** Undefined once it is known whether the device's own weight sampling may be used. */
 export function pendingSamplingCheck(settings: Settings): Promise<unknown> | undefined {
   const { gpu } = settings;
   if (gpu.imageProcessing.features.textureSampleWeighted !== 'qcom') return undefined;
-  const { sampling } = DeviceCache.of(gpu);
-  if (sampling.checked) return undefined;
-  // A driver that fails the check, however it does, is left to the compute kernels.
-  const checks = (): Promise<void>[] => [3, 4].map((channels) => check({ ...settings, space: 'linear' }, channels));
-  return (sampling.check ??= Promise.allSettled(checks()).then(() => (sampling.checked = true)));
+  if (!pendingChecks.has(gpu)) {
+    const checks = [3, 4].map((channels) => check({ ...settings, space: 'linear' }, channels));
+    // A driver that fails the check, however it does, is left to the compute kernels.
+    const ended = Promise.allSettled(checks).then(() => pendingChecks.set(gpu, undefined));
+    pendingChecks.set(gpu, ended);
+  }
+  return pendingChecks.get(gpu);
 }

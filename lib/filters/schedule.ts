@@ -3,11 +3,11 @@
 // It works backwards from the result. To make a rectangle, a pass asks its inputs for the pixels that it depends on;
 // where those would take too much memory, it makes each half in turn instead. A rectangle that would take too long is
 // cut again, into dispatches that share their inputs. Nothing here touches the device.
-import { types } from 'node:util';
 import { alignUp, MIB } from '../base/bytes.js';
 import { UnsupportedError } from '../base/errors.js';
 import { clampRect, isSource, type Pass, type Picture, type Rect, type Size, type Source, windowOn } from './graph.js';
-import { floatLayout, type Layout, type Meaning, pixelBytes } from './layout.js';
+import { packJob } from './job.js';
+import { type ColorSpace, floatLayout, type Layout, pixelBytes } from './layout.js';
 import { copy } from './passes/per-pixel.js';
 import { type Access, type Variant, variantKey } from './shaders.js';
 
@@ -17,19 +17,18 @@ export interface Surface extends Access, Rect {
   readonly source?: Source;
   /** Set for an image that is neither a source nor the result. */
   readonly temporary?: boolean;
-  /** Set if the kernel should write the result's memory itself, where it can. */
-  readonly result?: Uint8Array;
+  /** For a strip of a result in memory that the kernel may write directly: where it starts there, in bytes. */
+  readonly resultOffset?: number;
 }
 
 export interface Dispatch extends Variant {
   readonly kind: 'dispatch';
   readonly pass: Pass;
-  readonly region: Rect;
+  readonly groups: readonly number[];
+  readonly push: Int32Array;
   readonly inputs: readonly Surface[];
   /** Whether no later dispatch reads the inputs. */
   readonly isLastReader: boolean;
-  /** For each input, what the kernel may read, in the coordinates of its picture. */
-  readonly needs: readonly Rect[];
   readonly target: Surface;
 }
 
@@ -38,23 +37,24 @@ export type Operation =
   /** Ends a queue submission. */
   | { readonly kind: 'flush' }
   | { readonly kind: 'upload'; readonly source: Source; readonly surface: Surface }
-  | { readonly kind: 'read'; readonly surface: Surface; readonly into: Uint8Array };
+  /** Copies a strip into the result, at a byte offset. */
+  | { readonly kind: 'read'; readonly surface: Surface; readonly offset: number };
 
 export interface Budget {
-  /** The size, in bytes, that a surface should keep to. */
-  readonly wanted: number;
+  /** The size that a surface keeps to, unless its pieces would repeat too much of each other's work. */
+  readonly preferredBytes: number;
   /** The size that it must keep to. */
-  readonly most: number;
+  readonly maxBytes: number;
   /** The most source pixels that the dispatches of one queue submission may read. */
-  readonly taps: number;
+  readonly maxTaps: number;
 }
 
-// The most that pieces may need together, over what the whole needs, unless the device leaves no choice. Along a chain
-// the repeated work multiplies.
+// Neighbouring pieces both read the pixels along their border. Together they may read this many times what the whole
+// would, unless the device leaves no choice. It is small because the repeated work multiplies along a chain.
 const MAX_OVERLAP = 1.25;
 // The caller's pixels go over in strips of about this size, so that the GPU works on one while the next is copied.
 const STRIP_BYTES = 6 * MIB;
-// Whole workgroups of every kernel, and an offset that any device can bind.
+// A multiple of this many rows fills the workgroups of every kernel, and ends at an offset that any device can bind.
 const STRIP_ROWS = 64;
 // A step that reads its input twice doubles the work before it, so a long chain of those would never end.
 const MAX_OPERATIONS = 2 ** 16;
@@ -76,42 +76,40 @@ function tilesOf(region: Rect, pixels: number): Rect[] {
   return parts.flatMap((part) => tilesOf(part, pixels));
 }
 
-export class Schedule {
+class Scheduler {
   readonly operations: Operation[] = [];
-  readonly #between: Layout;
+  readonly #intermediate: Layout;
   #tapsSinceFlush = 0;
 
   constructor(
-    private readonly working: Meaning,
+    private readonly working: ColorSpace,
     private readonly budget: Budget,
   ) {
-    this.#between = floatLayout(working);
+    this.#intermediate = floatLayout(working);
   }
 
-  toImage(picture: Picture, layout: Layout): void {
-    const { node, ...rect } = computed(picture);
-    this.#make(node as Pass, rect, { layout, isImage: true, ...rect });
+  toImage(pass: Pass, rect: Rect, layout: Layout): void {
+    this.#make(pass, rect, { layout, isImage: true, ...rect });
   }
 
   /** Each strip of rows is read as soon as it is made. */
-  toMemory(picture: Picture, layout: Layout, bytes: Uint8Array): void {
-    const { node, ...rect } = computed(picture);
+  toMemory(pass: Pass, rect: Rect, layout: Layout): void {
     const rowBytes = rect.width * pixelBytes(layout);
     // A kernel that stored a pixel channel by channel would cross the bus for each.
     const wholeStores = layout.order.length === 4 && layout.bits !== 16;
     // Strips let the result come back during the upload. One that is much smaller than its source would gain little.
-    const sent = uploadBytes(node as Pass, rect);
-    const overlapRows = sent <= 2 * bytes.length ? rowsPerStrip(node as Pass, rect, sent) : rect.height;
-    const rows = Math.min(overlapRows, Math.max(1, Math.floor(this.budget.wanted / rowBytes)));
+    const sent = uploadBytes(pass, rect);
+    const overlapRows = sent <= 2 * rowBytes * rect.height ? rowsPerStrip(pass, rect, sent) : rect.height;
+    const rows = Math.min(overlapRows, Math.max(1, Math.floor(this.budget.preferredBytes / rowBytes)));
     for (const strip of stripsOf(rect, rows)) {
-      const start = (strip.y - rect.y) * rowBytes;
-      const into = bytes.subarray(start, start + strip.height * rowBytes);
-      const surface = { layout, isImage: false, ...strip, result: wholeStores ? into : undefined };
-      this.#make(node as Pass, strip, surface);
-      this.operations.push({ kind: 'read', surface, into });
+      const offset = (strip.y - rect.y) * rowBytes;
+      const surface = { layout, isImage: false, ...strip, resultOffset: wholeStores ? offset : undefined };
+      this.#make(pass, strip, surface);
+      this.operations.push({ kind: 'read', surface, offset });
     }
   }
 
+  /** Adds the operations that compute `region` of a pass into `target`, after those that its inputs need. */
   #make(pass: Pass, region: Rect, target: Surface): void {
     if (this.operations.length > MAX_OPERATIONS) {
       const missing = `This filter needs more than ${MAX_OPERATIONS} pieces of work.`;
@@ -124,7 +122,7 @@ export class Schedule {
     const { working } = this;
     const { kernel, taps = 1 } = pass;
     const key = variantKey({ kernel, working, inputs, target });
-    const tiles = tilesOf(region, this.budget.taps / taps);
+    const tiles = tilesOf(region, this.budget.maxTaps / taps);
     for (const tile of tiles) {
       this.#spend(area(tile) * taps);
       const isLastReader = tile === tiles.at(-1);
@@ -134,10 +132,10 @@ export class Schedule {
         key,
         kernel,
         working,
-        region: tile,
+        groups: pass.groups(tile),
+        push: packJob(pass, tile, needs, inputs, target),
         inputs,
         isLastReader,
-        needs,
         target,
       });
     }
@@ -146,24 +144,25 @@ export class Schedule {
   /** Counts the cost of the next dispatch, and ends the submission first if that has no room for it. */
   #spend(taps: number): void {
     this.#tapsSinceFlush += taps;
-    if (this.#tapsSinceFlush <= this.budget.taps) return;
+    if (this.#tapsSinceFlush <= this.budget.maxTaps) return;
     this.operations.push({ kind: 'flush' });
     this.#tapsSinceFlush = taps;
   }
 
+  /** Adds the operations that bring a picture into memory that `reader` can bind, and gives that memory. */
   #fetch({ node, ...rect }: Picture, reader: Pass): Surface {
     if (!isSource(node)) {
-      const surface = reader.samples
-        ? { layout: { ...this.#between, format: 'rgba16float' as const }, isImage: true, temporary: true, ...rect }
-        : { layout: this.#between, isImage: false, ...rect };
+      const surface = reader.samplesWeights
+        ? { layout: { ...this.#intermediate, format: 'rgba16float' as const }, isImage: true, temporary: true, ...rect }
+        : { layout: this.#intermediate, isImage: false, ...rect };
       this.#make(node, rect, surface);
       return surface;
     }
-    const { layout, data, width, height } = node;
-    if (!types.isUint8Array(data)) return { layout, isImage: true, x: 0, y: 0, width, height, source: node };
-    // Whole rows are one copy, which is worth some pixels that nothing reads.
+    const { layout, isImage, width, height } = node;
+    if (isImage) return { layout, isImage, x: 0, y: 0, width, height, source: node };
+    // Whole rows are contiguous and need no gathering, which is worth uploading up to twice the pixels.
     const rows = { layout, isImage: false, ...rect, x: 0, width };
-    const surface = width <= 2 * rect.width && surfaceBytes(rows) <= this.budget.most ? rows : { ...rows, ...rect };
+    const surface = width <= 2 * rect.width && surfaceBytes(rows) <= this.budget.maxBytes ? rows : { ...rows, ...rect };
     this.operations.push({ kind: 'upload', source: node, surface });
     return surface;
   }
@@ -172,37 +171,45 @@ export class Schedule {
   #bytesFor(pass: Pass, region: Rect): number {
     const sizes = needsOf(pass, region).map(({ width, height }, i) => {
       const { node } = pass.inputs[i];
-      if (!isSource(node)) return width * height * pixelBytes(this.#between);
-      return types.isUint8Array(node.data) ? width * height * pixelBytes(node.layout) : 0;
+      if (!isSource(node)) return width * height * pixelBytes(this.#intermediate);
+      return node.isImage ? 0 : width * height * pixelBytes(node.layout);
     });
     return Math.max(...sizes);
   }
 
+  /** The halves of a region whose inputs are over the budget; undefined if it is better made whole. */
   #split(pass: Pass, region: Rect): Rect[] | undefined {
-    const { wanted, most } = this.budget;
+    const { preferredBytes, maxBytes } = this.budget;
     const bytes = this.#bytesFor(pass, region);
-    if (bytes <= wanted) return undefined;
+    if (bytes <= preferredBytes) return undefined;
     const middle = { x: region.x + (region.width >> 1), y: region.y + (region.height >> 1), width: 1, height: 1 };
     const least = this.#bytesFor(pass, middle);
-    if (least > most) {
-      const missing = `One pixel of this filter reads ${least} bytes, and the device reaches ${most} at once.`;
+    if (least > maxBytes) {
+      const missing = `One pixel of this filter reads ${least} bytes, and the device reaches ${maxBytes} at once.`;
       throw new UnsupportedError(missing, 'Give the step a smaller `radius`.');
     }
     const choices = [halves(region, 'y', 'height'), halves(region, 'x', 'width')]
       .filter(([, second]) => second.width > 0 && second.height > 0)
       .map((parts) => ({ parts, bytes: Math.max(...parts.map((part) => this.#bytesFor(pass, part))) }));
+    const sourcePixels = (part: Rect): number => area(footprint(pass, part));
     const cheap = choices.find(
-      (each) =>
-        2 * each.bytes <= bytes * MAX_OVERLAP &&
-        each.parts.reduce((sum, part) => sum + area(footprint(pass, part)), 0) <=
-          area(footprint(pass, region)) * MAX_OVERLAP,
+      ({ parts: [first, second], bytes: halfBytes }) =>
+        2 * halfBytes <= bytes * MAX_OVERLAP &&
+        sourcePixels(first) + sourcePixels(second) <= sourcePixels(region) * MAX_OVERLAP,
     );
-    return (cheap ?? (bytes > most ? choices.sort((a, b) => a.bytes - b.bytes).at(0) : undefined))?.parts;
+    if (cheap || bytes <= maxBytes) return cheap?.parts;
+    return choices.sort((a, b) => a.bytes - b.bytes).at(0)?.parts;
   }
 }
 
-function computed(picture: Picture): Picture {
-  return isSource(picture.node) ? copy(picture) : picture;
+/** The operations that compute `picture` into `target`, with kernels that see pixels in the `working` space. */
+export function schedule(picture: Picture, target: Access, working: ColorSpace, budget: Budget): Operation[] {
+  // Even a picture with no steps needs one pass, to convert it.
+  const { node, ...rect } = isSource(picture.node) ? copy(picture) : picture;
+  const scheduler = new Scheduler(working, budget);
+  if (target.isImage) scheduler.toImage(node as Pass, rect, target.layout);
+  else scheduler.toMemory(node as Pass, rect, target.layout);
+  return scheduler.operations;
 }
 
 function needsOf(pass: Pass, region: Rect): Rect[] {
@@ -230,11 +237,11 @@ function footprint(pass: Pass, region: Rect): Picture {
 
 function uploadBytes(pass: Pass, region: Rect): number {
   const window = footprint(pass, region);
-  const { data, layout } = window.node as Source;
-  return types.isUint8Array(data) ? area(window) * pixelBytes(layout) : 0;
+  const { isImage, layout } = window.node as Source;
+  return isImage ? 0 : area(window) * pixelBytes(layout);
 }
 
-/** Strips are made taller until little is sent twice. */
+/** The height of the strips for an upload of `bytes`. They are made taller until few rows are uploaded twice. */
 function rowsPerStrip(pass: Pass, rect: Rect, bytes: number): number {
   for (let strips = Math.round(bytes / STRIP_BYTES); strips > 1; strips >>= 1) {
     const height = Math.min(alignUp(rect.height / strips, STRIP_ROWS), rect.height);

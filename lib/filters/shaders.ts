@@ -4,10 +4,10 @@ import type { ComputePipeline, Device, Format, ShaderOptions } from '../index.js
 import commonCode from './glsl/common.glsl';
 import loadCode from './glsl/load.glsl';
 import storeCode from './glsl/store.glsl';
-import { hasAlpha, type Layout, type Meaning, ORDERS, storageFormat, type Transfer } from './layout.js';
+import { type ColorSpace, hasAlpha, type Layout, ORDERS, storageFormat, type Transfer } from './layout.js';
 
 export interface Kernel {
-  /** Tells apart all that differ in `code`. */
+  /** Stands for `code` in the keys of pipelines, so kernels with different code need different names. */
   readonly name: string;
   readonly code: string;
   readonly defines?: Readonly<Record<string, string | number | boolean>>;
@@ -15,7 +15,7 @@ export interface Kernel {
   readonly untrusted?: boolean;
 }
 
-/** How a kernel reaches some pixels. */
+/** How a kernel reads or writes some pixels: their layout, and whether they are in an image or a buffer. */
 export interface Access {
   readonly layout: Layout;
   readonly isImage: boolean;
@@ -24,7 +24,7 @@ export interface Access {
 /** All that decides a pipeline. */
 export interface Variant {
   readonly kernel: Kernel;
-  readonly working: Meaning;
+  readonly working: ColorSpace;
   readonly inputs: readonly Access[];
   readonly target: Access;
   /** From `variantKey`. */
@@ -44,24 +44,25 @@ export function variantKey({ kernel, working, inputs, target }: Omit<Variant, 'k
   return `${working.transfer} ${working.premultiplied} ${accesses} ${JSON.stringify(kernel.defines)} ${kernel.name}`;
 }
 
+/** The name of the GLSL function that converts colours; `vec3` leaves them as they are. */
 function conversion(from: Transfer, to: Transfer): string {
   if (from === to || from === 'none' || to === 'none') return 'vec3';
   return from === 'srgb' ? 'srgbToLinear' : 'linearToSrgb';
 }
 
-function sharedDefines({ layout, isImage }: Access, working: Meaning): Defines {
+function sharedDefines({ layout, isImage }: Access, working: ColorSpace): Defines {
   const STRAIGHT = hasAlpha(layout) && working.premultiplied && !layout.premultiplied;
   return { IMAGE: isImage, BITS: layout.bits, CHANNELS: layout.order.length, STRAIGHT };
 }
 
-function inputDefines({ adapter }: Device, input: Access, working: Meaning, index: number): Defines {
+function inputDefines({ adapter }: Device, input: Access, working: ColorSpace, index: number): Defines {
   const { transfer, order, bits } = input.layout;
   const exact = conversion(transfer, working.transfer);
   const TRANSFER = exact === 'srgbToLinear' && bits === 8 && adapter.type === 'software' ? 'srgbLevelToLinear' : exact;
   return { ...sharedDefines(input, working), BINDING: index + 1, TO_RGBA: ORDERS[order][0], TRANSFER };
 }
 
-function targetDefines({ features }: Device, target: Access, working: Meaning): Defines {
+function targetDefines({ features }: Device, target: Access, working: ColorSpace): Defines {
   const { bits, order, transfer, format } = target.layout;
   const defines: Defines = sharedDefines(target, working);
   defines.TRANSFER = conversion(working.transfer, transfer);

@@ -43,7 +43,7 @@ const check = (numRuns, ...rest) => fc.assert(fc.asyncProperty(...rest), { numRu
 
 describe('filters against a float64 reference', function () {
   this.timeout(30_000 + RUNS * 1000);
-  const t = useValidatedDevice({ allowLeaks: true });
+  const t = useValidatedDevice();
 
   for (const [name, arbitrary] of Object.entries(STEPS)) {
     it(`${name}, over random sizes and parameters`, () =>
@@ -128,7 +128,7 @@ describe('filters against a float64 reference', function () {
     await assertMatchesReference(t.gpu, pixels, [['convolve', { weights: { horizontal, vertical } }]]);
   });
 
-  it('gives the same pixels when it streams a large picture in strips', async () => {
+  it('gives the same pixels for a large picture in strips as for the whole image', async () => {
     const pixels = noise(2049, 1600);
     const image = await chainOf(t.gpu, pixels, []).toImage();
     const chain = [['boxBlur', { radius: 1 }]];
@@ -165,7 +165,7 @@ describe('filters against a float64 reference', function () {
 
   it('is as accurate from an sRGB image, even when sharpening', async () => {
     const pixels = noise(64, 64);
-    const image = t.gpu.createImage({ width: 64, height: 64, format: 'rgba8unorm-srgb', data: pixels.data });
+    const image = t.own(t.gpu.createImage({ width: 64, height: 64, format: 'rgba8unorm-srgb', data: pixels.data }));
     const chain = [['sharpen', { sigma: 1, amount: 3 }]];
     assertClose(await chainOf(t.gpu, image, chain).toPixels(), reference(pixels, chain), 0.6);
   });

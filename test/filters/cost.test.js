@@ -8,6 +8,7 @@ import { assertClose, chainOf, noise, paint } from './support.js';
 const box = (side) => ['convolve', { width: side, height: side, weights: Array(side * side).fill(side ** -2) }];
 
 describe('what a filter costs', () => {
+  // Behind a mock, the leak check cannot tell that the library made a buffer.
   const t = useValidatedDevice({ allowLeaks: true });
   afterEach(() => mock.restoreAll());
 

@@ -6,17 +6,7 @@ import { FILE_FORMATS, filter } from 'scoria/filters';
 import sharp from 'sharp';
 import { assertInvalid, useValidatedDevice } from '../support/device.js';
 import { skipUnless } from '../support/skip.js';
-import {
-  assertClose,
-  avifFixture,
-  bigEndian,
-  noise,
-  paint,
-  pixelAt,
-  useFiles,
-  withPngChunk,
-  withSharp,
-} from './support.js';
+import { assertClose, bigEndian, noise, paint, pixelAt, useFiles, withPngChunk, withSharp } from './support.js';
 
 const COLORS = [
   [200, 40, 30],
@@ -64,7 +54,7 @@ function assertQuadrants(pixels, tolerance, scale = 1) {
 
 describe('filters and files', function () {
   this.timeout(30_000);
-  const t = useValidatedDevice({ allowLeaks: true });
+  const t = useValidatedDevice();
   const file = useFiles();
   const open = (input, options) => filter(t.gpu, input, options).toPixels();
 
@@ -160,7 +150,7 @@ describe('filters and files', function () {
   it('saves 8-bit images byte for byte, and encodes floats', async () => {
     const { data } = noise(5, 5);
     for (const format of ['rgba8unorm', 'rgba8unorm-srgb']) {
-      const bytes = await filter(t.gpu, t.gpu.createImage({ width: 5, height: 5, format, data })).toBuffer();
+      const bytes = await filter(t.gpu, t.own(t.gpu.createImage({ width: 5, height: 5, format, data }))).toBuffer();
       assert.deepEqual(new Uint8Array(await sharp(bytes).raw().toBuffer()), data);
     }
     const light = await filter(

@@ -11,7 +11,7 @@ const imageOf = (gpu, { width, height, data }, format, more) =>
 
 describe("filters' inputs and results", function () {
   this.timeout(30_000);
-  const t = useValidatedDevice({ allowLeaks: true });
+  const t = useValidatedDevice();
 
   const FORMATS = [
     ['rgba8unorm', {}, 0.6],
@@ -26,7 +26,7 @@ describe("filters' inputs and results", function () {
     it(`keeps the format ${format}, between images and pixels`, async () => {
       const pixels = { ...noise(21, 13, layout), format };
       const wanted = reference(pixels, BLUR);
-      const image = await chainOf(t.gpu, imageOf(t.gpu, pixels, format), BLUR).toImage();
+      const image = await chainOf(t.gpu, t.own(imageOf(t.gpu, pixels, format)), BLUR).toImage();
       for (const result of [await image.read(), await chainOf(t.gpu, pixels, BLUR).toPixels()]) {
         assert.equal(result.format, format);
         assertClose(result, wanted, tolerance);
@@ -66,9 +66,9 @@ describe("filters' inputs and results", function () {
   it('fills an earlier result, any other image, or the input itself', async () => {
     const pixels = noise(70, 70);
     const wanted = reference(pixels, BLUR);
-    const input = imageOf(t.gpu, pixels, 'rgba8unorm-srgb', { usage: ['attachment'] });
+    const input = t.own(imageOf(t.gpu, pixels, 'rgba8unorm-srgb', { usage: ['attachment'] }));
     const earlier = await filter(t.gpu, input).toImage();
-    const other = t.gpu.createImage({ width: 70, height: 70, format: 'rgba8unorm-srgb' });
+    const other = t.own(t.gpu.createImage({ width: 70, height: 70, format: 'rgba8unorm-srgb' }));
     for (const into of [earlier, other, input]) {
       assert.equal(await chainOf(t.gpu, input, BLUR).toImage({ into }), into);
       assertClose(await into.read(), wanted, 0.6);
@@ -97,10 +97,10 @@ describe("filters' inputs and results", function () {
   });
 
   it('reads a packed format, and refuses what is no picture', async () => {
-    const packed = imageOf(t.gpu, { width: 1, height: 1, data: Uint32Array.of(0xc00003ff) }, 'rgb10a2unorm');
+    const packed = t.own(imageOf(t.gpu, { width: 1, height: 1, data: Uint32Array.of(0xc00003ff) }, 'rgb10a2unorm'));
     assert.deepEqual([...(await filter(t.gpu, packed).toPixels()).data], [65535, 0, 0, 65535]);
     const from = (options) => () =>
-      filter(t.gpu, t.gpu.createImage({ width: 4, height: 4, format: 'rgba8unorm', ...options })).toPixels();
+      filter(t.gpu, t.own(t.gpu.createImage({ width: 4, height: 4, format: 'rgba8unorm', ...options }))).toPixels();
     await assertInvalid(from({ samples: 4 }), 'input', { message: /resolve/ });
     await assertInvalid(from({ layers: 2 }), 'input');
     await assertInvalid(from({ format: 'r32uint' }), 'input.format');

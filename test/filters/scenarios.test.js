@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { filter, RESIZE_KERNELS } from 'scoria/filters';
+import sharp from 'sharp';
 import { assertInvalid, useValidatedDevice } from '../support/device.js';
 import { assertClose, chainOf, noise, paint, pixelAt } from './support.js';
 
@@ -15,7 +16,7 @@ const assertFlat = (pixels, color) =>
 
 describe('what filters get right by default', function () {
   this.timeout(30_000);
-  const t = useValidatedDevice({ allowLeaks: true });
+  const t = useValidatedDevice();
 
   it('halves a black and white checker to 188, or to 128 in gamma space', async () => {
     const checker = paint(32, 32, (x, y) => ((x + y) % 2 ? [255, 255, 255, 255] : [0, 0, 0, 255]));
@@ -92,7 +93,7 @@ describe('what filters get right by default', function () {
 
   it('returns every level unchanged from a kernel of one, from memory and from an image', async () => {
     const ramp = paint(256, 255, (x, y) => [x, 255 - x, x, y + 1]);
-    const image = t.gpu.createImage({ width: 256, height: 255, format: 'rgba8unorm-srgb', data: ramp.data });
+    const image = t.own(t.gpu.createImage({ width: 256, height: 255, format: 'rgba8unorm-srgb', data: ramp.data }));
     for (const input of [ramp, image]) {
       for (const space of ['linear', 'gamma'])
         assertClose(await filter(t.gpu, input, { space }).boxBlur({ radius: 0 }).toPixels(), ramp, 0);
@@ -146,7 +147,6 @@ describe('what filters get right by default', function () {
         .toPixels();
 
     it("gives sharp's sizes", async () => {
-      const { default: sharp } = await import('sharp');
       const fits = ['fill', 'cover', 'contain', 'inside', 'outside'];
       const boxes = [
         { width: 10, height: 10 },
@@ -186,6 +186,47 @@ describe('what filters get right by default', function () {
       );
       assert.deepEqual(pixelAt(await resize({ width: 20, height: 20, fit: 'contain' }), 0, 0), [0, 0, 0]);
     });
+  });
+
+  it('never takes the plan of one filter for that of another', async () => {
+    const pixels = noise(12, 12);
+    const code = (offset) => `vec4 apply(ivec2 p) { return source(p + ${offset}) * vec4(gain, 1, 1, 1); }`;
+    const padded = { width: 8, height: 6, fit: 'contain' };
+    // Each differs from one of the others in a single option.
+    const variants = {
+      blur: [{ sigma: 1 }, { sigma: 2 }],
+      sharpen: [{ sigma: 1 }, { sigma: 2 }, { sigma: 1, amount: 2 }],
+      boxBlur: [{ radius: 1 }, { radius: { x: 2, y: 1 } }, { radius: { x: 1, y: 2 } }],
+      dilate: [{ radius: 1 }],
+      erode: [{ radius: 1 }],
+      crop: [{}, { x: 1 }, { y: 1 }, { width: 11 }, { height: 11 }],
+      resize: [
+        padded,
+        ...[{ fit: 'cover' }, { kernel: 'box' }, { background: [9, 9, 9] }].map((change) => ({ ...padded, ...change })),
+      ],
+      convolve: [
+        { width: 2, height: 1, weights: [1, 0] },
+        { width: 1, height: 2, weights: [1, 0] },
+        { width: 1, height: 2, weights: [0.5, 0.5] },
+        { weights: { horizontal: [0.5], vertical: [1, 1.5] } },
+        { weights: { horizontal: [0.5, 1], vertical: [1.5] } },
+      ],
+      glsl: [
+        { code: code(2), uniforms: { gain: 0.5 } },
+        { code: code(3), uniforms: { gain: 0.5 } },
+        { code: code(2), uniforms: { gain: 0.25 } },
+        { code: code(2), uniforms: { gain: 0.5 }, radius: 1 },
+      ],
+    };
+    const filters = [
+      ...Object.entries(variants).flatMap(([name, list]) => list.map((each) => chainOf(t.gpu, pixels, [[name, each]]))),
+      filter(t.gpu, pixels, { space: 'gamma' }).blur({ sigma: 1 }),
+      filter(t.gpu, pixels, { premultiplied: true }).blur({ sigma: 1 }),
+      filter(t.gpu, noise(12, 12, { seed: 2 })).blur({ sigma: 1 }),
+    ];
+    const results = new Set();
+    for (const each of filters) results.add((await each.toPixels()).data.join());
+    assert.equal(results.size, filters.length);
   });
 
   it('refuses a chain that would never end', () =>

@@ -7,7 +7,7 @@ import { chainOf, noise } from './support.js';
 
 describe(`filters on ${tier}`, function () {
   this.timeout(120_000);
-  const t = useValidatedDevice({ allowLeaks: true });
+  const t = useValidatedDevice();
 
   it('check weight sampling once where the driver has it, and do not trust one that gives no pixels', async () => {
     const [views, submits] = ['createWeightView', 'submit'].map((name) => mock.method(t.gpu, name).mock);

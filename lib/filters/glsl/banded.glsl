@@ -41,9 +41,8 @@ void filterDown(int x, int blockY, int column) {
 }
 
 void main() {
-  ivec2 group = ivec2(gl_WorkGroupID.xy);
   int lane = int(gl_LocalInvocationIndex), row = lane % 8;
-  ivec2 firstBlock = firstBlockOf(group);
+  ivec2 firstBlock = firstBlockOfGroup();
   int blocks = min(BLOCKS_PER_GROUP, job.region.z / 8 - firstBlock.x + 1);
   int start = int(across.at[firstBlock.x].x), end = int(across.at[firstBlock.x + blocks - 1].y);
   ivec3 band = lane / 8 < blocks ? ivec3(across.at[firstBlock.x + lane / 8]) : ivec3(0);
@@ -62,5 +61,5 @@ void main() {
   }
 
   EACH(i) TILE(lane - row + i, row) = sums[i].value;
-  storeTile(group);
+  storeTile();
 }

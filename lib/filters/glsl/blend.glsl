@@ -4,9 +4,9 @@
 #endif
 
 vec4 blend(ivec2 position, vec4 filtered) {
-  filtered *= job.reals.xxxy;
+  filtered *= job.floats.xxxy;
 #if BLENDS
-  filtered += job.reals.zzzw * UNFILTERED(position);
+  filtered += job.floats.zzzw * UNFILTERED(position);
 #endif
   return filtered;
 }

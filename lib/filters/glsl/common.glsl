@@ -18,7 +18,7 @@ layout(push_constant) uniform Job {
   ivec3 targetPlace;
   // Each kernel gives these their meaning.
   ivec4 integers;
-  vec4 reals;
+  vec4 floats;
 } job;
 
 bool inRegion(ivec2 position) {

@@ -1,5 +1,5 @@
 // Lays the source, which is premultiplied, over an opaque colour.
-#define BACKGROUND job.reals
+#define BACKGROUND job.floats
 
 vec4 apply(ivec2 position) {
   vec4 color = source(position);

@@ -1,4 +1,4 @@
-// For kernels in which each invocation makes one pixel. A row of a workgroup is one whole packet of RGBA8 on the bus.
+// For kernels in which each invocation makes one pixel. A workgroup's row of RGBA8 is one whole 128-byte store.
 layout(local_size_x = 32, local_size_y = 4) in;
 
 vec4 apply(ivec2 position);

@@ -1,7 +1,7 @@
 // Puts the source on a background.
 #define CORNER job.integers.xy
 #define SIZE job.integers.zw
-#define BACKGROUND job.reals
+#define BACKGROUND job.floats
 
 vec4 apply(ivec2 position) {
   ivec2 inside = position - CORNER;

@@ -9,17 +9,17 @@ layout(local_size_x = COLUMNS) in;
 shared vec4 tile[COLUMNS * 8];
 #define TILE(column, row) tile[(column) * 8 + ((row) ^ ((column) & 7))]
 
-ivec2 firstBlockOf(ivec2 group) {
-  return job.region.xy / 8 + group * ivec2(BLOCKS_PER_GROUP, 1);
+ivec2 firstBlockOfGroup() {
+  return job.region.xy / 8 + ivec2(gl_WorkGroupID.xy) * ivec2(BLOCKS_PER_GROUP, 1);
 }
 
 // Results go through the tile too, so that neighbouring invocations store neighbouring pixels.
-void storeTile(ivec2 group) {
+void storeTile() {
   barrier();
   int lane = int(gl_LocalInvocationIndex);
   if (lane >= BLOCKS_PER_GROUP * 8) return;
   for (int i = 0; i < 8; i++) {
-    ivec2 position = firstBlockOf(group) * 8 + ivec2(lane, i);
+    ivec2 position = firstBlockOfGroup() * 8 + ivec2(lane, i);
     if (inRegion(position)) store(position, blend(position, TILE(lane, i)));
   }
 }

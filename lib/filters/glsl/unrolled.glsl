@@ -14,9 +14,8 @@ layout(binding = 4) uniform Down { vec4 at[(TAPS_DOWN + 3) / 4]; } down;
   }
 
 void main() {
-  ivec2 group = ivec2(gl_WorkGroupID.xy);
   int lane = int(gl_LocalInvocationIndex), row = lane % 8, left = lane - row;
-  ivec2 corner = firstBlockOf(group) * 8 - ivec2(TAPS_ACROSS, TAPS_DOWN) / 2;
+  ivec2 corner = firstBlockOfGroup() * 8 - ivec2(TAPS_ACROSS, TAPS_DOWN) / 2;
   bool hasBlock = left < BLOCKS_PER_GROUP * 8;
   vec4 sums[8];
   if (lane < BLOCKS_PER_GROUP * 8 + TAPS_ACROSS - 1) {
@@ -29,5 +28,5 @@ void main() {
   }
   barrier();
   if (hasBlock) EACH(i) TILE(left + i, row) = sums[i];
-  storeTile(group);
+  storeTile();
 }

@@ -1,3 +1,4 @@
+// Convolution by a 2D kernel.
 import { keyOf } from '../axis.js';
 import blendCode from '../glsl/blend.glsl';
 import convolveCode from '../glsl/convolve.glsl';
@@ -13,10 +14,11 @@ export interface Convolution extends Size {
 
 const CODE = blendCode + convolveCode;
 const GROUP = { width: 32, height: 4 };
+// Each column of the kernel is cut into runs of up to this many weights, which the shader loads at once.
 const MAX_RUN = 8;
-// Past this, unrolled code takes too long to compile.
+// A kernel that works from a tile in shared memory is unrolled, which for more taps takes too long to compile.
 const MAX_TILED_TAPS = 256;
-// For each invocation. Small tiles let more workgroups run at once; without a tile, long columns save loads.
+// The pixels that each invocation makes. Small tiles let more workgroups run at once; with no tile, more save loads.
 const PIXELS = { tiled: 4, untiled: 8 };
 
 function weightTable({ width, height, weights }: Convolution, runs: number, rows: number): Float32Array {
@@ -50,7 +52,7 @@ export function convolve(input: Picture, filter: Convolution, context: Context):
     kernel: { name: 'convolve', code: CODE, defines },
     taps: width * height,
     integers: [width, runs, width >> 1, height >> 1],
-    reals: blendFactors(blend),
+    floats: blendFactors(blend),
     needs: (region) => underKernel(region, filter),
     groups: (region) => [Math.ceil(region.width / GROUP.width), Math.ceil(region.height / GROUP.height / pixels)],
     bind: (cache) => ({ weights: cache.table(key, () => weightTable(filter, runs, rows)) }),

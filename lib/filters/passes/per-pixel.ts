@@ -19,13 +19,13 @@ const PLACE = perPixelKernel('place', placeCode);
 const FLATTEN = perPixelKernel('flatten', flattenCode);
 const NEAREST = perPixelKernel('nearest', nearestCode);
 
-/** Puts `input` at (x, y) on a background of that size, whose colour has the working meaning. */
+/** Puts `input` at (x, y) on a background of that size, whose colour is in the working space. */
 export function place(input: Picture, { x, y, ...size }: Rect, background: readonly number[]): Picture {
   return perPixel(size, {
     inputs: [input],
     kernel: PLACE,
     integers: [x, y, input.width, input.height],
-    reals: background,
+    floats: background,
     needs: (region) => ({ ...region, x: region.x - x, y: region.y - y }),
   });
 }
@@ -34,9 +34,9 @@ export function copy(input: Picture): Picture {
   return place(input, { x: 0, y: 0, width: input.width, height: input.height }, [0, 0, 0, 0]);
 }
 
-/** Lays `input` over an opaque colour, which has the working meaning. */
+/** Lays `input` over an opaque colour, which is in the working space. */
 export function over(input: Picture, color: readonly number[]): Picture {
-  return perPixel(input, { inputs: [input], kernel: FLATTEN, reals: color, needs: (region) => region });
+  return perPixel(input, { inputs: [input], kernel: FLATTEN, floats: color, needs: (region) => region });
 }
 
 export function nearest(input: Picture, size: Size): Picture {

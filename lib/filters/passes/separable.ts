@@ -1,3 +1,4 @@
+// Filters that work along each axis in turn: blurs, boxes and resizes.
 import { alignUp } from '../../base/bytes.js';
 import type { Buffer } from '../../index.js';
 import { type Axis, identityAxis } from '../axis.js';
@@ -6,8 +7,7 @@ import bandedCode from '../glsl/banded.glsl';
 import tileCode from '../glsl/tile.glsl';
 import unrolledCode from '../glsl/unrolled.glsl';
 import { type Context, type Picture, type Rect, whole } from '../graph.js';
-import type { Kernel } from '../shaders.js';
-import { INPUT_NAMES } from '../shaders.js';
+import { INPUT_NAMES, type Kernel } from '../shaders.js';
 import { bandLength, bandTable, BLOCK } from './bands.js';
 import { type Blend, blendFactors, blends, FILTERED } from './blend.js';
 
@@ -19,7 +19,7 @@ export interface SeparableFilter {
   readonly blend?: Blend;
 }
 
-/** A way to run a filter. */
+/** One of the two kernels, with the form in which it takes an axis's weights. */
 interface Method {
   readonly kernel: Kernel;
   readonly blocksPerGroup: number;
@@ -28,17 +28,19 @@ interface Method {
 
 const BANDED = { name: 'banded', code: blendCode + tileCode + bandedCode };
 const UNROLLED = { name: 'unrolled', code: blendCode + tileCode + unrolledCode };
-// The invocations and the shared memory that every device has; more were slower.
+// A workgroup has an invocation for each source column. This many fit every device's limits, and more were slower.
 const COLUMNS = 128;
-// Past this, neighbouring workgroups would repeat more of each other's work than a second dispatch costs.
+// With more taps, neighbouring workgroups would repeat more of each other's work than a second dispatch costs.
 const MAX_FUSED_TAPS = 128;
-// Three whole cache lines of RGBA8, which leaves room for this many taps.
+// A workgroup's rows are then three whole cache lines of RGBA8. The columns that are left over bound the taps.
 const UNROLLED_BLOCKS = 12;
 const MAX_UNROLLED_TAPS = COLUMNS - UNROLLED_BLOCKS * BLOCK + 1;
+// A longer sum is compensated, or its rounding would show in 8 bits. Deeper results need that much sooner.
+const MAX_PLAIN_SUM_TAPS = 2048;
 // A smaller picture would never repay a pipeline of its own.
 const MIN_UNROLLED_PIXELS = 2 ** 18;
 
-/** The number that takes the fewest steps for each block. */
+/** How many blocks of a row one workgroup should make, so that each takes the fewest turns of the kernel's loops. */
 function bestBlocksPerGroup({ across, down }: SeparableFilter): number {
   const [stepsAcross, stepsDown] = [across, down].map((axis) => bandLength(axis, BLOCK));
   const cost = (blocks: number): number =>
@@ -57,15 +59,16 @@ function paddedWeights(axis: Axis): Float32Array {
 function methodFor(filter: SeparableFilter, { bits, mayBeInfinite }: Context): Method {
   const { across, down, extreme } = filter;
   const taps = Math.max(across.taps, down.taps);
-  const plain = across.fixed && down.fixed && !extreme;
+  const plain = across.isUniform && down.isUniform && !extreme;
   if (plain && taps <= MAX_UNROLLED_TAPS && across.size * down.size >= MIN_UNROLLED_PIXELS) {
     const defines = { TAPS_ACROSS: across.taps, TAPS_DOWN: down.taps };
     return { kernel: { ...UNROLLED, defines }, blocksPerGroup: UNROLLED_BLOCKS, table: paddedWeights };
   }
+  const infinity = extreme === 'min' ? '0x7f800000u' : '0xff800000u';
   const defines = {
-    COMPENSATED: taps > (bits === 8 ? 2048 : MAX_UNROLLED_TAPS),
+    COMPENSATED: taps > (bits === 8 ? MAX_PLAIN_SUM_TAPS : MAX_UNROLLED_TAPS),
     ...(mayBeInfinite && { MAY_BE_INFINITE: true }),
-    ...(extreme && { EXTREME: extreme, EXTREME_START: `uintBitsToFloat(0x${extreme === 'min' ? 7 : 'f'}f800000u)` }),
+    ...(extreme && { EXTREME: extreme, EXTREME_START: `uintBitsToFloat(${infinity})` }),
   };
   return { kernel: { ...BANDED, defines }, blocksPerGroup: bestBlocksPerGroup(filter), table: bandTable };
 }
@@ -74,6 +77,7 @@ function blocksIn(start: number, length: number): number {
   return Math.ceil((start + length) / BLOCK) - Math.floor(start / BLOCK);
 }
 
+/** Both axes in one pass. A second input is the unfiltered picture for the blend, where that is not the first. */
 function fused(inputs: Picture[], filter: SeparableFilter, context: Context): Picture {
   const { across, down, blend = FILTERED } = filter;
   const { kernel, blocksPerGroup, table } = methodFor(filter, context);
@@ -85,7 +89,7 @@ function fused(inputs: Picture[], filter: SeparableFilter, context: Context): Pi
       kernel: { ...kernel, defines },
       taps: down.taps * across.step + across.taps,
       integers: [blocksPerGroup, 0, 0, 0],
-      reals: blendFactors(blend),
+      floats: blendFactors(blend),
       needs(region, input): Rect {
         if (input > 0) return region;
         const x = across.first(region.x);
@@ -105,7 +109,7 @@ function fused(inputs: Picture[], filter: SeparableFilter, context: Context): Pi
 export function separable(input: Picture, filter: SeparableFilter, context: Context): Picture {
   const { across, down, extreme, blend = FILTERED } = filter;
   if (Math.max(across.taps, down.taps) <= MAX_FUSED_TAPS) return fused([input], filter, context);
-  // Whichever order leaves the smaller picture in between.
+  // A pass for each axis, in whichever order leaves the smaller picture in between.
   const [first, second] =
     across.size * input.height <= input.width * down.size
       ? [

@@ -12,7 +12,7 @@ const KERNEL = {
   ...perPixelKernel('weighted', blendCode + weightedCode),
   defines: { WEIGHT_SAMPLING: true, BLENDS: false },
 };
-// The range in which a half has all its precision, and in which sums stay in range.
+// A smaller weight would lose precision as a half float, and larger ones could make the sum overflow.
 const [LEAST_WEIGHT, MOST_WEIGHT] = [2 ** -14, 1];
 
 /** With no negative weight nothing cancels, so rounding to halves costs a small part of an 8-bit level. */
@@ -33,13 +33,13 @@ export function weighted(input: Picture, filter: Convolution): Picture {
   return perPixel(input, {
     inputs: [isSource(input.node) ? copy(input) : input],
     kernel: KERNEL,
-    samples: true,
+    samplesWeights: true,
     taps: width * height,
-    reals: blendFactors(blend),
+    floats: blendFactors(blend),
     needs: (region) => underKernel(region, filter),
     bind: (cache) => ({
-      weights: cache.keep(`view ${width} ${keyOf(weights)}`, (gpu) => gpu.createWeightView(view)),
-      edges: cache.keep('edges', (gpu) =>
+      weights: cache.resource(`view ${width} ${keyOf(weights)}`, (gpu) => gpu.createWeightView(view)),
+      edges: cache.resource('edges', (gpu) =>
         gpu.createSampler({ imageProcessing: true, unnormalizedCoordinates: true, addressMode: 'clamp-to-edge' }),
       ),
     }),

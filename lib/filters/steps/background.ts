@@ -1,7 +1,7 @@
 // The colour that pads a picture, or shows through it in a format with no alpha.
 import { checkArray, checkNumber } from '../../base/check.js';
 import { srgbToLinear } from '../../base/srgb.js';
-import { hasAlpha, type Layout, type Meaning } from '../layout.js';
+import { type ColorSpace, hasAlpha, type Layout } from '../layout.js';
 import { over } from '../passes/per-pixel.js';
 import type { Step } from './step.js';
 
@@ -13,13 +13,13 @@ export function checkBackground(background: readonly number[]): Background {
   return [...color, 255].slice(0, 4).map((value) => value / 255);
 }
 
-export function inWorkingMeaning([red, green, blue, alpha]: Background, working: Meaning): number[] {
+export function inWorkingSpace([red, green, blue, alpha]: Background, working: ColorSpace): number[] {
   const color = [red, green, blue].map((value) => (working.transfer === 'linear' ? srgbToLinear(value) : value));
   return [...color.map((value) => (working.premultiplied ? value * alpha : value)), alpha];
 }
 
 /** Adds colour or alpha to plain pixels, if the background needs it. */
-export function withRoomFor(layout: Layout, [red, green, blue, alpha]: Background): Layout {
+export function withChannelsFor(layout: Layout, [red, green, blue, alpha]: Background): Layout {
   if (layout.format) return layout;
   const grey = layout.order.startsWith('y') && red === green && green === blue;
   return { ...layout, order: `${grey ? 'y' : 'rgb'}${hasAlpha(layout) || alpha < 1 ? 'a' : ''}` };
@@ -29,8 +29,9 @@ export function withRoomFor(layout: Layout, [red, green, blue, alpha]: Backgroun
 export function flatten(background: Background): Step {
   const opaque = background.with(3, 1);
   return {
+    key: `flatten ${opaque.join()}`,
     mixes: true,
-    apply: (input, { working }) => over(input, inWorkingMeaning(opaque, working)),
-    widen: (layout) => withRoomFor(layout, opaque),
+    apply: (input, { working }) => over(input, inWorkingSpace(opaque, working)),
+    widen: (layout) => withChannelsFor(layout, opaque),
   };
 }

@@ -6,7 +6,7 @@ import { type Context, type Picture, type Rect, type Size, windowOn } from '../g
 import { checkSize, FILTER_LIMITS } from '../limits.js';
 import { nearest, place } from '../passes/per-pixel.js';
 import { separable } from '../passes/separable.js';
-import { checkBackground, inWorkingMeaning, withRoomFor } from './background.js';
+import { checkBackground, inWorkingSpace, withChannelsFor } from './background.js';
 import type { Step } from './step.js';
 
 /** How `resize` weighs the source's pixels. */
@@ -86,8 +86,8 @@ function scale(input: Picture, size: Size, kernel: ResizeKernel, context: Contex
   return separable(input, { across, down: resizeAxis(input.height, size.height, kernel) }, context);
 }
 
-/** Crops or pads about the centre. */
-function frame(picture: Picture, resize: Resize, context: Context): Picture {
+/** Does what `'cover'` and `'contain'` ask for, about the centre. */
+function cropOrPad(picture: Picture, resize: Resize, context: Context): Picture {
   const { width = 0, height = 0, fit, background } = resize;
   const margins = [width - picture.width, height - picture.height];
   if (fit === 'cover') {
@@ -96,22 +96,24 @@ function frame(picture: Picture, resize: Resize, context: Context): Picture {
   }
   if (fit !== 'contain' || margins.every((margin) => margin === 0)) return picture;
   const [x, y] = margins.map((margin) => margin >> 1);
-  return place(picture, { x, y, width, height }, inWorkingMeaning(background, context.working));
+  return place(picture, { x, y, width, height }, inWorkingSpace(background, context.working));
 }
 
-function resizeStep(resize: Resize, settled?: Size): Step {
+/** Given `resolved`, it scales to that size, whatever the size of its input. */
+function resizeStep(resize: Resize, resolved?: Size): Step {
   return {
+    key: `resize ${JSON.stringify([resize, resolved])}`,
     mixes: resize.kernel !== 'nearest',
     apply(input, context) {
-      const scaled = settled ?? scaledSize(input, resize);
+      const scaled = resolved ?? scaledSize(input, resize);
       // Only the part that is kept is ever computed, so only the sides of the rest are limited.
       checkSize(scaled, Infinity, 'resize', 'the scaled picture');
-      const result = frame(scale(input, scaled, resize.kernel, context), resize, context);
+      const result = cropOrPad(scale(input, scaled, resize.kernel, context), resize, context);
       checkSize(result, context.maxPixels, 'resize', 'the result');
       return result;
     },
-    widen: (layout) => (resize.fit === 'contain' ? withRoomFor(layout, resize.background) : layout),
-    settle(size) {
+    widen: (layout) => (resize.fit === 'contain' ? withChannelsFor(layout, resize.background) : layout),
+    resolveSize(size) {
       const scaled = scaledSize(size, resize);
       return { scaled, step: resizeStep(resize, scaled) };
     },
@@ -133,5 +135,10 @@ export function crop(options: CropOptions): Step {
     const problem = `${rect.width}x${rect.height} pixels at (${x}, ${y}) reach outside the picture, which is ${size.width}x${size.height}`;
     throw new ValidationError('crop', problem);
   };
-  return { mixes: false, cropOf, apply: (input) => windowOn(input, cropOf(input)) };
+  return {
+    key: `crop ${x} ${y} ${width} ${height}`,
+    mixes: false,
+    cropOf,
+    apply: (input) => windowOn(input, cropOf(input)),
+  };
 }

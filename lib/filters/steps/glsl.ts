@@ -54,6 +54,7 @@ export function glsl(options: GlslOptions): Step {
   const kernel = { ...perPixelKernel(text, callerCode + text), untrusted: true };
   const bindings = entries.length > 0 ? { Uniforms: Object.fromEntries(entries) } : undefined;
   return {
+    key: `glsl ${radius} ${JSON.stringify(entries)} ${text}`,
     mixes: true,
     unbounded: true,
     apply: (input) =>

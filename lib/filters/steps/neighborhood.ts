@@ -2,10 +2,10 @@
 import { types } from 'node:util';
 import { checkInteger, checkNumber, checkOptions, expected, isRecord } from '../../base/check.js';
 import { gaussian, sumOf } from '../../base/curves.js';
-import { fixedAxis, normalized } from '../axis.js';
+import { keyOf, normalized, uniformAxis } from '../axis.js';
 import { FILTER_LIMITS } from '../limits.js';
 import { type Blend, FILTERED } from '../passes/blend.js';
-import { convolve as convolvePass } from '../passes/convolve.js';
+import { type Convolution, convolve as convolvePass } from '../passes/convolve.js';
 import { separable, type SeparableFilter } from '../passes/separable.js';
 import type { Step } from './step.js';
 
@@ -39,60 +39,74 @@ const MAX_TAPS = 2 * FILTER_LIMITS.radius + 1;
 // A kernel whose weights sum to less than this share of their magnitudes finds edges, and averages nothing.
 const LEAST_SUM = 1e-4;
 
+type AxisWeights = readonly [horizontal: Float32Array, vertical: Float32Array];
+
+/** `weights` is called only to make a plan, which most runs of a filter find ready. */
 function separableStep(
-  [horizontal, vertical]: readonly Float32Array[],
-  rest: Omit<SeparableFilter, 'across' | 'down'> = {},
+  key: string,
+  weights: () => AxisWeights,
+  { extreme, blend = FILTERED }: Pick<SeparableFilter, 'extreme' | 'blend'> = {},
 ): Step {
-  const convolutions = [
-    { width: horizontal.length, height: 1, weights: horizontal, blend: FILTERED },
-    { width: 1, height: vertical.length, weights: vertical, blend: rest.blend ?? FILTERED },
-  ];
+  const convolutions = (): Convolution[] => {
+    const [horizontal, vertical] = weights();
+    return [
+      { width: horizontal.length, height: 1, weights: horizontal, blend: FILTERED },
+      { width: 1, height: vertical.length, weights: vertical, blend },
+    ];
+  };
   return {
+    key,
     mixes: true,
-    convolutions: rest.extreme ? undefined : convolutions,
-    apply: (input, context) =>
-      separable(
-        input,
-        { across: fixedAxis(input.width, horizontal), down: fixedAxis(input.height, vertical), ...rest },
-        context,
-      ),
+    convolutions: extreme ? undefined : convolutions,
+    apply(input, context) {
+      const [horizontal, vertical] = weights();
+      const [across, down] = [uniformAxis(input.width, horizontal), uniformAxis(input.height, vertical)];
+      return separable(input, { across, down, extreme, blend }, context);
+    },
   };
 }
 
-function gaussianWeights(sigma: number): Float32Array[] {
-  const { radius, weight } = gaussian(checkNumber(sigma, 'sigma', 0, FILTER_LIMITS.sigma));
+function checkSigma(sigma: unknown): number {
+  return checkNumber(sigma, 'sigma', 0, FILTER_LIMITS.sigma);
+}
+
+function gaussianWeights(sigma: number): AxisWeights {
+  const { radius, weight } = gaussian(sigma);
+  // The centre is set apart because a sigma of 0 would make it NaN.
   const weights = normalized(new Float64Array(2 * radius + 1).map((_, i) => (i === radius ? 1 : weight(i - radius))));
   return [weights, weights];
 }
 
-function boxWeights(options: RadiusOptions): Float32Array[] {
-  const { radius } = checkOptions(options, '', ['radius']);
-  const box = (reach: unknown, path: string): Float32Array => {
-    const taps = 2 * checkInteger(reach, path, 0, FILTER_LIMITS.radius) + 1;
-    return new Float32Array(taps).fill(1 / taps);
-  };
-  if (!isRecord(radius)) return [box(radius, 'radius'), box(radius, 'radius')];
-  checkOptions(radius, 'radius', ['x', 'y']);
-  return [box(radius.x, 'radius.x'), box(radius.y, 'radius.y')];
-}
-
 export function blur(options: BlurOptions): Step {
-  return separableStep(gaussianWeights(checkOptions(options, '', ['sigma']).sigma));
+  const sigma = checkSigma(checkOptions(options, '', ['sigma']).sigma);
+  return separableStep(`blur ${sigma}`, () => gaussianWeights(sigma));
 }
 
 export function sharpen(options: SharpenOptions): Step {
   const { sigma = 1, amount = 1 } = checkOptions(options, '', ['sigma', 'amount']);
+  checkSigma(sigma);
   checkNumber(amount, 'amount', 0, 100);
   const blend: Blend = { filtered: [-amount, -amount], unfiltered: [1 + amount, 1 + amount] };
-  return separableStep(gaussianWeights(sigma), { blend });
+  return separableStep(`sharpen ${sigma} ${amount}`, () => gaussianWeights(sigma), { blend });
 }
 
-export function boxBlur(options: RadiusOptions): Step {
-  return separableStep(boxWeights(options));
+function checkRadius(options: RadiusOptions): [x: number, y: number] {
+  const { radius } = checkOptions(options, '', ['radius']);
+  const check = (value: unknown, path: string): number => checkInteger(value, path, 0, FILTER_LIMITS.radius);
+  if (!isRecord(radius)) return [check(radius, 'radius'), check(radius, 'radius')];
+  checkOptions(radius, 'radius', ['x', 'y']);
+  return [check(radius.x, 'radius.x'), check(radius.y, 'radius.y')];
 }
 
-export function morphology(options: RadiusOptions, extreme: 'min' | 'max'): Step {
-  return separableStep(boxWeights(options), { extreme });
+function boxWeights(radius: number): Float32Array {
+  const taps = 2 * radius + 1;
+  return new Float32Array(taps).fill(1 / taps);
+}
+
+/** The mean of a box around each pixel, or else its least or greatest value. */
+export function box(options: RadiusOptions, extreme?: 'min' | 'max'): Step {
+  const [x, y] = checkRadius(options);
+  return separableStep(`box ${x} ${y} ${extreme}`, () => [boxWeights(x), boxWeights(y)], { extreme });
 }
 
 function checkWeights(value: unknown, path: string, min: number, max: number): Float32Array {
@@ -103,30 +117,40 @@ function checkWeights(value: unknown, path: string, min: number, max: number): F
   return new Float32Array(value.length).map((_, i) => checkNumber(value[i], `${path}[${i}]`, -MAX_WEIGHT, MAX_WEIGHT));
 }
 
-/** A kernel's gain brightens or darkens the colour. It is kept from alpha, so that what was opaque stays so. */
-function keepingAlpha(factors: readonly Float32Array[]): Blend {
-  const [sum, magnitude] = [(value: number): number => value, Math.abs].map((measure) =>
-    factors.reduce((product, weights) => product * sumOf(weights.map(measure)), 1),
-  );
+/**
+ * A kernel's gain brightens or darkens the colour. It is kept from alpha, so that what was opaque stays so. A separable
+ * kernel is given as its two factors.
+ */
+function keepingAlpha(...factors: Float32Array[]): Blend {
+  const sum = factors.reduce((product, weights) => product * sumOf(weights), 1);
+  const magnitude = factors.reduce((product, weights) => product * sumOf(weights.map(Math.abs)), 1);
   if (sum > magnitude * LEAST_SUM) return { ...FILTERED, filtered: [1, 1 / sum] };
   return { filtered: [1, 0], unfiltered: [0, 1] };
 }
 
+function convolve2d(options: ConvolveOptions): Step {
+  const width = checkInteger(options.width, 'width', 1, FILTER_LIMITS.kernelSide);
+  const height = checkInteger(options.height, 'height', 1, FILTER_LIMITS.kernelSide);
+  const weights = checkWeights(options.weights, 'weights', width * height, width * height);
+  const kernel = (): Convolution => ({ width, height, weights, blend: keepingAlpha(weights) });
+  return {
+    key: `convolve ${width} ${keyOf(weights)}`,
+    mixes: true,
+    convolutions: () => [kernel()],
+    apply: (input, context) => convolvePass(input, kernel(), context),
+  };
+}
+
 export function convolve(options: ConvolveOptions): Step {
   const { weights } = checkOptions(options, '', ['width', 'height', 'weights']);
-  if (!isRecord(weights)) {
-    const width = checkInteger(options.width, 'width', 1, FILTER_LIMITS.kernelSide);
-    const height = checkInteger(options.height, 'height', 1, FILTER_LIMITS.kernelSide);
-    const values = checkWeights(weights, 'weights', width * height, width * height);
-    const filter = { width, height, weights: values, blend: keepingAlpha([values]) };
-    return { mixes: true, convolutions: [filter], apply: (input, context) => convolvePass(input, filter, context) };
-  }
+  if (!isRecord(weights)) return convolve2d(options);
   const given: Record<string, unknown> = checkOptions(weights, 'weights', ['horizontal', 'vertical']);
-  const axes = (['width', 'height'] as const).map((side) => {
-    const name = side === 'width' ? 'horizontal' : 'vertical';
+  const checkAxis = (name: string, side: 'width' | 'height'): Float32Array => {
     const values = checkWeights(given[name], `weights.${name}`, 1, MAX_TAPS);
     if ((options[side] ?? values.length) === values.length) return values;
     throw expected(side, `${values.length}, the length of weights.${name}`, options[side]);
-  });
-  return separableStep(axes, { blend: keepingAlpha(axes) });
+  };
+  const [horizontal, vertical] = [checkAxis('horizontal', 'width'), checkAxis('vertical', 'height')];
+  const key = `separable ${horizontal.length} ${keyOf(horizontal)}${keyOf(vertical)}`;
+  return separableStep(key, () => [horizontal, vertical], { blend: keepingAlpha(horizontal, vertical) });
 }
