@@ -25,7 +25,7 @@ VmaAllocationCreateInfo allocationInfo(MemoryRequest memory) {
   return info;
 }
 
-// Straight from the system: the C library would keep freed pages, among which aligned blocks leave growing gaps.
+// Not from malloc, which would keep the freed pages, and whose heap fragments under blocks with so large an alignment.
 std::shared_ptr<std::byte> allocatePages(size_t size) {
   size_t reserved = size + pageSize;
 #ifdef _WIN32

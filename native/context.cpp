@@ -82,7 +82,7 @@ void Context::invoke(Marshaller& marshaller, const Call& call) {
 }
 
 void Context::destroy(const Object& object) {
-  // A set goes with its pool.
+  // A descriptor set is freed with its pool.
   if (object.type == VK_OBJECT_TYPE_DESCRIPTOR_SET) return;
   const auto destroyer = std::ranges::find(destroyers, object.type, &Destroyer::type);
   if (destroyer == destroyers.end()) return;
@@ -123,7 +123,7 @@ void Context::close() {
   if (instance != nullptr) VK_FUNCTION(*this, vkDestroyInstance)(instance, nullptr);
   instance = nullptr;
 #ifdef __GLIBC__
-  // The next device's threads draw on other arenas, so what this one has freed would stay resident in its own.
+  // The next device's threads use other malloc arenas, so the memory that this one freed would stay resident, unused.
   if (hadDevice) malloc_trim(0);
 #endif
 }

@@ -47,6 +47,7 @@ class Context {
   Call prepare(Marshaller& marshaller, Napi::Value name, Napi::Value arguments);
   void invoke(Marshaller& marshaller, const Call& call);
   void destroy(const Object& object);
+  // Whether the GPU and the job threads finish their work before `deadline`.
   bool idleBy(std::chrono::steady_clock::time_point deadline);
 
   static VKAPI_ATTR VkBool32 VKAPI_CALL receiveMessage(VkDebugUtilsMessageSeverityFlagBitsEXT severity,
@@ -76,7 +77,7 @@ class Context {
 };
 
 constexpr unsigned maxCompilers = 8;
-// One for each core, up to `most`.
+// One thread for each core, up to `most`.
 unsigned usefulThreads(unsigned most);
 // Held while a loader or driver starts or stops. They have crashed when that happened on several threads at once.
 std::mutex& lifecycleMutex();

@@ -14,7 +14,7 @@ namespace {
 constexpr size_t pieceSize = size_t{128} << 10;
 constexpr size_t minSharedSize = size_t{1} << 20;
 
-// Gives the number of bytes that it could copy so.
+// Copies with streaming stores where the processor and the alignment allow, and returns how many bytes that was.
 size_t copyPastCaches([[maybe_unused]] std::byte* target, [[maybe_unused]] std::span<const std::byte> source) {
   size_t done = 0;
 #ifdef HAS_STREAMING_STORES

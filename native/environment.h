@@ -9,7 +9,7 @@ namespace scoria {
 struct Environment {
   // glslang and SPIRV-Tools recurse as deep as their input nests.
   static constexpr size_t compilerStackBytes = size_t{512} << 20;
-  static constexpr unsigned maxCrew = 12;
+  static constexpr unsigned maxPoolThreads = 12;
 
   explicit Environment(Napi::Env env)
       : mailbox(openMailbox(env)), compilers(mailbox, usefulThreads(maxCompilers), compilerStackBytes) {}
@@ -17,7 +17,7 @@ struct Environment {
 
   std::shared_ptr<Mailbox> mailbox;
   JobQueue compilers;
-  ThreadPool threadPool{usefulThreads(maxCrew)};
+  ThreadPool threadPool{usefulThreads(maxPoolThreads)};
   std::vector<std::weak_ptr<Context>> contexts;
   // The library's error classes, which it hands over when it loads.
   Napi::FunctionReference vulkanError;

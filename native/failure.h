@@ -1,4 +1,4 @@
-// What the addon throws internally; addon.cpp turns each into the library's own error class.
+// What the addon throws internally; vulkan_object.cpp turns each into the library's own error class.
 #pragma once
 
 #include <vulkan/vulkan_core.h>

@@ -26,7 +26,7 @@ struct Object {
 
 class Handles {
  public:
-  // Of every device in the process, on any thread.
+  // Counts the sets of every device in the process, on any thread, since lavapipe's limit is for the whole process.
   static inline std::atomic<uint32_t> descriptorSetCount = 0;
 
   uint32_t add(Object object) {

@@ -13,6 +13,7 @@ class Mailbox : public std::enable_shared_from_this<Mailbox> {
     channel_.Unref(env);
   }
 
+  // Keeps the event loop alive until one more result has been delivered.
   void expect(Napi::Env env) {
     if (due_++ == 0) channel_.Ref(env);
   }
@@ -20,31 +21,31 @@ class Mailbox : public std::enable_shared_from_this<Mailbox> {
   void post(Napi::Promise::Deferred deferred, Finish finish) {
     const std::lock_guard lock(mutex_);
     if (!open_) return;
-    auto* letter = new Letter{deferred, std::move(finish)};
-    if (channel_.NonBlockingCall(letter) != napi_ok) {
-      delete letter;
+    auto* result = new Result{deferred, std::move(finish)};
+    if (channel_.NonBlockingCall(result) != napi_ok) {
+      delete result;
       open_ = false;
     }
   }
 
  private:
-  struct Letter {
+  struct Result {
     Napi::Promise::Deferred deferred;
     Finish finish;
   };
 
-  static void deliver(Napi::Env env, Napi::Function, Mailbox* self, Letter* posted) {
-    const std::unique_ptr<Letter> letter(posted);
+  static void deliver(Napi::Env env, Napi::Function, Mailbox* self, Result* posted) {
+    const std::unique_ptr<Result> result(posted);
     if (static_cast<napi_env>(env) == nullptr) return;
     if (--self->due_ == 0) self->channel_.Unref(env);
     try {
-      letter->deferred.Resolve(letter->finish(env));
+      result->deferred.Resolve(result->finish(env));
     } catch (const Napi::Error& error) {
-      letter->deferred.Reject(error.Value());
+      result->deferred.Reject(error.Value());
     }
   }
 
-  using Channel = Napi::TypedThreadSafeFunction<Mailbox, Letter, deliver>;
+  using Channel = Napi::TypedThreadSafeFunction<Mailbox, Result, deliver>;
   Channel channel_;
   std::mutex mutex_;
   bool open_ = true;

@@ -47,11 +47,11 @@ void setEnvironment(const std::string& name, const std::string& value) {
   SetEnvironmentVariableW(widen(name).c_str(), widen(value).c_str());
 }
 
-// At exit Windows ends the other threads, then frees this thread's fiber-local values, and only then tells each
-// library.
+// At exit Windows ends the other threads, then frees this thread's fiber-local values, and only then lets each DLL
+// clean up. So the process is terminated from the callback of such a value.
 void skipExitHandlers(int status) {
   static const int announced = status;
-  // An ended thread has the process's status, which a later 'exit' listener may have changed.
+  // A later 'exit' listener may change the status. This idle thread is ended with the final one, and so reveals it.
   static const HANDLE witness =
       CreateThread(nullptr, 0, [](void*) -> DWORD { return 0; }, nullptr, CREATE_SUSPENDED, nullptr);
   const DWORD slot = FlsAlloc([](void*) {

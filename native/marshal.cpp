@@ -31,7 +31,7 @@ void require(bool condition, const char* problem) {
   if (!condition) throw BadArgument{"", problem};
 }
 
-// Paths are built only as a failure unwinds.
+// Runs `body`, and puts `name()` in front of the path of any BadArgument, so that only a failure pays for its path.
 template <typename Name, typename Body>
 void within(Name name, Body body) {
   try {
@@ -248,7 +248,7 @@ Napi::Object Marshaller::outputs(Napi::Env env, const Command& command, const st
   return object;
 }
 
-// The fields of chained structs join their head's, whose names they never repeat with another meaning.
+// The fields of a whole pNext chain go into one object. Where two structs share a name, it means the same in both.
 Napi::Object Marshaller::readStruct(Napi::Env env, const Layout& layout, const std::byte* source) {
   const auto* next = layout.sType < 0 ? nullptr : reinterpret_cast<const VkBaseInStructure*>(source)->pNext;
   auto object = next == nullptr ? Napi::Object::New(env)

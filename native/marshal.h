@@ -22,7 +22,7 @@ class Marshaller {
     return *reinterpret_cast<Struct*>(build(*findByName(structs, name), value));
   }
 
-  // Makes room for the outputs, asking the driver for a list's length first where it is the one to know.
+  // Allocates the outputs and calls the command. An enumeration is called twice, the first time for its length.
   VkResult invoke(const Command& command, PFN_vkVoidFunction function, std::byte* arguments);
   Napi::Object outputs(Napi::Env env, const Command& command, const std::byte* arguments);
 

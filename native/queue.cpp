@@ -23,7 +23,7 @@ Queue::~Queue() {
 
 Frame& Queue::nextFrame() {
   const uint64_t done = completed();
-  // All are emptied now, not as each is needed again, so that a burst leaves nothing behind.
+  // Every finished frame is reset now, not when it is next needed, so that a burst of submits leaves no memory held.
   for (Frame& frame : frames_) {
     if (frame.serial != 0 && frame.serial <= done) reset(frame);
   }

@@ -40,7 +40,7 @@ class Queue {
   VkQueue queue_ = nullptr;
   VkSemaphore timeline_ = VK_NULL_HANDLE;
   uint64_t submitted_ = 0;
-  // Some drivers' counters lag behind a wait that has already succeeded.
+  // The highest serial that a wait has seen finish. Some drivers' semaphore counters lag behind that.
   std::atomic<uint64_t> waited_ = 0;
   std::deque<Frame> frames_;
 };

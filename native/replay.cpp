@@ -163,9 +163,10 @@ class Replay {
   }
 
   void barrier() {
-    const auto [earlier, writes, later, accesses] = read<std::array<uint32_t, 4>>();
-    const VkMemoryBarrier memory{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, writes, accesses};
-    if (earlier != 0) RECORD(vkCmdPipelineBarrier, earlier, later, 0, 1, &memory, 0, nullptr, 0, nullptr);
+    const auto [srcStages, srcAccess, dstStages, dstAccess] = read<std::array<uint32_t, 4>>();
+    const VkMemoryBarrier memory{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, srcAccess, dstAccess};
+    // A slot that needed no barrier has no stages.
+    if (srcStages != 0) RECORD(vkCmdPipelineBarrier, srcStages, dstStages, 0, 1, &memory, 0, nullptr, 0, nullptr);
   }
 
   void enterLayout() {

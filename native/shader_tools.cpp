@@ -16,7 +16,7 @@
 namespace scoria {
 namespace {
 
-// No code means failure, which the log explains.
+// `code` is empty after a failure, which `log` explains.
 struct Output {
   std::vector<uint32_t> code;
   std::string log;

@@ -6,7 +6,7 @@
 namespace scoria {
 namespace {
 
-// An upload comes as a run of strips, and waking a thread for each would cost as much as its copy.
+// How long a thread spins before it sleeps. An upload comes in strips, and a wake-up costs as much as copying one.
 constexpr std::chrono::microseconds lingerTime{200};
 
 }  // namespace
@@ -15,12 +15,12 @@ ThreadPool::~ThreadPool() {
   stopping_ = true;
   round_++;
   round_.notify_all();
-  for (auto& helper : helpers_) helper.join();
+  for (auto& thread : threads_) thread.join();
 }
 
 void ThreadPool::share(size_t count, const std::function<void(size_t)>& task) {
   if (count == 1) return task(0);
-  while (helpers_.size() + 1 < size) helpers_.emplace_back([this] { help(); });
+  while (threads_.size() + 1 < size) threads_.emplace_back([this] { serve(); });
   task_ = &task;
   unfinished_ = count;
   unclaimed_ = count;
@@ -44,7 +44,7 @@ void ThreadPool::work() {
   }
 }
 
-void ThreadPool::help() {
+void ThreadPool::serve() {
   for (int seen = round_; !stopping_; seen = round_) {
     work();
     const auto deadline = std::chrono::steady_clock::now() + lingerTime;

@@ -21,14 +21,14 @@ class ThreadPool {
   // a time.
   void share(size_t count, const std::function<void(size_t)>& task);
 
-  // Counting the caller.
+  // The number of threads, counting the one that calls `share`.
   const unsigned size;
 
  private:
-  void help();
+  void serve();
   void work();
 
-  std::vector<std::thread> helpers_;
+  std::vector<std::thread> threads_;
   const std::function<void(size_t)>* task_ = nullptr;
   std::exception_ptr failure_;
   std::atomic<bool> failed_ = false;

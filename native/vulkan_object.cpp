@@ -136,7 +136,7 @@ class Vulkan : public Napi::ObjectWrap<Vulkan> {
     return *context_->queue;
   }
 
-  // The collector paces itself by this figure.
+  // Tells V8 of the GPU memory that JavaScript's objects hold, so that it collects them sooner.
   void reportMemory(Napi::Env env, int64_t change) {
     reported_ += change;
     if (change != 0) Napi::MemoryManagement::AdjustExternalMemory(env, change);

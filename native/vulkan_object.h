@@ -1,4 +1,4 @@
-// The JavaScript face of a Context; lib/binding/addon.ts describes each method.
+// The class through which JavaScript uses a Context; lib/binding/addon.ts describes each method.
 #pragma once
 
 #include <napi.h>
