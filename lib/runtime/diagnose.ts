@@ -2,15 +2,16 @@
 import { basename, dirname, join, resolve } from 'node:path';
 import { fs } from './fs.js';
 
-const LINUX_REMEDIES = [
-  "Run `npx scoria setup`, or install the system's loader (`apt install libvulkan1`).",
-  "Run `npx scoria setup` for a software driver, or install your GPU's Vulkan driver.",
-  'Run `npx scoria setup --validation`, or install the Vulkan SDK.',
-];
+const ON_LINUX = process.platform === 'linux';
 const SDK = 'Install the Vulkan SDK.';
 const DRIVER = process.platform === 'win32' ? "Install the newest driver from your GPU's maker." : SDK;
-export const [NO_LOADER_REMEDY, NO_DRIVER_REMEDY, NO_LAYER_REMEDY] =
-  process.platform === 'linux' ? LINUX_REMEDIES : [DRIVER, DRIVER, SDK];
+export const NO_LOADER_REMEDY = ON_LINUX
+  ? "Run `npx scoria setup`, or install the system's loader (`apt install libvulkan1`)."
+  : DRIVER;
+export const NO_DRIVER_REMEDY = ON_LINUX
+  ? "Run `npx scoria setup` for a software driver, or install your GPU's Vulkan driver."
+  : DRIVER;
+export const NO_LAYER_REMEDY = ON_LINUX ? 'Run `npx scoria setup --validation`, or install the Vulkan SDK.' : SDK;
 
 type DriverFault = { missing: string; remedy: string };
 
@@ -39,8 +40,8 @@ export function findDriverManifests(prefix: string, root = '/'): string[] {
 
 function loadManifest(manifest: string, tryLoad: TryLoad): string | undefined {
   try {
-    const library = (JSON.parse(fs.readFileSync(manifest, 'utf8')) as { ICD: { library_path: string } }).ICD
-      .library_path;
+    const { ICD } = JSON.parse(fs.readFileSync(manifest, 'utf8')) as { ICD: { library_path: string } };
+    const library = ICD.library_path;
     return tryLoad(library.includes('/') ? resolve(dirname(manifest), library) : library);
   } catch {
     return `${manifest} is not a readable driver manifest`;

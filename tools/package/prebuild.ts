@@ -21,10 +21,11 @@ async function prebuildify(arch: string, env: NodeJS.ProcessEnv = {}): Promise<s
   return join(ROOT, 'prebuilds', `${process.platform}-${arch}`);
 }
 
-/** Debian 12's compiler for another processor. Its glibc is the floor. */
+/** Debian 12's compiler for another processor. Its glibc is the oldest that the binary will run on. */
 async function crossEnvironment(arch: string): Promise<NodeJS.ProcessEnv> {
-  const [triplet, target] = [PROCESSORS[arch], PROCESSORS[arch].replace('_', '-')].map((name) => `${name}-linux-gnu`);
-  const [packages, dependencies] = [[`g++-${target}`], RegExp(`${LIBRARIES_BUT_RUNTIME.source}|${target}|-cross$`)];
+  const triplet = `${PROCESSORS[arch].target}-linux-gnu`;
+  const suffix = triplet.replace('_', '-');
+  const [packages, dependencies] = [[`g++-${suffix}`], RegExp(`${LIBRARIES_BUT_RUNTIME.source}|${suffix}|-cross$`)];
   const root = await debianEntry(`cross-compiler-${arch}`, { suite: 'bookworm', packages, dependencies });
   const tools = join(root, 'usr/bin', triplet);
   const env = buildEnvironment(`${tools}-g++ --sysroot=${root} -idirafter /usr/include`);

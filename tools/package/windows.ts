@@ -16,7 +16,7 @@ export const fetchZig = (): Promise<string> => condaEntry('zig-0.15.2', ['zig=0.
 async function buildCompiler(folder: string, zig: string, target: string): Promise<void> {
   const sources = ['glslang', 'spirv-tools', 'spirv-headers'];
   await unpackDebian(folder, { suite: 'trixie', packages: ['glslang-dev', 'spirv-tools'], sources });
-  // Only the binary packages' headers serve.
+  // The binary packages are there for their headers; their libraries are Linux's.
   await rm(join(folder, 'lib'), { recursive: true });
   const [src, out] = [join(folder, 'usr/src'), join(folder, 'usr/src/build')];
   const settings = [`-DZIG=${zig}`, `-DTARGET=${target}`, `-DSOURCES=${src}`, `-DLIBRARIES=${join(folder, 'lib')}`];
@@ -26,11 +26,11 @@ async function buildCompiler(folder: string, zig: string, target: string): Promi
 }
 
 export async function prebuildForWindows(arch: string, { vulkan }: Toolchain): Promise<void> {
-  const [zig, target] = [join(await fetchZig(), 'bin/zig'), `${PROCESSORS[arch]}-windows-gnu`];
+  const [zig, target] = [join(await fetchZig(), 'bin/zig'), `${PROCESSORS[arch].target}-windows-gnu`];
   const root = await ensureEntry(`compiler-trixie-win32-${arch}`, (folder) => buildCompiler(folder, zig, target));
   const toolchain = { vulkan, compiler: join(root, 'usr'), libraries: join(root, 'lib'), kind: 'mingw' } as const;
   const { sources, includes, compile, link } = describeAddon(toolchain);
-  // For native/mingw/node_imports.cpp.
+  // native/mingw/node_imports.cpp looks up each of these functions as the addon loads.
   const exports = await readFile('node_modules/node-api-headers/def/node_api.def', 'utf8');
   const symbols = [...exports.matchAll(/^\w+_\w+/gm)].map(([name]) => `X(${name})`);
   const flags = [...compile, '-DBUILDING_NODE_EXTENSION', `-DNODE_API_SYMBOLS=${symbols.join('')}`, '-Inative'];

@@ -1,12 +1,10 @@
 // Mesa's hardware drivers on its no-op DRM shims, which stand in for the kernel. They are newer than the machine's
 // glibc, so Node runs on Debian 13's.
 import { join } from 'node:path';
-import { debianEntry, LIBRARIES } from '../../lib/runtime/fetch/debian.js';
+import { debianEntry, LIBRARIES, onLibrariesOf } from '../../lib/runtime/fetch/debian.js';
 
 /** `node` is the command that stands for Node. */
 export type Launch = { node: string[]; env: NodeJS.ProcessEnv };
-
-const DYNAMIC_LINKERS: Record<string, string> = { x64: 'ld-linux-x86-64.so.2', arm64: 'ld-linux-aarch64.so.1' };
 
 /** For another architecture, Debian's Node comes along, and the caller supplies the emulator. */
 async function onShim(driver: string, shim: string, env: NodeJS.ProcessEnv, arch: string): Promise<Launch> {
@@ -14,11 +12,10 @@ async function onShim(driver: string, shim: string, env: NodeJS.ProcessEnv, arch
   const packages = ['mesa-vulkan-drivers', 'mesa-drm-shim', 'libvulkan1', ...(foreign ? ['nodejs'] : [])];
   const dependencies = foreign ? /./ : LIBRARIES;
   const root = await debianEntry(`turnip-${arch}`, { suite: 'trixie-backports', packages, dependencies, arch });
-  const linker = [join(root, 'lib', DYNAMIC_LINKERS[arch]), '--library-path', join(root, 'lib')];
   const node = foreign ? join(root, 'usr/bin/node') : process.execPath;
   // Debian's manifests name their libraries with no folder, so the linker's path finds them.
   const manifest = join(root, `usr/share/vulkan/icd.d/${driver}_icd.json`);
-  const command = [...linker, '--preload', `lib${shim}_noop_drm_shim.so`, node];
+  const command = [...onLibrariesOf(root, arch), '--preload', `lib${shim}_noop_drm_shim.so`, node];
   return { node: command, env: { ...env, VK_DRIVER_FILES: manifest, SCORIA_ADAPTER: undefined } };
 }
 

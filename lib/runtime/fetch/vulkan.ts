@@ -4,14 +4,12 @@ import { dirname, join } from 'node:path';
 import { DRIVER_ENTRIES, DRIVER_MANIFEST, LAYER_ENTRIES, OLDEST_DRIVER_ENTRY } from '../locate.js';
 import { backportLibrary } from './backport.js';
 import { installConda } from './conda.js';
-import { type DebianPackages, LIBRARIES_BUT_RUNTIME, unpackDebian } from './debian.js';
+import { type DebianPackages, LIBRARIES, LIBRARIES_BUT_RUNTIME, onLibrariesOf, unpackDebian } from './debian.js';
 import { ensureEntry } from './entry.js';
 import { capture } from './programs.js';
 import type { Fetchable } from './routes.js';
 
 const DRIVER_LIBRARY = 'libvulkan_lvp.so';
-const LAYER_LIBRARY = 'libVkLayer_khronos_validation.so';
-const LAYER_MANIFEST = 'manifests/layer.json';
 
 /** Copies the package's manifest, whose path starts with `source`, and points it at the entry's own library. */
 async function writeManifest(entry: string, source: string, library: string, target: string): Promise<void> {
@@ -31,6 +29,12 @@ async function unpackLavapipe(folder: string, suite: DebianPackages['suite']): P
   const changes = ['--force-rpath', '--set-rpath', '$ORIGIN'];
   await capture(join(folder, 'usr/bin/patchelf'), [...changes, join(folder, 'lib', DRIVER_LIBRARY)]);
   await writeManifest(folder, 'usr/share/vulkan/icd.d/lvp_icd', DRIVER_LIBRARY, DRIVER_MANIFEST);
+}
+
+async function finishLayer(folder: string, share: string, patchelf: string[]): Promise<void> {
+  const [original, library] = ['libVkLayer_khronos_validation.so', 'libVkLayer_backported.so'];
+  await backportLibrary(join(folder, 'lib', original), join(folder, 'lib', library), patchelf);
+  await writeManifest(folder, `${share}/vulkan/explicit_layer.d/VkLayer_khronos`, library, 'manifests/layer.json');
 }
 
 export function fetchOldestDriver(): Promise<string> {
@@ -54,15 +58,14 @@ export const VALIDATION_LAYER: Fetchable = {
   installed: 'vulkan-validationlayers',
   fill: {
     async conda(folder) {
-      await installConda(folder, ['vulkan-validation-layers=1.4.341']);
-      await backportLibrary(join(folder, 'lib', LAYER_LIBRARY));
-      await writeManifest(folder, 'share/vulkan/explicit_layer.d/VkLayer_khronos', LAYER_LIBRARY, LAYER_MANIFEST);
+      await installConda(folder, ['vulkan-validation-layers=1.4.341', 'patchelf>=0.18']);
+      await finishLayer(folder, 'share', [join(folder, 'bin/patchelf')]);
     },
     async debian(folder) {
-      // Debian 12's own layer is older than the extensions that it would check.
-      await unpackDebian(folder, { suite: 'trixie', packages: ['vulkan-validationlayers'] });
-      await backportLibrary(join(folder, 'lib', LAYER_LIBRARY));
-      await writeManifest(folder, 'usr/share/vulkan/explicit_layer.d/VkLayer_khronos', LAYER_LIBRARY, LAYER_MANIFEST);
+      // Debian 12's own layer is older than the extensions that it would check, and its patchelf cannot rename.
+      const packages = ['vulkan-validationlayers', 'patchelf'];
+      await unpackDebian(folder, { suite: 'trixie', packages, dependencies: LIBRARIES });
+      await finishLayer(folder, 'usr/share', [...onLibrariesOf(folder), join(folder, 'usr/bin/patchelf')]);
     },
   },
 };
