@@ -21,9 +21,9 @@ interface Tier {
 }
 
 const SUITE = /\.test\.js$/;
-/** Wine is slow, so it leaves out the suites that ask nothing new of the platform. */
+/** Wine is slow, so it leaves out the suites that ask nothing new of the platform or of its shader compiler. */
 const ON_WINE =
-  /\/(cli|core|filters|image-processing|process|shading-rate|testing|textures|windows)\/.*\.(test|wine)\.js$/;
+  /\/(cli|core|filters|image-processing|process|shader|shading-rate|testing|textures|windows)\/.*\.(test|wine)\.js$/;
 
 function onDriver(manifests: string): Partial<Launch> {
   return { env: { VK_DRIVER_FILES: manifests, SCORIA_ADAPTER: 'software' } };
