@@ -24,6 +24,23 @@ const samples = pages
     });
   });
 
+describe('the API reference', () => {
+  const read = (page) => readFileSync(join(ROOT, page), 'utf8');
+
+  it('has a heading for every link that the guides make to it', () => {
+    const guides = pages.filter((page) => page.endsWith('.md')).map(read);
+    const links = [...guides.join().matchAll(/(api\/\w+\.md)#(\w+)\)/g)];
+    assert.ok(links.length > 0);
+    for (const [, page, anchor] of links) assert.match(read(`docs/${page}`), RegExp(`^#+ ${anchor}(\\(\\))?$`, 'im'));
+  });
+
+  it("has what the extensions add to the core's interfaces", () => {
+    for (const member of ['`shadingRateImage?`', '`sampleWeight?`', '**traceRays**', '`"shading-rate"`']) {
+      assert.ok(read('docs/api/scoria.md').includes(member), member);
+    }
+  });
+});
+
 describe('the code samples of the docs', () => {
   const workingFolder = useFolder();
   let sources;

@@ -2,21 +2,17 @@
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { locateRuntime } from '../lib/runtime/index.js';
-import { build } from './build/index.js';
+import { build, generateBindings } from './build/index.js';
 import { printRecipe } from './build/recipe.js';
 import { whenStale } from './build/step.js';
 import { lint } from './lint.js';
-import { prebuild, prepare, release } from './package/prepare.js';
+import { prebuild, prepare } from './package/prepare.js';
 import { mustRun, ROOT, run, TYPESCRIPT_ARGS, USER_DIRECTORY } from './project.js';
 import { script, test } from './test.js';
 
+/** Throws if there is any other argument. */
 function hasFlag(args: string[], name: string): boolean {
   return name in parseArgs({ args, options: { [name]: { type: 'boolean' } } }).values;
-}
-
-/** Loaded late, since TypeScript takes a second to load. */
-async function writeReference(check: boolean): Promise<number> {
-  return (await import('./reference.js')).writeReference(check);
 }
 
 /** Builds, makes sure of a driver, and runs one of the project's programs as if the user had typed it. */
@@ -30,12 +26,11 @@ async function launch(program: string, args: string[], nodeArgs: string[] = []):
 }
 
 export const COMMANDS: Record<string, (args: string[]) => Promise<number | void>> = {
-  ...{ test, script, prebuild, prepare, release },
+  ...{ test, script, prebuild, prepare },
   start: (args) => launch('examples/start.ts', args),
   build: (args) => build(hasFlag(args, 'sanitize')),
-  lint: async (args) => Math.max(await lint(hasFlag(args, 'fix')), await writeReference(!hasFlag(args, 'fix'))),
-  docs: () => writeReference(false),
-  recipe: ([part]) => printRecipe(part),
+  lint: (args) => lint(hasFlag(args, 'fix')),
+  recipe: async ([part]) => printRecipe(await generateBindings(), part),
   async bench(args) {
     // The peers are installed apart, so that they are no dependencies of the package.
     const peers = { name: 'peers', inputs: ['bench/packages/package.json'], outputs: ['bench/packages/node_modules'] };

@@ -13,7 +13,8 @@ type Counts = Record<'passes' | 'failures' | 'pending', number>;
 /** Takes `--tier=<names>` and `--sanitize` out of the arguments, and builds. */
 async function setUp(args: string[], defaults: string[]): Promise<Options> {
   const names = args.flatMap((arg) => /^--tier=(.*)/.exec(arg)?.[1].split(',') ?? []);
-  const [tiers, sanitize] = [names.length > 0 ? names.flatMap(tiersNamed) : defaults, args.includes('--sanitize')];
+  const tiers = names.length > 0 ? names.flatMap(tiersNamed) : defaults;
+  const sanitize = args.includes('--sanitize');
   await build(sanitize);
   return { tiers, sanitize, rest: args.filter((arg) => !/^--(tier=|sanitize$)/.test(arg)) };
 }
@@ -59,13 +60,14 @@ export async function test(given: string[]): Promise<number> {
     const args = argumentsFor(rest, files);
     const unchosen = args.length === 0 ? 'none of the files is for it' : `run it with --tier=${name}`;
     const launch = args.length > 0 && tiers.includes(name) ? await prepareTier(name, sanitize) : unchosen;
-    if (typeof launch !== 'string') {
-      console.log(`\nTier ${name}: ${title}`);
-      results.unshift(await runMocha(launch, [...(jobs ? ['--parallel', `--jobs=${jobs}`] : []), ...args]));
+    if (typeof launch === 'string') {
+      summary.push(`${name.padEnd(12)}skipped: ${launch}`);
+      continue;
     }
-    summary.push(
-      name.padEnd(12) + (typeof launch === 'string' ? `skipped: ${launch}` : `(${describeCounts(results[0])})`),
-    );
+    console.log(`\nTier ${name}: ${title}`);
+    const counts = await runMocha(launch, [...(jobs ? ['--parallel', `--jobs=${jobs}`] : []), ...args]);
+    results.push(counts);
+    summary.push(`${name.padEnd(12)}(${describeCounts(counts)})`);
   }
   console.log(`${summary.join('\n')}\n\n${describeCounts(...results)}`);
   return results.some(({ failures }) => failures > 0) || results.every(({ passes }) => passes === 0) ? 1 : 0;

@@ -19,25 +19,20 @@ export function buildEnvironment(compiler = process.env.CXX ?? 'c++'): NodeJS.Pr
   // Node's own copy of its headers saves a download.
   const headers = existsSync(join(node, 'include/node/common.gypi')) && { npm_config_nodedir: node };
   const CXX = findProgram('ccache') ? `ccache ${compiler}` : compiler;
-  // With the first two, several checkouts share ccache's hits.
+  // The CCACHE settings let several checkouts share ccache's hits.
   return { CCACHE_BASEDIR: ROOT, CCACHE_NOHASHDIR: '1', ...headers, CXX, JOBS: 'max', npm_config_loglevel: 'error' };
 }
 
 export async function buildAddon(toolchain: Toolchain, sanitize: boolean): Promise<void> {
-  const name = sanitize ? 'sanitized' : 'addon';
+  const hasCmake = findProgram('cmake') !== undefined;
+  if (sanitize && !hasCmake) throw new Error('The sanitizer build needs CMake.');
   const out = join(sanitize ? SANITIZED_ROOT : ROOT, 'build');
-  const cmake = findProgram('cmake') !== undefined;
-  if (sanitize && !cmake) throw new Error('The sanitizer build needs CMake.');
-  const [project, configured] = cmake ? ['CMakeLists.txt', 'CMakeCache.txt'] : ['binding.gyp', 'config.gypi'];
-  const invoke = (command: string): Promise<void> => {
-    const options = ['--log-level=error', `--out=${out}`, `--CDSANITIZE=${sanitize}`];
+  const inputs = [hasCmake ? 'CMakeLists.txt' : 'binding.gyp', ...listFiles('native')];
+  const step = { inputs, settings: describeAddon(toolchain), outputs: [join(out, 'Release/scoria.node')] };
+  await whenStale({ name: sanitize ? 'sanitized' : 'addon', ...step }, async () => {
     const { CXX, ...env } = buildEnvironment();
-    if (cmake) return mustRun([npmProgram('cmake-js'), command, ...options], { env });
-    return mustRun([npmProgram('node-gyp'), command], { env: { ...env, CXX } });
-  };
-  const settings = describeAddon(toolchain);
-  const configure = { name: `${name}-configure`, inputs: [project], settings, outputs: [join(out, configured)] };
-  await whenStale(configure, () => invoke('configure'));
-  const inputs = [project, ...listFiles('native')];
-  await whenStale({ name, inputs, settings, outputs: [join(out, 'Release/scoria.node')] }, () => invoke('build'));
+    if (!hasCmake) return mustRun([npmProgram('node-gyp'), 'configure', 'build'], { env: { ...env, CXX } });
+    const options = ['--log-level=error', `--out=${out}`, `--CDSANITIZE=${sanitize}`];
+    for (const command of ['configure', 'build']) await mustRun([npmProgram('cmake-js'), command, ...options], { env });
+  });
 }

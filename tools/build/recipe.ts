@@ -1,10 +1,8 @@
 // The one description of the addon, from which CMakeLists.txt, binding.gyp and the cross-build for Windows all work.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { generateSpirv } from '../generate/spirv.js';
-import { listFiles, ROOT } from '../project.js';
-import { whenStale } from './step.js';
-import { ensureReleaseToolchain, ensureToolchain, findGrammar, type Toolchain } from './toolchain.js';
+import { listFiles } from '../project.js';
+import { ensureReleaseToolchain, type Toolchain } from './toolchain.js';
 
 type Recipe = Record<'sources' | 'includes' | 'compile' | 'link', string[]>;
 
@@ -21,18 +19,6 @@ const GNU = '-std=c++20 -O2 -fexceptions -frtti -fvisibility=hidden -fvisibility
 const WARNINGS = '-Wall -Wextra -Wno-missing-field-initializers';
 /** The Vulkan SDK's libraries were built for the shared C runtime. */
 const MSVC = '/std:c++20 /O2 /EHsc /GR /MD /utf-8 /bigobj /Zc:preprocessor';
-
-/** Writes lib/binding/generated/ and native/generated/ from this machine's toolchain, which it returns. */
-export async function generateBindings(): Promise<Toolchain> {
-  const toolchain = await ensureToolchain();
-  const [registry, grammar] = [join(toolchain.vulkan, 'share/vulkan/registry/vk.xml'), findGrammar(toolchain.vulkan)!];
-  const inputs = [registry, grammar, ...listFiles('tools/generate'), 'lib/binding/ops.ts'];
-  await whenStale({ name: 'generate', inputs, outputs: ['lib/binding/generated', 'native/generated'] }, async () => {
-    generateSpirv(grammar);
-    (await import('../generate/index.js')).generate(registry, ROOT);
-  });
-  return toolchain;
-}
 
 export function describeAddon({ vulkan, compiler, libraries, kind }: Toolchain): Recipe {
   const headers = [join(compiler, 'include'), join(vulkan, 'include'), join(vulkan, 'include/vma')];
@@ -56,8 +42,8 @@ export function describeAddon({ vulkan, compiler, libraries, kind }: Toolchain):
 }
 
 /** Prints one list of the recipe, quoted as for a POSIX shell, which is how CMake and gyp read it on any platform. */
-export async function printRecipe(part: string): Promise<void> {
-  const [own, arch] = [await generateBindings(), process.env.SCORIA_RELEASE_ARCH];
-  const words = describeAddon(arch ? await ensureReleaseToolchain(arch) : own)[part as keyof Recipe];
+export async function printRecipe(own: Toolchain, part: string): Promise<void> {
+  const arch = process.env.SCORIA_RELEASE_ARCH;
+  const words = describeAddon(arch ? await ensureReleaseToolchain(own, arch) : own)[part as keyof Recipe];
   console.log(words.map((word) => JSON.stringify(word.replaceAll('\\', '/'))).join(' '));
 }

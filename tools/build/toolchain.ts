@@ -16,6 +16,7 @@ export interface Toolchain {
   kind: 'linux' | 'debian' | 'darwin' | 'msvc' | 'mingw';
 }
 
+const KINDS: Partial<Record<NodeJS.Platform, Toolchain['kind']>> = { win32: 'msvc', darwin: 'darwin' };
 const CONDA_HEADERS = ['libvulkan-headers=1.4.341', 'vulkan-memory-allocator=3.3.0', 'spirv-headers=1.4.350'];
 const DEBIAN_PACKAGES = 'libvulkan-dev libvulkan-memory-allocator-dev spirv-headers glslang-dev spirv-tools';
 
@@ -60,15 +61,15 @@ export async function ensureToolchain(): Promise<Toolchain> {
     throw new Error('Install the Vulkan SDK, 1.3.296 or later, with its Memory Allocator header, and set VULKAN_SDK.');
   }
   const folder = installed ?? (await fetchByAnyRoute(TOOLCHAIN));
-  const prefix = findFile(folder, 'usr') ?? folder;
-  const linux = prefix === folder ? 'linux' : 'debian';
-  const kind = process.platform === 'win32' ? 'msvc' : process.platform === 'darwin' ? 'darwin' : linux;
-  return { vulkan: prefix, compiler: prefix, libraries: join(folder, 'lib'), kind };
+  // Only Debian's packages unpack into usr/.
+  const debian = findFile(folder, 'usr');
+  const kind = debian ? 'debian' : (KINDS[process.platform] ?? 'linux');
+  return { vulkan: debian ?? folder, compiler: debian ?? folder, libraries: join(folder, 'lib'), kind };
 }
 
 /** For a Linux binary that stands alone. It keeps this machine's Vulkan headers, which the bindings came from. */
-export async function ensureReleaseToolchain(arch: string): Promise<Toolchain> {
+export async function ensureReleaseToolchain({ vulkan }: Toolchain, arch: string): Promise<Toolchain> {
   const packages = ['glslang-dev', 'spirv-tools-dev', 'spirv-tools-headers'];
   const root = await debianEntry(`compiler-forky-${arch}`, { suite: 'forky', packages, arch });
-  return { ...(await ensureToolchain()), compiler: join(root, 'usr'), libraries: join(root, 'lib'), kind: 'debian' };
+  return { vulkan, compiler: join(root, 'usr'), libraries: join(root, 'lib'), kind: 'debian' };
 }

@@ -1,6 +1,7 @@
 // What each feature, extension and SPIR-V capability needs.
+import type { XmlElement } from '@rgrove/parse-xml';
 import { union } from './emit-types.js';
-import { type Element, nameOf, type Registry, select } from './registry.js';
+import { nameOf, type Registry, select } from './registry.js';
 
 const CORE_FEATURES = ['', 'Vulkan11', 'Vulkan12', 'Vulkan13'].map((version) => `VkPhysicalDevice${version}Features`);
 const BASELINE = /_VERSION_1_[0-3]$/;
@@ -10,16 +11,17 @@ function featuresOf(registry: Registry, struct: string): string[] {
 }
 
 /** The extensions that a `depends` expression names, less those that Vulkan 1.3 includes. */
-function dependenciesOf(extension: Element, needed: ReadonlySet<string>): string[] {
+function dependenciesOf(extension: XmlElement, needed: ReadonlySet<string>): string[] {
   const terms = extension.attributes.depends?.match(/\w+/g) ?? [];
   return [...new Set(terms)].filter((term) => needed.has(term));
 }
 
-function enabler(registry: Registry, { attributes }: Element): string[] {
+/** An `<enable>` element, in the form that SPIRV_ENABLERS describes below. */
+function enabler(registry: Registry, { attributes }: XmlElement): string[] {
   if (attributes.version) return BASELINE.test(attributes.version) ? [''] : [];
   if (attributes.property && attributes.value !== 'VK_TRUE') {
-    const bit = [...registry.enums.values()].find((values) => values.has(attributes.value ?? ''));
-    return [`${attributes.member}&${bit?.get(attributes.value ?? '')}`];
+    const bit = [...registry.enums.values()].find((values) => values.has(attributes.value));
+    return [`${attributes.member}&${bit?.get(attributes.value)}`];
   }
   return [attributes.property ? `${attributes.member}&1` : (attributes.feature ?? attributes.extension ?? '')];
 }
@@ -44,16 +46,13 @@ export function emitFeatures(registry: Registry): string {
     const properties = extending('VkPhysicalDeviceProperties2');
     extensions[nameOf(extension)] = { depends: dependenciesOf(extension, names), features, properties };
   }
-  const enablers = (...tags: string[]): Record<string, string[]> =>
-    Object.fromEntries(
-      select(registry.root, ...tags).map((e) => [nameOf(e), select(e, 'enable').flatMap((x) => enabler(registry, x))]),
-    );
-  const spirv = {
-    ...enablers('spirvcapabilities', 'spirvcapability'),
-    ...enablers('spirvextensions', 'spirvextension'),
-  };
+  const spirv: Record<string, string[]> = {};
+  const capabilities = select(registry.root, 'spirvcapabilities', 'spirvcapability');
+  for (const element of [...capabilities, ...select(registry.root, 'spirvextensions', 'spirvextension')]) {
+    spirv[nameOf(element)] = select(element, 'enable').flatMap((enable) => enabler(registry, enable));
+  }
+  // V8 reads JSON faster than the same object as source.
   const parsed = (value: unknown): string => `JSON.parse('${JSON.stringify(value)}')`;
-
   const propertyStructs = new Set(Object.values(extensions).flatMap(({ properties }) => properties));
 
   return `/* eslint-disable */

@@ -1,4 +1,4 @@
-// The TypeScript face of the registry: constants, struct shapes and command signatures.
+// The registry in TypeScript: constants, struct shapes and command signatures.
 import { type Field, fieldsOf, isIndirect, isOutput } from './fields.js';
 import type { Registry, Struct } from './registry.js';
 
@@ -48,6 +48,7 @@ export function emitTypes(registry: Registry): string {
   const shape = (struct: Struct, keep: (field: Field) => boolean = () => true): string =>
     properties(registry, fieldsOf(registry, struct).filter(keep));
   const signatures = commands.map((c) => `${c.name}: { args: ${shape(c)}; outputs: ${shape(c, isOutput)} };`);
+  const chainable = structs.filter((struct) => struct.extends.length > 0);
   const recorded = commands.filter(({ name }) => name.startsWith('vkCmd'));
 
   return `/* eslint-disable */
@@ -56,14 +57,8 @@ declare const opaque: unique symbol;
 export interface OpaquePointer { readonly [opaque]: true }
 ${[...registry.enums].map(([type, values]) => `export type ${type} = ${union(values.keys())};`).join('\n')}
 ${structs.map((struct) => `export interface ${struct.name} ${shape(struct)}`).join('\n')}
-/** The structs that may stand in a \`pNext\` chain. */
-export interface ChainableStructs {
-${structs.flatMap(({ name, extends: bases }) => (bases.length > 0 ? [`${name}: ${name};`] : [])).join('\n')}
-}
 /** A struct in a \`pNext\` chain: its name as \`sType\`, and its fields. Lengths follow from the arrays. */
-export type ChainedStruct = {
-  [Name in keyof ChainableStructs]: { sType: Name } & ChainableStructs[Name];
-}[keyof ChainableStructs];
+export type ChainedStruct = ${chainable.map(({ name }) => `({ sType: '${name}' } & ${name})`).join(' | ')};
 export interface Commands {\n${signatures.join('\n')}\n}
 export interface RecordedCommands {\n${recorded.map(({ name }) => `${name}: Commands['${name}']['args'];`).join('\n')}\n}
 `;

@@ -1,4 +1,4 @@
-// How each member crosses between JavaScript and C; both emitters follow it.
+// How each member crosses between JavaScript and C; the C++ tables and the TypeScript types both follow it.
 import { type Member, type Registry, RETURN_VALUE, type Struct } from './registry.js';
 
 /** The names of `scoria::Kind` in native/tables.h. */

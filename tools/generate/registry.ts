@@ -1,14 +1,7 @@
 // Reads vk.xml into the little that the emitters need: what vulkan_core.h declares.
 import { readFileSync } from 'node:fs';
-import { XMLParser } from 'fast-xml-parser';
-import { withNewerExtensions } from './newer-registry.js';
-
-export interface Element {
-  readonly tag: string;
-  readonly attributes: Readonly<Partial<Record<string, string>>>;
-  readonly children: readonly Element[];
-  readonly text: string;
-}
+import { parseXml, XmlElement } from '@rgrove/parse-xml';
+import { addToRegistry } from './image-processing3.js';
 
 export interface Member {
   readonly name: string;
@@ -40,7 +33,7 @@ export interface Command extends Struct {
 }
 
 export interface Registry {
-  readonly root: Element;
+  readonly root: XmlElement;
   readonly structs: ReadonlyMap<string, Struct>;
   readonly commands: ReadonlyMap<string, Command>;
   /** The `VkObjectType` of each handle type. */
@@ -49,32 +42,23 @@ export interface Registry {
   readonly enums: ReadonlyMap<string, ReadonlyMap<string, bigint>>;
   /** The C type under each enum, flags and base type. */
   readonly scalars: ReadonlyMap<string, string>;
-  readonly extensions: readonly Element[];
-  readonly versions: readonly Element[];
+  readonly extensions: readonly XmlElement[];
   readonly resolveAlias: (type: string) => string;
 }
 
-type ParsedNode = Record<string, unknown> & { ':@'?: Record<string, string>; '#text'?: string };
-
-function toElement(node: ParsedNode): Element {
-  const tag = Object.keys(node).find((key) => key !== ':@') ?? '';
-  if (tag === '#text') return { tag, attributes: {}, children: [], text: node['#text'] ?? '' };
-  const children = (node[tag] as ParsedNode[])
-    .map(toElement)
-    .filter(({ tag, attributes }) => tag !== 'comment' && (attributes.api?.split(',').includes('vulkan') ?? true));
-  return { tag, attributes: node[':@'] ?? {}, children, text: children.map((child) => child.text).join('') };
+/** The elements at the end of a path of tags, less those that are only for Vulkan SC. */
+export function select(element: XmlElement, tag: string, ...rest: string[]): XmlElement[] {
+  const found = element.children
+    .filter((child) => child instanceof XmlElement)
+    .filter(({ name, attributes }) => name === tag && (attributes.api?.split(',').includes('vulkan') ?? true));
+  return rest.length === 0 ? found : found.flatMap((child) => select(child, rest[0], ...rest.slice(1)));
 }
 
-/** The elements at the end of a path of tags. */
-export function select(element: Element, ...tags: string[]): Element[] {
-  return tags.reduce((found, tag) => found.flatMap((e) => e.children.filter((child) => child.tag === tag)), [element]);
-}
-
-export function nameOf(element: Element): string {
+export function nameOf(element: XmlElement): string {
   return element.attributes.name ?? select(element, 'name')[0]?.text ?? nameOf(select(element, 'proto')[0]);
 }
 
-function toMember(element: Element, resolveAlias: (type: string) => string): Member {
+function toMember(element: XmlElement, resolveAlias: (type: string) => string): Member {
   const declaration = element.text.replace(/\s+/g, ' ').trim();
   return {
     name: nameOf(element),
@@ -88,24 +72,24 @@ function toMember(element: Element, resolveAlias: (type: string) => string): Mem
   };
 }
 
-function enumValue({ attributes }: Element, extension?: string): bigint | undefined {
+/** The value of an `<enum>`, unless it is only an alias. Each extension has a block of 1,000 values. */
+function enumValue({ attributes }: XmlElement, extensionNumber?: string): bigint | undefined {
   if (attributes.bitpos) return 1n << BigInt(attributes.bitpos);
   if (attributes.value) return BigInt(Number(attributes.value));
   if (!attributes.offset) return undefined;
-  const value = 1e9 + (Number(attributes.extnumber ?? extension) - 1) * 1000 + Number(attributes.offset);
+  const value = 1e9 + (Number(attributes.extnumber ?? extensionNumber) - 1) * 1000 + Number(attributes.offset);
   return BigInt(attributes.dir === '-' ? -value : value);
 }
 
-function readEnums(root: Element, providers: readonly Element[]): Map<string, Map<string, bigint>> {
-  const enums = new Map<string, Map<string, bigint>>();
-  const add = (group: string | undefined, element: Element, extension?: string): void => {
-    const value = group === undefined || element.attributes.protect ? undefined : enumValue(element, extension);
-    if (value !== undefined) enums.get(group as string)?.set(nameOf(element), value);
+/** `providers` are the versions and extensions, which add values to the enums. */
+function readEnums(groups: XmlElement[], providers: XmlElement[]): Map<string, Map<string, bigint>> {
+  const enums = new Map(groups.map((group) => [nameOf(group), new Map<string, bigint>()]));
+  const add = (group: string, element: XmlElement, extensionNumber?: string): void => {
+    if (!enums.has(group) || element.attributes.protect) return;
+    const value = enumValue(element, extensionNumber);
+    if (value !== undefined) enums.get(group)?.set(nameOf(element), value);
   };
-  for (const group of select(root, 'enums').filter((e) => /^(enum|bitmask)$/.test(e.attributes.type ?? ''))) {
-    enums.set(nameOf(group), new Map());
-    for (const element of select(group, 'enum')) add(nameOf(group), element);
-  }
+  for (const group of groups) for (const element of select(group, 'enum')) add(nameOf(group), element);
   for (const provider of providers) {
     for (const element of select(provider, 'require', 'enum')) {
       add(element.attributes.extends, element, provider.attributes.number);
@@ -115,29 +99,21 @@ function readEnums(root: Element, providers: readonly Element[]): Map<string, Ma
 }
 
 export function readRegistry(path: string): Registry {
-  const parser = new XMLParser({
-    preserveOrder: true,
-    ignoreAttributes: false,
-    attributeNamePrefix: '',
-    trimValues: false,
-    parseTagValue: false,
-  });
-  const [root] = (parser.parse(withNewerExtensions(readFileSync(path, 'utf8'))) as ParsedNode[])
-    .filter((node) => 'registry' in node)
-    .map(toElement);
-  const versions = select(root, 'feature');
+  // Without its <comment> elements, a member's text is its declaration in C.
+  const xml = readFileSync(path, 'utf8').replace(/<comment>[^]*?<\/comment>/g, '');
+  const root = parseXml(addToRegistry(xml)).root!;
   const extensions = select(root, 'extensions', 'extension').filter(
     ({ attributes }) => attributes.supported?.split(',').includes('vulkan') && !attributes.platform,
   );
-  const providers = [...versions, ...extensions];
+  const providers = [...select(root, 'feature'), ...extensions];
 
   const types = select(root, 'types', 'type');
   const aliases = new Map(types.map((type) => [nameOf(type), type.attributes.alias]));
-  const resolveAlias = (type: string): string => (aliases.get(type) ? resolveAlias(aliases.get(type) as string) : type);
+  const resolveAlias = (type: string): string => (aliases.get(type) ? resolveAlias(aliases.get(type)!) : type);
   const required = (tag: string): Set<string> =>
     new Set(providers.flatMap((provider) => select(provider, 'require', tag)).map((e) => resolveAlias(nameOf(e))));
-  const ofCategory = (pattern: RegExp): Element[] =>
-    types.filter(({ attributes }) => !attributes.alias && pattern.test(attributes.category ?? ''));
+  const ofCategory = (pattern: RegExp): XmlElement[] =>
+    types.filter(({ attributes }) => !attributes.alias && pattern.test(attributes.category));
 
   const requiredCommands = required('command');
   const commands = new Map<string, Command>();
@@ -168,18 +144,19 @@ export function readRegistry(path: string): Registry {
   required('type').forEach(addStruct);
   for (const command of commands.values()) for (const member of command.members) addStruct(member.type);
 
-  const enums = readEnums(root, providers);
+  const groups = select(root, 'enums').filter(({ attributes }) => ['enum', 'bitmask'].includes(attributes.type));
+  const enums = readEnums(groups, providers);
   const scalars = new Map<string, string>();
-  for (const group of select(root, 'enums').filter((e) => enums.has(nameOf(e)))) {
+  for (const group of groups) {
     const flags = group.attributes.bitwidth === '64' ? 'VkFlags64' : 'VkFlags';
     scalars.set(nameOf(group), group.attributes.type === 'enum' ? 'int32_t' : flags);
   }
   for (const type of ofCategory(/^(bitmask|basetype)$/)) {
     const under = select(type, 'type').at(0)?.text;
     if (under && under !== 'void') scalars.set(nameOf(type), under);
-    const bits = enums.get(type.attributes.bitvalues ?? type.attributes.requires ?? '');
+    const bits = enums.get(type.attributes.bitvalues ?? type.attributes.requires);
     if (bits) enums.set(nameOf(type), bits);
   }
-  const handles = new Map(ofCategory(/^handle$/).map((type) => [nameOf(type), type.attributes.objtypeenum ?? '']));
-  return { root, structs, commands, handles, enums, scalars, extensions, versions, resolveAlias };
+  const handles = new Map(ofCategory(/^handle$/).map((type) => [nameOf(type), type.attributes.objtypeenum]));
+  return { root, structs, commands, handles, enums, scalars, extensions, resolveAlias };
 }

@@ -2,11 +2,10 @@
 import { cp, rm } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import { debianEntry } from '../../lib/runtime/fetch/debian.js';
-import { buildBundle } from '../build/bundle.js';
-import { buildDeclarations } from '../build/declarations.js';
-import { generateBindings } from '../build/recipe.js';
+import { buildDist } from '../build/dist.js';
+import { generateBindings } from '../build/index.js';
 import { TOOLCHAIN } from '../build/toolchain.js';
-import { listFiles, ROOT, run, USER_DIRECTORY } from '../project.js';
+import { listFiles, ROOT, USER_DIRECTORY } from '../project.js';
 import { prebuildForLinux, prebuildForThisMachine } from './prebuild.js';
 import { fetchZig, prebuildForWindows } from './windows.js';
 
@@ -28,6 +27,7 @@ async function copyLicences(forWindows: boolean): Promise<void> {
 
 /** Builds prebuilds/<target>/ for each target, such as `win32-x64`. */
 export async function prebuild(targets: string[]): Promise<void> {
+  if (process.platform !== 'linux') throw new Error('Binaries for other machines are built on Debian 12.');
   for (const target of targets) {
     if (!TARGETS.includes(target)) throw new Error(`"${target}" is none of ${TARGETS.join(', ')}.`);
     const [platform, arch] = target.split('-');
@@ -42,14 +42,10 @@ export async function prepare(): Promise<void> {
   const stale = ['prebuilds', ...listFiles('dist', /\.(d\.ts|tsbuildinfo)$/)];
   for (const path of stale) await rm(path, { recursive: true, force: true });
   const toolchain = await generateBindings();
-  await Promise.all([buildBundle(), buildDeclarations()]);
-  if (!packing || process.platform !== 'linux') return prebuildForThisMachine(toolchain);
+  await buildDist();
+  if (!packing || (process.platform !== 'linux' && !process.env.SCORIA_TARGETS))
+    return prebuildForThisMachine(toolchain);
   const targets = process.env.SCORIA_TARGETS ?? 'linux-x64,linux-arm64';
   await prebuild(targets.split(','));
   await copyLicences(targets.includes('win32'));
-}
-
-export async function release(args: string[]): Promise<number> {
-  if (process.platform !== 'linux') throw new Error("A release is built on Debian 12, from Debian's packages.");
-  return run(['npm', 'pack', ...args], { env: { SCORIA_TARGETS: TARGETS.join() } });
 }
