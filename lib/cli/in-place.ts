@@ -7,7 +7,8 @@ import { replaceFile } from '../base/files.js';
 import { decode } from '../filters/decode.js';
 import { checkEncoding, spaceOf } from '../filters/encode.js';
 import { type EncodeOptions, type FileFormat, type Filter, FILTER_LIMITS, type PlainPixels } from '../filters/index.js';
-import { bytesOfFile, FILES_AT_ONCE } from '../image-files/decode.js';
+import { FILES_AT_ONCE } from '../image-files/decode.js';
+import { bytesOfFile } from '../image-files/read-file.js';
 import { describeFile, type FileTraits, findLosses, whyNotRewritable } from './file-traits.js';
 
 export interface InPlaceOptions extends Pick<EncodeOptions, 'quality' | 'lossless'> {

@@ -1,7 +1,8 @@
 // Decodes a filter's input file, at another size where the chain starts with a resize that the codec can help with.
 import type { Metadata, Sharp } from 'sharp';
 import { ValidationError } from '../base/errors.js';
-import { bytesOfFile, countFrames, openImageFile } from '../image-files/decode.js';
+import { countFrames, openImageFile } from '../image-files/decode.js';
+import { bytesOfFile } from '../image-files/read-file.js';
 import { type EncodedInput, type Opened, plainLayout } from './input.js';
 import { type LeadingResize, leadingResize } from './leading-resize.js';
 import { checkSize } from './limits.js';

@@ -1,5 +1,4 @@
 // Reads image files through sharp, as a viewer shows them: upright, and in sRGB. Filters and textures share it.
-import { readFile, stat } from 'node:fs/promises';
 import type { Metadata, Sharp } from 'sharp';
 import { applyColorTags, readColorTags } from './color-tags.js';
 import { chunkNumbers, pngChunks } from './png-chunks.js';
@@ -33,12 +32,6 @@ const DEPTHS = {
   16: { depth: 'ushort', grey: 'grey16', color: 'rgb16' },
   32: { depth: 'float', grey: 'b-w', color: 'scrgb' },
 } as const;
-
-// sharp would keep a path's pixels in its cache after the file had changed, and reads `[…]` in one as options.
-export async function bytesOfFile(file: string): Promise<Uint8Array> {
-  if (!(await stat(file)).isFile()) throw new Error('it is not a file');
-  return readFile(file);
-}
 
 /** How many frames or pages a file has. sharp takes an animated PNG for a still one. */
 export function countFrames(bytes: Uint8Array, { format, pages = 1 }: Metadata): number {
