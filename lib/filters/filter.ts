@@ -9,7 +9,7 @@ import { hasWaitingCalls, inTurn } from './call-order.js';
 import { Chain, type ToImageOptions } from './chain.js';
 import { checkEncoding, encode, type EncodeOptions, type Encoding, type FileFormat, fileLayout } from './encode.js';
 import type { Size } from './graph.js';
-import { copyImage } from './images.js';
+import { checkNotDisposed, copyImage } from './images.js';
 import { type ChannelArray, type FilterInput, isEncoded, type Opened, type PlainPixels } from './input.js';
 import { hasAlpha } from './layout.js';
 import { FILTER_LIMITS } from './limits.js';
@@ -196,6 +196,7 @@ export class Filter<Result = Pixels | Required<PlainPixels>> {
    */
   async #fill(into: Image, options: ToImageOptions): Promise<Image> {
     const { gpu } = this.#settings;
+    checkNotDisposed(into, 'into');
     const call = { mayRecord: !hasWaitingCalls(into), recorded: false };
     const made = this.#run((chain) => {
       const filled = call.mayRecord ? chain.fillAtOnce(into, options) : undefined;

@@ -38,9 +38,14 @@ function nearestWritable(format: Format): Format {
   return /^(rgb10|eac)/.test(format) ? 'rgba16unorm' : 'rgba8unorm';
 }
 
+export function checkNotDisposed({ disposed }: Image, path: string): void {
+  if (disposed) throw new ValidationError(path, 'the image has been disposed');
+}
+
 /** The layout of the values that a kernel reads from the image, and the layout that a result keeps. */
 export function imageLayouts(image: Image, path: string): { read: Layout; kept: Layout } {
   const { format, dimension, layers, samples } = image;
+  checkNotDisposed(image, path);
   if (dimension !== '2d' || layers > 1) throw expected(path, 'a 2D image of one layer', image);
   if (samples > 1) throw new ValidationError(path, 'the image is multisampled; resolve it, and filter the result');
   if (/int$|depth|stencil/.test(format)) {
@@ -58,16 +63,19 @@ export function copyImage(gpu: Device, source: Image, target: Image): Promise<un
 
 /** A copy of what the image holds now, which can be sampled. */
 export function copyOfImage(gpu: Device, image: Image): Image {
-  const copy = gpu.createImage({
-    width: image.width,
-    height: image.height,
-    format: image.format,
-    usage: ['sampled'],
-    uninitialized: true,
-  });
-  // Only a lost device fails here, and that fails the work which reads the copy too.
-  copyImage(gpu, image, copy).catch(() => undefined);
-  return copy;
+  const { width, height, format } = image;
+  const copy = gpu.createImage({ width, height, format, usage: ['sampled'], uninitialized: true });
+  try {
+    // A list throws at once if the image cannot be read, as when it is another device's. A submit would only reject.
+    const list = gpu.createCommandList((cmd) => cmd.copyImage(image, copy));
+    // Only a lost device fails now, and that fails the work which reads the copy too.
+    gpu.submit(list).catch(() => undefined);
+    list.dispose();
+    return copy;
+  } catch (error) {
+    copy.dispose();
+    throw error;
+  }
 }
 
 export function createResultImage(gpu: Device, { width, height }: Size, format: Format, label?: string): Image {

@@ -129,11 +129,16 @@ describe('filters against a float64 reference', function () {
   });
 
   it('gives the same pixels for a large picture in strips as for the whole image', async () => {
-    const pixels = noise(2049, 1600);
-    const image = await chainOf(t.gpu, pixels, []).toImage();
     const chain = [['boxBlur', { radius: 1 }]];
-    const [strips, whole] = await Promise.all([pixels, image].map((input) => chainOf(t.gpu, input, chain).toPixels()));
-    assertClose(strips, whole, 1);
+    // Kernels store RGBA straight into the result, and RGB by way of a buffer.
+    for (const channels of [4, 3]) {
+      const pixels = noise(2049, 1600, { channels });
+      const image = t.own(await chainOf(t.gpu, pixels, []).toImage());
+      const [strips, whole] = await Promise.all(
+        [pixels, image].map((input) => chainOf(t.gpu, input, chain).toPixels()),
+      );
+      assertClose(strips, { ...whole, data: whole.data.filter((_, i) => i % 4 < channels) }, 1);
+    }
   });
 
   it('keeps alpha through a kernel that sums to zero', async () => {

@@ -1,4 +1,5 @@
-// The first filter on a device waits for the compiler, and a file always waits for its decoder. Neither may show.
+// The first filter on a device waits for the compiler, and a file always waits for its decoder. Neither wait may change
+// the order in which calls take effect.
 import assert from 'node:assert/strict';
 import { openDevice } from 'scoria';
 import { filter } from 'scoria/filters';

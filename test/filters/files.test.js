@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { chmodSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { crc32, deflateSync } from 'node:zlib';
@@ -208,6 +209,12 @@ describe('filters and files', function () {
       await assertInvalid(() => open(file(name)), 'input', { message: new RegExp(name) });
     }
     await assertInvalid(() => open(file('huge.png')), 'input', { message: /60000x60000, past the limit.*maxPixels/ });
+  });
+
+  it('refuses a named pipe, without waiting for a writer', async function () {
+    skipUnless(this, process.platform !== 'win32', 'Windows keeps no pipes among its files');
+    execFileSync('mkfifo', [file('pipe.png')]);
+    await assertInvalid(() => open(file('pipe.png')), 'input', { message: /not a file/ });
   });
 
   it('leaves the old file whole when a write fails', async () => {

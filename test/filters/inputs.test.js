@@ -126,6 +126,23 @@ describe("filters' inputs and results", function () {
     await assertInvalid(() => chainOf(gpu, noise(9, 9), BLUR).toPixels(), 'device');
   });
 
+  it("refuses an image that is disposed or another device's, whether or not a pipeline is ready", async () => {
+    const gpu = await openDevice();
+    try {
+      const [own, disposed, foreign] = [gpu, gpu, t.gpu].map((each) => t.own(imageOf(each, noise(4, 4), 'rgba8unorm')));
+      disposed.dispose();
+      for (let round = 0; round < 2; round++) {
+        await assertInvalid(() => filter(gpu, disposed).toPixels(), 'input', { message: /disposed/ });
+        await assertInvalid(() => filter(gpu, own).toImage({ into: disposed }), 'into', { message: /disposed/ });
+        await assert.rejects(filter(gpu, foreign).toPixels(), /another device/);
+        await filter(gpu, own).toPixels();
+      }
+      assert.equal(gpu.liveObjects().length, 1);
+    } finally {
+      await gpu.dispose();
+    }
+  });
+
   it('keeps chains that run at once apart', () =>
     Promise.all(
       Array.from({ length: 80 }, (_, i) =>
