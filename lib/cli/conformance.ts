@@ -1,3 +1,4 @@
+// `scoria conformance`: checks and times the image-processing instructions on one adapter.
 import type { Command } from 'commander';
 import { TIMED_WORK, timeInstructions } from '../image-processing/conformance/timing.js';
 import { checkImageProcessing, type ConformanceCheck, type ConformanceReport, type Device } from '../index.js';

@@ -1,6 +1,7 @@
+// `scoria doctor`: prints what doctor-report.ts finds.
 import type { Command } from 'commander';
+import { type AdapterReport, makeReport, type Problem, type Report } from './doctor-report.js';
 import { toJson } from './json.js';
-import { type AdapterReport, makeReport, type Problem, type Report } from './report.js';
 
 function describeAdapter({ limits, ...adapter }: AdapterReport): string[] {
   const probeFailure = adapter.imageProcessing?.probeFailure;

@@ -43,6 +43,7 @@ export async function planJobs(inputs: readonly string[], { output, overwrite, f
   const outputs = inputs.map((input) => (inFolder ? join(output, nameFor(input, format)) : (output ?? input)));
   const [read, written] = await Promise.all([inputs, outputs].map((paths) => Promise.all(paths.map(identity))));
   const originals = new Set(read);
+  // For each output, the first input that goes there.
   const writers = new Map<string, string>();
   const refusalOf = (i: number): string | undefined => {
     const key = written[i] ?? outputs[i];

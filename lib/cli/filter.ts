@@ -17,8 +17,8 @@ import {
 } from '../filters/index.js';
 import { checkBackground } from '../filters/steps/background.js';
 import type { Device } from '../index.js';
+import { filterInPlace } from './filter-in-place.js';
 import { type Job, type Placement, planJobs } from './filter-jobs.js';
-import { filterInPlace } from './in-place.js';
 import { withDevice } from './with-device.js';
 
 interface Flags extends Placement, EncodeOptions, Pick<ResizeOptions, 'fit' | 'kernel' | 'withoutEnlargement'> {
@@ -39,34 +39,38 @@ Examples:
   scoria filter *.png --resize 256x256 --fit cover --format webp -o thumbnails/`;
 
 /** The numbers that a pattern's groups match. */
-function numbers(text: string, pattern: RegExp, example: string): (number | undefined)[] {
+function parseNumbers(text: string, pattern: RegExp, example: string): (number | undefined)[] {
   const groups: (string | undefined)[] | undefined = pattern.exec(text)?.slice(1);
   if (!groups?.some(Boolean)) throw new InvalidArgumentError(`Expected something like ${example}.`);
   return groups.map((group) => (group === undefined ? undefined : Number(group)));
 }
 
-function number(text: string): number {
-  return numbers(text, /^(\d*\.?\d+)$/, '2 or 0.5')[0] as number;
+function parseNumber(text: string): number {
+  return parseNumbers(text, /^(\d*\.?\d+)$/, '2 or 0.5')[0] as number;
 }
 
-function color(text: string): number[] {
-  return numbers(text, /^(\d+),(\d+),(\d+)(?:,(\d+))?$/, '255,255,255 or 0,0,0,0').map((value) => value ?? 255);
+function parseColor(text: string): number[] {
+  return parseNumbers(text, /^(\d+),(\d+),(\d+)(?:,(\d+))?$/, '255,255,255 or 0,0,0,0').map((value) => value ?? 255);
+}
+
+function parseQuality(text: string): number {
+  return parseNumbers(text, /^([1-9]\d?|100)$/, '80, from 1 to 100')[0] as number;
 }
 
 function resizeStep(text: string): Step {
-  const [width, height] = numbers(text, /^(\d+)?(?:x(\d+)?)?$/i, '800x600, 800 or x600');
+  const [width, height] = parseNumbers(text, /^(\d+)?(?:x(\d+)?)?$/i, '800x600, 800 or x600');
   return (picture, { fit, kernel, withoutEnlargement, background }) =>
     picture.resize({ width, height, fit, kernel, withoutEnlargement, background });
 }
 
 function cropStep(text: string): Step {
-  const [width, height, x, y] = numbers(text, /^(\d+)x(\d+)(?:\+(\d+)\+(\d+))?$/i, '640x480+10+20');
+  const [width, height, x, y] = parseNumbers(text, /^(\d+)x(\d+)(?:\+(\d+)\+(\d+))?$/i, '640x480+10+20');
   return (picture) => picture.crop({ x, y, width, height });
 }
 
 function numberStep(apply: (picture: Filter, value: number) => Filter): (text: string) => Step {
   return (text) => {
-    const value = number(text);
+    const value = parseNumber(text);
     return (picture) => apply(picture, value);
   };
 }
@@ -89,7 +93,7 @@ async function runJobs(jobs: readonly Job[], chainFor: (input: FilterInput) => F
       ? filterInPlace(input, chainFor, flags)
       : chainFor(input).toFile(output, { format, quality, lossless, background });
   let [done, failed] = [0, 0];
-  const one = async ({ input, output, refusal }: Job): Promise<void> => {
+  const runJob = async ({ input, output, refusal }: Job): Promise<void> => {
     try {
       if (refusal) throw new Error(refusal);
       const { width, height, droppedFrames } = await write(input, output);
@@ -102,12 +106,12 @@ async function runJobs(jobs: readonly Job[], chainFor: (input: FilterInput) => F
       console.error(`[${++done}/${jobs.length}] ${reason.includes(input) ? '' : `${input}: `}${reason}`);
     }
   };
-  await Promise.all(jobs.map(one));
+  await Promise.all(jobs.map(runJob));
   if (failed > 0 && jobs.length > 1) console.error(`${failed} of ${jobs.length} files failed.`);
   return failed === 0;
 }
 
-/** Windows has no death by a signal. This status tells its shells the same. */
+/** On Windows a process cannot die of a signal. This exit status tells a shell that Ctrl-C ended it. */
 const STATUS_CONTROL_C_EXIT = 0xc000013a | 0;
 
 function cleanUpOnSignals(): void {
@@ -145,10 +149,6 @@ async function filterFiles(files: string[], steps: readonly Step[], flags: Flags
   });
 }
 
-function quality(text: string): number {
-  return numbers(text, /^([1-9]\d?|100)$/, '80, from 1 to 100')[0] as number;
-}
-
 export function addFilterCommand(program: Command): void {
   const steps: Step[] = [];
   const command = program
@@ -162,18 +162,18 @@ export function addFilterCommand(program: Command): void {
     .addOption(new Option('--fit <fit>', 'how to meet both sides (default: fill)').choices(FITS))
     .addOption(new Option('--kernel <kernel>', 'how to weigh pixels (default: lanczos3)').choices(RESIZE_KERNELS))
     .option('--without-enlargement', 'never scale up')
-    .option('--background <r,g,b[,a]>', 'pads --fit contain, and shows through in a JPEG (default: black)', color)
+    .option('--background <r,g,b[,a]>', 'pads --fit contain, and shows through in a JPEG (default: black)', parseColor)
     .option('--shrink-on-load', 'let the JPEG or WebP decoder shrink: faster, but not in linear light')
     .optionsGroup('Output:')
     .option('-o, --output <path>', 'a file, or a folder, which is made if need be')
     .option('--overwrite', 'replace files that exist, other than the inputs')
     .addOption(new Option('--in-place', 'replace the inputs, keeping their metadata').conflicts(['output', 'format']))
     .addOption(new Option('--format <format>', "default: by the output's extension").choices(FILE_FORMATS))
-    .option('--quality <1-100>', 'for JPEG, WebP and AVIF', quality)
+    .option('--quality <1-100>', 'for JPEG, WebP and AVIF', parseQuality)
     .option('--lossless', 'for WebP and AVIF')
     .optionsGroup('Options:')
     .option('--gamma', 'filter the sRGB values themselves, not linear light')
-    .option('--max-pixels <count>', 'refuse larger images (default: 268435456)', number)
+    .option('--max-pixels <count>', 'refuse larger images (default: 268435456)', parseNumber)
     .option('--adapter <name>', "part of an adapter's name, or 'software'")
     .option('-q, --quiet', 'print only failures')
     .addHelpText('after', EXAMPLES)

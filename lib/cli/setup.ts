@@ -1,3 +1,4 @@
+// `scoria setup`: fetches what a Linux machine lacks to run Vulkan, and checks that a device opens.
 import type { Command } from 'commander';
 import { listAdapters, UnsupportedError } from '../index.js';
 import { isOutdatedLavapipe, loadAddon } from '../runtime/index.js';

@@ -19,7 +19,8 @@ async function shadersIn(folder: string): Promise<string[]> {
   const found = entries.map(async (entry) => {
     const path = join(folder, entry.name);
     if (entry.name === 'node_modules' || entry.name.startsWith('.')) return [];
-    return entry.isDirectory() ? shadersIn(path) : stageOfName(path) || path.endsWith('.spv') ? [path] : [];
+    if (entry.isDirectory()) return shadersIn(path);
+    return stageOfName(path) || path.endsWith('.spv') ? [path] : [];
   });
   return (await Promise.all(found)).flat().sort();
 }
@@ -49,6 +50,26 @@ function addDefine(text: string, defines: Flags['define']): Flags['define'] {
   return { ...defines, [name]: value.length > 0 ? value.join('=') : '1' };
 }
 
+function addFolder(folder: string, folders: string[] = []): string[] {
+  return [...folders, folder];
+}
+
+async function writeTypes(
+  paths: string[],
+  { check = false, stage, entryPoint, define, include }: Flags,
+): Promise<void> {
+  const shaders = new Set((await Promise.all(paths.map(expand))).flat());
+  if (shaders.size === 0) throw new Error(`no shader in ${paths.join(', ')}`);
+  for (const shader of shaders) {
+    try {
+      await updateModule(shader, { stage, entryPoint, defines: define, includeDirectories: include }, check);
+    } catch (error) {
+      console.error(`scoria: ${(error as Error).message}`);
+      process.exitCode = 1;
+    }
+  }
+}
+
 export function addTypesCommand(program: Command): void {
   program
     .command('types')
@@ -60,20 +81,6 @@ export function addTypesCommand(program: Command): void {
     )
     .option('--entry-point <name>', 'default: main, or the only one')
     .option('-D, --define <name[=value]>', 'a macro for GLSL; may be repeated', addDefine)
-    .option('-I, --include <folder>', 'where #include looks; may be repeated', (folder, all: string[] = []) => [
-      ...all,
-      folder,
-    ])
-    .action(async (paths: string[], { check = false, stage, entryPoint, define, include }: Flags) => {
-      const shaders = new Set((await Promise.all(paths.map(expand))).flat());
-      if (shaders.size === 0) throw new Error(`no shader in ${paths.join(', ')}`);
-      for (const shader of shaders) {
-        await updateModule(shader, { stage, entryPoint, defines: define, includeDirectories: include }, check).catch(
-          (error: Error) => {
-            console.error(`scoria: ${error.message}`);
-            process.exitCode = 1;
-          },
-        );
-      }
-    });
+    .option('-I, --include <folder>', 'where #include looks; may be repeated', addFolder)
+    .action(writeTypes);
 }

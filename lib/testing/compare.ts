@@ -2,7 +2,9 @@
 import { Differences } from './differences.js';
 import type { Rgba } from './rgba.js';
 
-export interface Measure {
+/** When a pixel counts as different. */
+export interface Criteria {
+  /** In 8-bit levels. */
   readonly tolerance: number;
   /** pixelmatch's threshold. A pixel past the tolerance then counts only if pixelmatch sees it too. */
   readonly threshold: number | undefined;
@@ -10,6 +12,7 @@ export interface Measure {
 
 export interface Comparison {
   readonly differences: Differences;
+  /** A picture of where they differ. */
   draw(): Rgba;
 }
 
@@ -20,7 +23,7 @@ function wordsOf({ data }: Rgba): Int32Array {
   return new Int32Array(data.buffer, data.byteOffset, data.length / 4);
 }
 
-function largestStep(a: Uint8Array, b: Uint8Array, at: number): number {
+function largestDifference(a: Uint8Array, b: Uint8Array, at: number): number {
   return Math.max(
     Math.abs(a[at] - b[at]),
     Math.abs(a[at + 1] - b[at + 1]),
@@ -44,7 +47,7 @@ function findDifferences(actual: Rgba, golden: Rgba, tolerance: number, mask: Ui
   for (let y = 0, pixel = 0; y < height; y++) {
     for (let x = 0; x < width; x++, pixel++) {
       if (a[pixel] === b[pixel] || mask?.[pixel * 4 + 3] === 0) continue;
-      const amount = largestStep(data, golden.data, pixel * 4);
+      const amount = largestDifference(data, golden.data, pixel * 4);
       if (amount > tolerance) differences.add(x, y, amount);
     }
   }
@@ -55,7 +58,7 @@ function findDifferences(actual: Rgba, golden: Rgba, tolerance: number, mask: Ui
 function drawDifferences(actual: Rgba, golden: Rgba, tolerance: number, mask: Uint8Array | undefined): Rgba {
   const data = new Uint8Array(actual.data.length).fill(255);
   for (let at = 0; at < data.length; at += 4) {
-    const amount = largestStep(actual.data, golden.data, at);
+    const amount = largestDifference(actual.data, golden.data, at);
     const color = amount > tolerance && mask?.[at + 3] !== 0 ? FAILING : TOLERATED;
     const faded = 160 + (golden.data[at] + 2 * golden.data[at + 1] + golden.data[at + 2]) / 12;
     for (let c = 0; c < 3; c++) data[at + c] = amount === 0 ? faded : color[c];
@@ -67,7 +70,7 @@ export function isIdentical(a: Rgba, b: Rgba): boolean {
   return a.width === b.width && Buffer.compare(a.data, b.data) === 0;
 }
 
-export async function compare(actual: Rgba, golden: Rgba, { tolerance, threshold }: Measure): Promise<Comparison> {
+export async function compare(actual: Rgba, golden: Rgba, { tolerance, threshold }: Criteria): Promise<Comparison> {
   const mask = threshold === undefined ? undefined : await visibleMask(actual, golden, threshold);
   return {
     differences: findDifferences(actual, golden, tolerance, mask),

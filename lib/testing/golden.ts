@@ -12,7 +12,7 @@ import {
   expected,
   isRecord,
 } from '../base/check.js';
-import { compare, isIdentical, type Measure } from './compare.js';
+import { compare, type Criteria, isIdentical } from './compare.js';
 import { type LayerOption, type Picture, readRaster } from './picture.js';
 import { readPng, writePng } from './png.js';
 import { clearFailure, type Failure, recordFailure } from './report.js';
@@ -43,7 +43,7 @@ function checkPngPath(golden: string | URL): string {
   throw expected('golden', 'the path or file URL of a .png', path);
 }
 
-function checkMeasure({ tolerance = 2, perceptual = false }: GoldenOptions): Measure {
+function checkCriteria({ tolerance = 2, perceptual = false }: GoldenOptions): Criteria {
   const { threshold = 0.1 } = isRecord(perceptual) ? checkOptions(perceptual, 'perceptual', ['threshold']) : {};
   const isPerceptual = isRecord(perceptual) || checkBoolean(perceptual, 'perceptual');
   return {
@@ -52,10 +52,11 @@ function checkMeasure({ tolerance = 2, perceptual = false }: GoldenOptions): Mea
   };
 }
 
-async function judge(
+/** `golden` is an error if it could not be read. */
+async function findFailure(
   actual: Rgba,
   golden: Rgba | Error,
-  measure: Measure,
+  criteria: Criteria,
   allowed: number,
 ): Promise<Failure | undefined> {
   if (types.isNativeError(golden)) {
@@ -68,10 +69,10 @@ async function judge(
   if (sizeText(actual) !== sizeText(golden)) {
     return { problem: `The picture is ${sizeText(actual)}, but the golden is ${sizeText(golden)}.`, actual, golden };
   }
-  const comparison = await compare(actual, golden, measure);
+  const comparison = await compare(actual, golden, criteria);
   const { differences } = comparison;
   if (differences.count <= allowed) return undefined;
-  const how = measure.threshold === undefined ? `by more than ${measure.tolerance}` : 'visibly';
+  const how = criteria.threshold === undefined ? `by more than ${criteria.tolerance}` : 'visibly';
   const worst = differences.describeWorst((x, y) => {
     const at = (y * actual.width + x) * 4;
     return [actual.data.subarray(at, at + 4), golden.data.subarray(at, at + 4)];
@@ -88,7 +89,7 @@ async function judge(
  */
 export async function expectGolden(picture: Picture, golden: string | URL, options: GoldenOptions = {}): Promise<void> {
   const path = checkPngPath(golden);
-  const measure = checkMeasure(checkOptions(options, '', OPTIONS));
+  const criteria = checkCriteria(checkOptions(options, '', OPTIONS));
   const allowed = checkInteger(options.maxDifferingPixels ?? 0, 'maxDifferingPixels');
   const { reportDirectory = process.env.SCORIA_REPORT_DIR || 'scoria-report' } = options;
   const entry = { folder: resolve(checkString(reportDirectory, 'reportDirectory')), path, ...running };
@@ -105,7 +106,7 @@ export async function expectGolden(picture: Picture, golden: string | URL, optio
     }
     return clearFailure(entry);
   }
-  const failure = await judge(actual, stored, measure, allowed);
+  const failure = await findFailure(actual, stored, criteria, allowed);
   if (!failure) return clearFailure(entry);
   const { layers, height } = raster;
   const stacking = layers > 1 ? ` Its ${layers} layers lie one below another, each ${height / layers} rows high.` : '';

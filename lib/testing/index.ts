@@ -10,5 +10,4 @@ export {
   type RegionOptions,
 } from './probes.js';
 export type { Runner } from './runners.js';
-export type { PathsOf, TestDevice, TestDeviceOptions } from './use-device.js';
-export { useDevice } from './use-device.js';
+export { type PathsOf, type TestDevice, type TestDeviceOptions, useDevice } from './use-device.js';

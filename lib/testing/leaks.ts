@@ -5,7 +5,7 @@ const WATCHED = { createBuffer: 'buffer', createImage: 'image' } as const;
 
 const examined = new WeakSet<object>();
 
-/** A picture that the kit has checked is the test's result, and not a leak. */
+/** A picture that an `expect` function has checked is the test's result, and not a leak. */
 export function noteExamined(picture: object): void {
   examined.add(picture);
 }
@@ -24,7 +24,10 @@ function callerOf(callee: (...args: never[]) => unknown): string {
   }
 }
 
-/** The library keeps some resources of its own between calls, as the filters do. This file is one folder down in it. */
+/**
+ * Whether a file is scoria's, which keeps some resources of its own between calls, as the filters do. Its files are
+ * those under the parent of this one's folder.
+ */
 function isLibrary(file: string): boolean {
   return file.startsWith(callerOf(callerOf).replace(/[^/\\]+[/\\][^/\\]+$/, ''));
 }

@@ -25,7 +25,7 @@ export interface LayerOption {
 
 /** Tight rows, with colours in the order red, green, blue, alpha. */
 export interface Raster extends Required<RawPixels> {
-  /** They lie one below another, and `height` is that of them all. */
+  /** The layers lie one below another, and `height` is that of them all. */
   layers: number;
   format: string | undefined;
 }
@@ -34,7 +34,8 @@ const COMPRESSED = /^(bc|etc|eac|astc)/;
 const PACKED = /^(rgb10|rg11|rgb9)/;
 export const BLIT_FIRST = "blit it into an 'rgba8unorm-srgb' image";
 
-export function sizeOf(picture: Picture): { width: number; height: number } {
+/** Checks that it is a picture, and gives its size. */
+export function checkPicture(picture: Picture): { width: number; height: number } {
   if (!(picture instanceof Image || (isRecord(picture) && types.isTypedArray(picture.data)))) {
     throw expected('picture', 'an image, or pixels with a width, a height and data', picture);
   }
@@ -62,14 +63,14 @@ function regionOfLayer({ dimension }: Image, layer: number | undefined): Region 
   return dimension === '3d' && layer !== undefined ? { z: layer, depth: 1 } : { layer };
 }
 
-/** One layer, or else all. Of an image, only `region` is read; a layer of pixels is taken whole. */
+/** Reads one layer, or else all. `region` limits what is read of an image; pixels are always taken whole. */
 export async function readRaster(picture: Picture, layer: number | undefined, region?: Region): Promise<Raster> {
   if (picture instanceof Image) noteExamined(picture);
-  else sizeOf(picture);
+  else checkPicture(picture);
   if (layer !== undefined) checkInteger(layer, 'layer', 0, layerCountOf(picture) - 1);
   const pixels: RawPixels & Partial<Omit<Pixels, 'data'>> =
     picture instanceof Image ? await picture.read({ ...region, ...regionOfLayer(picture, layer) }) : picture;
-  const { width, height } = sizeOf(pixels);
+  const { width, height } = checkPicture(pixels);
   const { format, data } = pixels;
   const slices = layerCountOf(pixels);
   if (format && (COMPRESSED.test(format) || PACKED.test(format))) {
@@ -85,7 +86,9 @@ export async function readRaster(picture: Picture, layer: number | undefined, re
   }
   const layers = layer === undefined ? slices : 1;
   const layerLength = width * height * channels;
-  const chosen = data.subarray(slices > 1 ? (layer ?? 0) * layerLength : 0).subarray(0, layers * layerLength);
+  // Of an image, only the chosen layer has been read.
+  const start = slices > 1 ? (layer ?? 0) * layerLength : 0;
+  const chosen = data.subarray(start, start + layers * layerLength);
   const ordered = format?.startsWith('bgra') ? swapRedAndBlue(chosen) : chosen;
   return { width, height: height * layers, layers, channels, format, data: ordered };
 }

@@ -5,7 +5,7 @@ import { checkArray, checkInteger, checkNumber, checkOptions, expected } from '.
 import { ValidationError } from '../base/errors.js';
 import { Image } from '../index.js';
 import { Differences } from './differences.js';
-import { type LayerOption, type Picture, readRaster, sizeOf } from './picture.js';
+import { checkPicture, type LayerOption, type Picture, readRaster } from './picture.js';
 
 /** A number for each channel, in RGBA order and in the units of the picture's array: 0 to 255 for 8-bit formats. */
 export type ExpectedColor = ArrayLike<number> | number;
@@ -35,8 +35,8 @@ type Expectation = ExpectedColor | ((x: number, y: number) => ExpectedColor);
 function checkColor(color: ExpectedColor, channels: number): ArrayLike<number> {
   const values = typeof color === 'number' ? [color] : color;
   const isList = Array.isArray(values) || types.isTypedArray(values);
-  if (isList && values.length === channels && Array.from(values).every((value) => typeof value === 'number'))
-    return values;
+  const hasChannels = isList && values.length === channels;
+  if (hasChannels && Array.from(values).every((value) => typeof value === 'number')) return values;
   throw expected('color', channels === 1 ? 'a number' : `${channels} numbers`, color);
 }
 
@@ -57,6 +57,7 @@ async function probe(
   const { layer } = options;
   const { width, layers, channels, data } = await readRaster(picture, layer, area);
   if (layers > 1) throw new ValidationError('picture', `it has ${layers} layers; choose one with the option \`layer\``);
+  // Of an image, only the area has been read.
   const origin = picture instanceof Image ? area : { x: 0, y: 0 };
   const startOf = (x: number, y: number): number => ((y - origin.y) * width + x - origin.x) * channels;
   const flat = typeof color === 'function' ? undefined : checkColor(color, channels);
@@ -91,7 +92,7 @@ export async function expectPixel(
   color: ExpectedColor,
   options: ProbeOptions = {},
 ): Promise<void> {
-  const { width, height } = sizeOf(picture);
+  const { width, height } = checkPicture(picture);
   const [x, y] = checkArray(position, 'position', 2, 2);
   checkInteger(x, 'position[0]', 0, width - 1);
   checkInteger(y, 'position[1]', 0, height - 1);
@@ -108,7 +109,7 @@ export async function expectRegion(
   color: ExpectedColor | ((x: number, y: number) => ExpectedColor),
   options: RegionOptions = {},
 ): Promise<void> {
-  const size = sizeOf(picture);
+  const size = checkPicture(picture);
   checkOptions(area, 'area', ['x', 'y', 'width', 'height']);
   const x = checkInteger(area.x ?? 0, 'area.x', 0, size.width - 1);
   const y = checkInteger(area.y ?? 0, 'area.y', 0, size.height - 1);

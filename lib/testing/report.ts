@@ -39,13 +39,14 @@ const HEAD_BYTES = renderHead(0).length;
 // Within a process, waiting here is quicker than polling the lock.
 const oneAtATime = pLimit(1);
 
-function stemOf({ path, test }: Entry): string {
+/** Names an entry's files and its section. */
+function idOf({ path, test }: Entry): string {
   const hash = createHash('sha256').update(`${path}\0${test}`).digest('hex').slice(0, 10);
   return `${basename(path, '.png').replace(/\W+/g, '-').slice(0, 60)}-${hash}`;
 }
 
 function picturePath(entry: Entry, kind: (typeof PICTURES)[number]): string {
-  return join(entry.folder, `${stemOf(entry)}.${kind}.png`);
+  return join(entry.folder, `${idOf(entry)}.${kind}.png`);
 }
 
 /** Resolves to whether the page had that section. */
@@ -59,7 +60,7 @@ async function removeSection(page: FileHandle, id: string): Promise<boolean> {
   return true;
 }
 
-/** Replaces an entry's pictures and its section. With none of either, it takes the entry out. */
+/** Replaces an entry's pictures and its section. Given neither, it takes the entry out of the report. */
 async function update(entry: Entry, pictures: readonly (Buffer | undefined)[], section?: Section): Promise<void> {
   const mayBeListed = existsSync(picturePath(entry, 'actual'));
   for (const [i, kind] of PICTURES.entries()) {
@@ -71,7 +72,7 @@ async function update(entry: Entry, pictures: readonly (Buffer | undefined)[], s
     const { buffer: head } = await page.read(Buffer.alloc(HEAD_BYTES), 0, HEAD_BYTES, 0);
     let failures = failuresInHead(head.toString()) ?? 0;
     if (failures === 0) await page.truncate(HEAD_BYTES);
-    else if (mayBeListed && (await removeSection(page, stemOf(entry)))) failures--;
+    else if (mayBeListed && (await removeSection(page, idOf(entry)))) failures--;
     if (section) await page.write(renderSection(section), (await page.stat()).size);
     await page.write(renderHead(failures + (section ? 1 : 0)), 0);
   } finally {
@@ -92,7 +93,7 @@ export async function recordFailure(entry: Entry, failure: Failure): Promise<str
   const pictures: Section['pictures'] = Object.fromEntries(
     kinds.map((kind) => [kind, basename(picturePath(entry, kind))]),
   );
-  const [id, time, golden] = [stemOf(entry), new Date().toISOString(), relative('.', path)];
+  const [id, time, golden] = [idOf(entry), new Date().toISOString(), relative('.', path)];
   await inTurn(entry, () =>
     update(entry, encoded, { id, test, adapter, time, golden, problem: failure.problem, pictures }),
   );

@@ -11,7 +11,7 @@ export interface Rgba {
   data: Uint8Array;
 }
 
-// A float that is only rounding away from the range is not an error.
+// A float may lie this far outside 0 to 1, since rounding can put it there.
 const SLACK = 0.5 / 255;
 
 function toBytes({ width, channels, format, data }: Raster): Uint8Array {

@@ -50,7 +50,7 @@ function raiseTimeouts(suite: MochaSuite, timeout: SuiteHooks['timeout']): void 
 function joinMocha({ before, beforeEach, after }: Functions, hooks: SuiteHooks): void {
   before(function openDevice(this: MochaContext) {
     const suite = this.test.parent;
-    // Added this late, it is the suite's last. Reporting through `error` lets the other tests go on.
+    // Added this late, the hook is the suite's last. If it threw, mocha would skip the other tests; `error` does not.
     suite.afterEach('check the device', async function () {
       await hooks.endTest(this.currentTest.state === 'failed').catch((error: unknown) => this.test.error(error));
     });
@@ -86,7 +86,7 @@ function joinVitest({ beforeAll, beforeEach, afterEach, afterAll, vi }: Function
   vi?.setConfig({ testTimeout: milliseconds, hookTimeout: milliseconds });
   beforeAll(() => hooks.start(), milliseconds);
   beforeEach(({ task }: { task: VitestTask }) => hooks.beginTest(nameOf(task)));
-  // vitest runs these in reverse, so this one is the last.
+  // vitest runs `afterEach` hooks in reverse, so this one, added first, is the last.
   afterEach(({ task }: { task: VitestTask }) => hooks.endTest(task.result?.state === 'fail'), milliseconds);
   afterAll(() => hooks.end(), milliseconds);
 }

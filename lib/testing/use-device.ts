@@ -6,11 +6,11 @@ import { UnsupportedError, ValidationError, VulkanError } from '../base/errors.j
 import { type Device, type DeviceOptions, openDevice, type ValidationMessage } from '../index.js';
 import { LeakWatch } from './leaks.js';
 import { joinRunner, type Runner } from './runners.js';
-import { running, sayOnce } from './running.js';
+import { running } from './running.js';
 
 /** The options of `useDevice`: those of `openDevice`, and these. `pipelineCache` defaults to false. */
 export interface TestDeviceOptions extends Omit<DeviceOptions, 'validation'> {
-  /** Default: `'auto'`, which uses Khronos' layer where it loads, and says so in one line where it does not. */
+  /** Default: `'auto'`, which uses Khronos' validation layer where it loads, and says so in one line where it does not. */
   validation?: boolean | 'auto';
   /** Picks validation messages that do not fail a test. */
   tolerate?: (message: ValidationMessage) => boolean;
@@ -32,7 +32,7 @@ export interface PathsOf {
 export interface TestDevice {
   /** The suite's device. It is open in the suite's tests, and in hooks that come after `useDevice`. */
   readonly gpu: Device;
-  /** The layer's messages since the last test. A test that expects some takes them out, after `await gpu.idle()`. */
+  /** The validation layer's messages since the last test. A test that expects some takes them out, after `await gpu.idle()`. */
   readonly messages: ValidationMessage[];
   /** Gives back `resource`, and disposes it when the test ends. */
   own<T extends { dispose(): void }>(resource: T): T;
@@ -53,13 +53,21 @@ const PATHS: { [Name in keyof PathsOf]: PathsOf[Name][] } = {
 const DEFAULT_TIMEOUT = 60_000;
 const MAX_SHOWN = 10;
 
-class Session implements TestDevice {
+const said = new Set<string>();
+
+function sayOnce(text: string): void {
+  if (!said.has(text)) console.error(`scoria/testing: ${text}`);
+  said.add(text);
+}
+
+class SuiteDevice implements TestDevice {
   readonly messages: ValidationMessage[] = [];
   readonly #leaks = new LeakWatch();
   readonly #owned: { dispose(): void }[] = [];
-  /** The suite's own first. */
+  /** The suite's own device, and then those that `eachPath` has opened. */
   readonly #devices: Device[] = [];
-  readonly #onPath = new Map<string, Promise<Device | undefined>>();
+  /** By extension and path; undefined for a path that is skipped. */
+  readonly #devicesByPath = new Map<string, Promise<Device | undefined>>();
   #validation: boolean;
 
   constructor(private readonly options: Omit<TestDeviceOptions, 'timeout' | 'runner'>) {
@@ -135,7 +143,7 @@ class Session implements TestDevice {
   }
 
   async end(): Promise<void> {
-    this.#onPath.clear();
+    this.#devicesByPath.clear();
     await Promise.all(this.#devices.splice(0).map((gpu) => gpu.dispose()));
     await this.#check([]);
   }
@@ -162,10 +170,10 @@ class Session implements TestDevice {
       if (!(error instanceof UnsupportedError || isRuledOut)) throw error;
       sayOnce(`skipping ${extension} '${path}'. ${error instanceof UnsupportedError ? error.missing : error.message}`);
     };
-    if (!this.#onPath.has(extension + path)) {
-      this.#onPath.set(extension + path, this.#open({ adapter, [extension]: path }).catch(skip));
+    if (!this.#devicesByPath.has(extension + path)) {
+      this.#devicesByPath.set(extension + path, this.#open({ adapter, [extension]: path }).catch(skip));
     }
-    return this.#onPath.get(extension + path);
+    return this.#devicesByPath.get(extension + path);
   }
 
   async #check(leaks: readonly string[]): Promise<void> {
@@ -181,9 +189,9 @@ class Session implements TestDevice {
 }
 
 /**
- * Opens a device for the enclosing suite, and closes it afterwards. A test fails if there is no device, if the layer
- * sends a message, or if it leaves undisposed a buffer or an image that it did not hand to one of the `expect`
- * functions.
+ * Opens a device for the enclosing suite, and closes it afterwards. A test fails if there is no device, if the
+ * validation layer sends a message, or if it leaves undisposed a buffer or an image that it did not hand to one of the
+ * `expect` functions.
  * @example const t = useDevice();
  */
 export function useDevice(options: TestDeviceOptions = {}): TestDevice {
@@ -193,13 +201,13 @@ export function useDevice(options: TestDeviceOptions = {}): TestDevice {
   if (typeof validation !== 'boolean') checkOneOf(validation, 'validation', ['auto']);
   checkBoolean(allowLeaks, 'allowLeaks');
   if (tolerate !== undefined && typeof tolerate !== 'function') throw expected('tolerate', 'a function', tolerate);
-  const session = new Session(rest);
+  const suite = new SuiteDevice(rest);
   joinRunner(runner, {
     timeout: { milliseconds: checkInteger(timeout ?? DEFAULT_TIMEOUT, 'timeout'), forced: timeout !== undefined },
-    start: () => session.start(),
-    beginTest: (name) => session.beginTest(name),
-    endTest: (alreadyFailed) => session.endTest(alreadyFailed),
-    end: () => session.end(),
+    start: () => suite.start(),
+    beginTest: (name) => suite.beginTest(name),
+    endTest: (alreadyFailed) => suite.endTest(alreadyFailed),
+    end: () => suite.end(),
   });
-  return session;
+  return suite;
 }

@@ -14,8 +14,9 @@ import { upload } from './upload.js';
 export type TextureSource = string | URL | Bytes;
 
 interface Input {
-  /** The argument that held it. */
+  /** The argument that held it, such as `source[2]`. */
   readonly path: string;
+  /** What errors call the file. */
   readonly name: string;
   readonly file: string | Uint8Array;
 }
@@ -33,7 +34,8 @@ function checkInput(source: unknown, path: string, label: string | undefined): I
   return { path, file, name: typeof file === 'string' ? file : (label ?? `the ${file.length} bytes`) };
 }
 
-function naming({ path, name }: Input, cause: unknown): unknown {
+/** The error to throw for `cause`, with the file's name in it. */
+function errorFor({ path, name }: Input, cause: unknown): unknown {
   if (cause instanceof UnsupportedError) {
     return new UnsupportedError(`Cannot load ${name}. ${cause.missing}`, cause.remedy, { cause });
   }
@@ -85,11 +87,12 @@ async function load(gpu: Device, inputs: readonly Input[], settings: Settings): 
       );
     } catch (cause) {
       failed = true;
-      throw naming(input, cause);
+      throw errorFor(input, cause);
     }
   }
 
   const jobs = inputs.map((input, index) => limitFiles(loadLayers, input, index));
+  // The image must outlive the other files' uploads, even after one has failed.
   await Promise.allSettled(jobs);
   if (failed) first?.image.dispose();
   await Promise.all(jobs);

@@ -35,25 +35,26 @@ export async function generateMipmaps(
       `it has ${firstLevel} of ${image.mipLevels} mip levels, and those of ${image.format} cannot be generated`,
     );
   }
+  // Only 2D layers can be drawn. For the rest, a blit has to do.
   const canDraw = image.dimension === '2d' || image.dimension === 'cube';
-  const isEven = (size: number, level: number): boolean => size >> level <= 1 || (size >> level) % 2 === 0;
-  const isExact = !weighByAlpha && gpu.adapter.formats[image.format]?.filterable === true;
+  const halvesEvenly = (size: number, level: number): boolean => size >> level <= 1 || (size >> level) % 2 === 0;
+  const blitAverages = !weighByAlpha && gpu.adapter.formats[image.format]?.filterable === true;
   const blitsFrom = (level: number): boolean =>
-    !canDraw || (isExact && isEven(image.width, level) && isEven(image.height, level));
-  const sources = Array.from({ length: image.mipLevels - firstLevel }, (_, i) => firstLevel - 1 + i);
-  const pipeline = sources.every(blitsFrom) ? undefined : await pipelineFor(gpu, image.format);
+    !canDraw || (blitAverages && halvesEvenly(image.width, level) && halvesEvenly(image.height, level));
+  const sourceLevels = Array.from({ length: image.mipLevels - firstLevel }, (_, i) => firstLevel - 1 + i);
+  const pipeline = sourceLevels.every(blitsFrom) ? undefined : await pipelineFor(gpu, image.format);
   const views: ImageView[] = [];
   const done = gpu.submit((cmd) => {
-    for (const level of sources) {
+    for (const level of sourceLevels) {
+      if (!pipeline || blitsFrom(level)) {
+        const [from, to] = [level, level + 1].map((mipLevel) => ({ mipLevel, layer: firstLayer, layers }));
+        cmd.blit(image, image, { from, to });
+        continue;
+      }
       for (let layer = firstLayer; layer < firstLayer + layers; layer++) {
-        const [from, to] = [level, level + 1].map((mipLevel) => ({ mipLevel, layer }));
-        if (!pipeline || blitsFrom(level)) {
-          cmd.blit(image, image, { from, to });
-          continue;
-        }
-        const above = image.createView({ ...from, dimension: '2d' });
+        const above = image.createView({ mipLevel: level, layer, dimension: '2d' });
         views.push(above);
-        cmd.render({ color: [{ image, ...to, clear: [0, 0, 0, 0] }] }, (pass) => {
+        cmd.render({ color: [{ image, mipLevel: level + 1, layer, clear: [0, 0, 0, 0] }] }, (pass) => {
           pass.setPipeline(pipeline);
           pass.bind({ above });
           pass.push({ weighByAlpha: Number(weighByAlpha) });

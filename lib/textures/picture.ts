@@ -6,7 +6,7 @@ import type { TextureFile } from './texture-file.js';
 
 const TYPES = { 8: UNORM8, 16: UNORM16, 32: FLOAT32 };
 const DATA_FORMATS = { 8: 'rgba8unorm', 16: 'rgba16unorm', 32: 'rgba32float' } as const;
-/** By the number of channels: how they are stored, and how they read. */
+/** For one to four channels: their order in memory, and the swizzle that makes RGBA of them. */
 const CHANNELS = [
   ['r', 'rrr1'],
   ['ra', 'rrra'],
@@ -18,9 +18,9 @@ export async function openPicture(bytes: Uint8Array, { srgb = true, convertColor
   const file = await openImageFile(bytes, srgb && convertColor);
   const { width, height } = file.metadata.autoOrient;
   // Floats are linear light already, and Vulkan has no sRGB format of 16 bits.
-  const isEncoded = srgb && file.bits !== 32;
-  const format = isEncoded ? 'rgba8unorm-srgb' : DATA_FORMATS[file.bits];
-  const channelBytes = isEncoded ? 1 : file.bits / 8;
+  const isSrgb = srgb && file.bits !== 32;
+  const format = isSrgb ? 'rgba8unorm-srgb' : DATA_FORMATS[file.bits];
+  const channelBytes = isSrgb ? 1 : file.bits / 8;
   return {
     shape: { width, height, depth: 1, layers: 1, dimension: '2d', format, mipLevels: 'all' },
     byteLength: width * height * 4 * channelBytes,

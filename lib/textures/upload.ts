@@ -20,6 +20,7 @@ function recordSwizzle(
   { texelBytes, bytes }: Swizzle,
 ): void {
   const texelWords = bytes.length / 4;
+  // The shader takes four words' worth of `bytes`, so those of a smaller texel repeat.
   const wordBytes = [0, 1, 2, 3].map((word) => bytes.slice((word % texelWords) * 4).slice(0, 4));
   const texels = rgba.size / bytes.length;
   for (let first = 0; first < texels; first += TEXELS_PER_DISPATCH) {

@@ -32,7 +32,7 @@ interface Basis {
   };
 }
 
-/** Its default flags and channels. */
+/** The last arguments of `transcodeImage`, at their defaults: no flags, and the usual channels. */
 const TRANSCODE_DEFAULTS = [0, -1, -1];
 
 let transcoder: Basis | undefined;

@@ -1,21 +1,23 @@
 import assert from 'node:assert/strict';
-import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { hasLayer } from '../support/device.js';
+import { useFolder } from '../support/folder.js';
 import { needLinux } from '../support/skip.js';
 import { scoria } from './support.js';
 
 describe('the scoria command', function () {
   this.timeout(120_000);
-  let folder;
-  beforeEach(() => (folder = mkdtempSync(join(tmpdir(), 'scoria-cli-'))));
-  afterEach(() => rmSync(folder, { recursive: true }));
+  const folder = useFolder();
 
   /** A machine with no driver and an empty cache. */
-  const bare = () => ({ XDG_CACHE_HOME: folder, VK_DRIVER_FILES: join(folder, 'none.json'), SCORIA_ADAPTER: '' });
+  const bare = () => ({
+    XDG_CACHE_HOME: folder.path,
+    VK_DRIVER_FILES: join(folder.path, 'none.json'),
+    SCORIA_ADAPTER: '',
+  });
 
-  for (const command of ['doctor', 'setup', 'conformance', 'filter']) {
+  for (const command of ['doctor', 'setup', 'conformance', 'filter', 'types']) {
     it(`has help for ${command}`, () => {
       const { status, stdout } = scoria([command, '--help']);
       assert.equal(status, 0);
@@ -62,7 +64,7 @@ describe('the scoria command', function () {
 
   describe('setup', () => {
     it('fetches nothing where there is a driver', () => {
-      const { status, stdout, stderr } = scoria(['setup'], { PATH: folder });
+      const { status, stdout, stderr } = scoria(['setup'], { PATH: folder.path });
       assert.equal(status, 0);
       assert.match(stdout, /^Ready: /);
       assert.doesNotMatch(stderr, /Fetching/);
@@ -70,17 +72,20 @@ describe('the scoria command', function () {
 
     it('gives the command to run where it cannot fetch one', function () {
       needLinux(this);
-      const { status, stderr } = scoria(['setup'], { ...bare(), PATH: folder });
+      const { status, stderr } = scoria(['setup'], { ...bare(), PATH: folder.path });
       assert.equal(status, 1);
       assert.match(stderr, /sudo apt install libvulkan1 mesa-vulkan-drivers/);
-      assert.deepEqual(readdirSync(folder), []);
+      assert.deepEqual(readdirSync(folder.path), []);
     });
 
     it('asks the conda client for lavapipe when told --software', function () {
       needLinux(this);
-      mkdirSync(join(folder, 'bin'));
-      writeFileSync(join(folder, 'bin/conda'), '#!/bin/sh\necho "asked for $*" >&2\nexit 1\n', { mode: 0o755 });
-      const { status, stderr } = scoria(['setup', '--software'], { XDG_CACHE_HOME: folder, PATH: join(folder, 'bin') });
+      mkdirSync(join(folder.path, 'bin'));
+      writeFileSync(join(folder.path, 'bin/conda'), '#!/bin/sh\necho "asked for $*" >&2\nexit 1\n', { mode: 0o755 });
+      const { status, stderr } = scoria(['setup', '--software'], {
+        XDG_CACHE_HOME: folder.path,
+        PATH: join(folder.path, 'bin'),
+      });
       assert.equal(status, 1);
       assert.match(stderr, /asked for create .*conda-forge.* mesa-lavapipe=/);
     });

@@ -2,14 +2,14 @@
 import assert from 'node:assert/strict';
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { fileURLToPath, pathToFileURL } from 'node:url';
+import { pathToFileURL } from 'node:url';
 import { loadShader } from '#shader';
 import { transform } from 'esbuild';
 import { assertExit, runNode } from '../support/child.js';
 import { useValidatedDevice } from '../support/device.js';
 import { useFolder } from '../support/folder.js';
+import { MAIN } from './support.js';
 
-const MAIN = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
 const SHADER = `#version 450
 // \`\${process.exit(3)}\` */ "é"
 #include "lib/gain.glsl"

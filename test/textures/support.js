@@ -56,7 +56,7 @@ let encoderModule;
 
 function loadEncoder() {
   const folder = fileURLToPath(new URL('../../node_modules/@loaders.gl/textures/dist/libs', import.meta.url));
-  // It is CommonJS, in a package of ES modules.
+  // The encoder is CommonJS in a package of ES modules, so Node can neither import nor require it.
   const source = `${readFileSync(`${folder}/basis_encoder.js`, 'utf8')}; return BASIS;`;
   return compileFunction(source, ['require', '__dirname'])(createRequire(import.meta.url), folder)({ print() {} });
 }

@@ -8,12 +8,14 @@ import type { Block, Encoding } from './encoding.js';
 interface Codec {
   /** The compressed formats to try, best first. */
   readonly formats: readonly Format[];
+  /** The blocks of its levels, if those have a fixed size. */
   readonly stored?: Block;
   readonly hdr?: true;
   /** By the channel ids of its samples: where the codec has put the channels of an R or an RG texture. */
   readonly swizzles?: Readonly<Record<string, string>>;
 }
 
+/** The transcoder's names for the formats. */
 const TARGETS: Readonly<Partial<Record<Format, string>>> = {
   'astc-4x4-unorm': 'cTFASTC_4x4_RGBA',
   'bc7-rgba-unorm': 'cTFBC7_RGBA',
@@ -29,7 +31,8 @@ const TARGETS: Readonly<Partial<Record<Format, string>>> = {
 const BLOCK_4X4: Block = { blockWidth: 4, blockHeight: 4, blockBytes: 16 };
 const ETC1S = 163;
 
-// By the colour model in the file's data format descriptor. A format that a codec is a subset of loses nothing.
+// By the colour model in the file's data format descriptor. Where a codec is a subset of a format, that comes first,
+// since transcoding to it loses nothing.
 const CODECS: Readonly<Partial<Record<number, Codec>>> = {
   [ETC1S]: { formats: ['etc2-rgba8unorm', 'bc7-rgba-unorm'], swizzles: { '3': 'r001', '3,4': 'ra01' } },
   // UASTC
@@ -45,7 +48,7 @@ const CODECS: Readonly<Partial<Record<number, Codec>>> = {
   169: { formats: ['bc7-rgba-unorm', 'etc2-rgba8unorm'] },
 };
 
-/** The transcoder takes these formats' channels from red, and from red and alpha. */
+/** By swizzle, the formats of one and two channels. The transcoder fills them from red, and from red and alpha. */
 const NARROW_FORMATS: Readonly<Partial<Record<string, readonly Format[]>>> = {
   r001: ['bc4-r-unorm', 'eac-r11unorm'],
   ra01: ['bc5-rg-unorm', 'eac-rg11unorm'],
@@ -64,9 +67,11 @@ export function basisEncoding(
     throw new UnsupportedError('The Basis Universal transcoder reads no 3D texture.', 'Save it in a plain format.');
   }
   const { stored, hdr } = codec;
-  const wanted = swizzle ?? codec.swizzles?.[samples.map(({ channelType }) => channelType & 0xf).join()] ?? 'rgba';
+  const channelIds = samples.map(({ channelType }) => channelType & 0xf).join();
+  const wanted = swizzle ?? codec.swizzles?.[channelIds] ?? 'rgba';
   const opaque: Format[] = colorModel === ETC1S && samples.length === 1 ? ['etc2-rgb8unorm'] : [];
-  const candidates = wanted === 'rgba' ? [...opaque, ...codec.formats] : hdr ? [] : (NARROW_FORMATS[wanted] ?? []);
+  const narrow = hdr ? undefined : NARROW_FORMATS[wanted];
+  const candidates = wanted === 'rgba' ? [...opaque, ...codec.formats] : (narrow ?? []);
   const suffix = srgb && !hdr ? '-srgb' : '';
   for (const candidate of compressed ? candidates : []) {
     const format = `${candidate}${suffix}` as Format;

@@ -6,7 +6,7 @@ import { FLOAT16, FLOAT32, swizzleOf } from '../swizzle.js';
 import type { Container } from './container.js';
 import type { Encoding } from './encoding.js';
 
-/** By the channel id of a sample. */
+/** By the channel id of a sample in the data format descriptor. */
 const CHANNELS: Readonly<Partial<Record<number, string>>> = { 0: 'r', 1: 'g', 2: 'b', 15: 'a' };
 
 function nameOf(vkFormat: number): string {
@@ -14,8 +14,8 @@ function nameOf(vkFormat: number): string {
   return constant?.[0] ?? `VkFormat ${vkFormat}`;
 }
 
-/** The sRGB or the plain twin of a format, where it has one. */
-function twinOf({ formats }: Adapter, format: Format, srgb: boolean): Format {
+/** The sRGB or the plain form of a format, if it has both. */
+function withTransfer({ formats }: Adapter, format: Format, srgb: boolean): Format {
   const twin = `${format.replace(/-srgb$/, '')}${srgb ? '-srgb' : ''}` as Format;
   return formats[twin] ? twin : format;
 }
@@ -46,16 +46,17 @@ export function plainEncoding(
   { srgb, swizzle = 'rgba' }: { srgb: boolean; swizzle: string | undefined },
 ): Encoding {
   const { vkFormat } = container;
-  // A file interleaves depth and stencil, which an image takes apart.
+  // Formats with both depth and stencil are left out: a file interleaves the two, and an image is written one at a time.
   const own = Object.entries(adapter.formats).find(
     ([name, support]) => support.vkFormat === vkFormat && support.sampled && !/-stencil|plus/.test(name),
   );
-  const direct = own && { format: twinOf(adapter, own[0] as Format, srgb), stored: own[1] };
+  const direct = own && { format: withTransfer(adapter, own[0] as Format, srgb), stored: own[1] };
   // Only RGBA has an sRGB format everywhere.
   const needsRgba = swizzle !== 'rgba' || (srgb && /^rg?8unorm$/.test(direct?.format ?? ''));
   if (direct && !needsRgba) return direct;
   const rgba = asRgba(container, swizzle);
-  if (rgba && adapter.formats[rgba.format]?.sampled) return { ...rgba, format: twinOf(adapter, rgba.format, srgb) };
+  if (rgba && adapter.formats[rgba.format]?.sampled)
+    return { ...rgba, format: withTransfer(adapter, rgba.format, srgb) };
   const what = `${nameOf(vkFormat)}${direct ? ` with the swizzle '${swizzle}'` : ''}`;
   throw new UnsupportedError(
     `Its format, ${what}, is not available on ${adapter.name}.`,

@@ -75,9 +75,9 @@ export function openKtx2(gpu: Device, bytes: Uint8Array, settings: Settings): Te
   const { levels, levelCount, dataFormatDescriptor } = container;
   const [{ transferFunction, flags }] = dataFormatDescriptor;
   const { srgb = transferFunction === KHR_DF_TRANSFER_SRGB, compressed } = settings;
-  const wishes = { srgb, compressed, swizzle: swizzleIn(container) };
+  const wanted = { srgb, compressed, swizzle: swizzleIn(container) };
   const { format, stored, target, swizzle } =
-    basisEncoding(gpu.adapter, container, wishes) ?? plainEncoding(gpu.adapter, container, wishes);
+    basisEncoding(gpu.adapter, container, wanted) ?? plainEncoding(gpu.adapter, container, wanted);
   if (stored) checkLevels(container, extent, stored);
   else if (isDeflated(container)) throw new Error('its supercompression scheme is not for its format');
   // A count of 0 asks the loader to generate the levels.

@@ -1,7 +1,7 @@
 // Gathers what `scoria doctor` says. Every failure becomes a line of the report, with what to do about it.
 import { type Adapter, type Device, listAdapters, UnsupportedError } from '../index.js';
 import { cacheDirectory, isOutdatedLavapipe, packageVersion } from '../runtime/index.js';
-import { selfTest } from './self-test.js';
+import { selfTest } from './doctor-self-test.js';
 import { withDevice } from './with-device.js';
 
 export interface Problem {
@@ -41,8 +41,8 @@ function noteIn(problems: Problem[], subject = ''): (error: Error) => undefined 
       error instanceof UnsupportedError
         ? [error.missing, error.remedy]
         : [error.message, "Update this adapter's driver."];
-    if (!problems.some((known) => known.problem === subject + problem))
-      problems.push({ problem: subject + problem, remedy });
+    const isKnown = problems.some((known) => known.problem === subject + problem);
+    if (!isKnown) problems.push({ problem: subject + problem, remedy });
     return undefined;
   };
 }
