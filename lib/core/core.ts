@@ -7,6 +7,7 @@ import { VulkanDevice } from './adapter/vulkan-device.js';
 import { SetStore } from './bind/set-store.js';
 import type { Extension, ExtensionHost } from './extension.js';
 import { HostMemory } from './memory/host-memory.js';
+import { raiseMallocThresholds } from './memory/malloc-tuning.js';
 import { ResourcePool } from './memory/resource-pool.js';
 import { Transfers } from './memory/transfers.js';
 import {
@@ -66,6 +67,7 @@ export class Core {
       memoryBudget: device.extensions.has('VK_EXT_memory_budget'),
       deviceAddress: device.features.has('bufferDeviceAddress'),
     });
+    if (quirks.runsOnCpu) raiseMallocThresholds();
     const queue = new Queue(vulkan, quirks, () => this.#reportMessages());
     const lifetimes = new Lifetimes(queue);
     const pool = new ResourcePool(device, queue);

@@ -10,8 +10,8 @@ export interface Quirks {
   /** The driver's threads compete with JavaScript for the cores, and read uploads through the same caches. */
   readonly runsOnCpu: boolean;
   /**
-   * Each descriptor set takes a memory mapping, and so does each bind with dynamic offsets while its batch runs. The
-   * driver crashes when the process has used up Linux's 65,530.
+   * Each descriptor set takes a memory mapping, and the driver crashes when the process has used up Linux's 65,530.
+   * A bind with dynamic offsets maps a copy of its set, which costs far more than keeping a set for each offset.
    */
   readonly mapsEachSet: boolean;
   /** A set takes memory for the longest array that its layout allows, whatever length was asked for: up to 90 MB. */
@@ -52,31 +52,32 @@ const USUAL: Quirks = {
   maxBranchDepth: Infinity,
 };
 
-/** `driver` captures the major version. A row holds for the versions below `fixedIn`. */
-const DRIVERS: readonly { driver: RegExp; fixedIn?: number; quirks: Partial<Quirks> }[] = [
+/** `driver` captures the major version. A row holds for the versions from `since` on, and below `fixedIn`. */
+const DRIVERS: readonly { driver: RegExp; since?: number; fixedIn?: number; quirks: Partial<Quirks> }[] = [
   {
     driver: /^llvmpipe/,
-    // It keeps 80 levels of conditions, and uses some of them itself.
     quirks: {
-      mapsEachSet: true,
       loadsInSkippedBranches: true,
       allocatesWholeArrays: true,
       dropsCoveredStores: true,
       keepsDrawCount: true,
       cullsIntoFirstView: true,
       roundsDepthAfterGeometryStage: true,
+      // It keeps 80 levels of conditions, and uses some of them itself.
       maxBranchDepth: 78,
     },
   },
+  { driver: /^llvmpipe Mesa (\d+)/, since: 23, quirks: { mapsEachSet: true } },
   { driver: /^llvmpipe Mesa (\d+)/, fixedIn: 26, quirks: { helpersLoadZero: true } },
   { driver: /^llvmpipe Mesa (\d+)/, fixedIn: 25, quirks: { clipsIntoFirstView: true, cutsLongLoops: true } },
 ];
 
 export function quirksOf(adapter: Adapter): Quirks {
   const ofType = adapter.type === 'software' ? { pollMilliseconds: 0.2, runsOnCpu: true } : {};
-  const rows = DRIVERS.filter(({ driver, fixedIn }) => {
+  const rows = DRIVERS.filter(({ driver, since = 0, fixedIn = Infinity }) => {
     const match = driver.exec(adapter.driver);
-    return match !== null && (fixedIn === undefined || Number(match[1]) < fixedIn);
+    const version = Number(match?.[1] ?? 0);
+    return match !== null && version >= since && version < fixedIn;
   });
   return rows.reduce<Quirks>((all, { quirks }) => ({ ...all, ...quirks }), { ...USUAL, ...ofType });
 }

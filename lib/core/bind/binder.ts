@@ -123,7 +123,6 @@ export class Binder {
       words[at + 2] = dynamicInputs.length;
       for (let j = 0; j < dynamicInputs.length; j++)
         words[at + 3 + j] = only(this.values[dynamicInputs[j]] as Binding).offset;
-      if (dynamicInputs.length > 0) list.load++;
     }
     this.#unbound = 0;
     return suspects;

@@ -36,15 +36,12 @@ let lastListId = 0;
 /** The sets of one batch of a recording. */
 export class SetList {
   readonly sources: SetSource[] = [];
-  /** Its sets, plus its binds with dynamic offsets. */
-  load = 0;
   #id = ++lastListId;
 
   indexOf(source: SetSource): number {
     if (source.listId !== this.#id) {
       source.listId = this.#id;
       source.listIndex = this.sources.push(source) - 1;
-      this.load++;
     }
     return source.listIndex;
   }

@@ -42,10 +42,10 @@ const SPARE_WEIGHT = 8192;
 const POOL_DESCRIPTORS = 1024;
 
 // For a driver with the quirk `mapsEachSet`.
-/** A recording starts another batch after so many sets and binds with dynamic offsets. */
+/** A recording starts another batch after so many sets. */
 export const MAPPED_SETS_PER_BATCH = 512;
 /** Past this many in the process, a device frees all its own sets before it takes more. */
-const MAPPED_SETS_SHARED = 20_000;
+const MAPPED_SETS_SHARED = 30_000;
 /** Past this many even so, a submit is refused. The rest is for the batches that are running, and for Node itself. */
 const MAPPED_SETS_AT_MOST = 40_000;
 

@@ -163,7 +163,7 @@ export class Recording implements BindContext {
   }
 
   get fillsBatch(): boolean {
-    return this.sets.load >= this.#setsPerBatch;
+    return this.sets.sources.length >= this.#setsPerBatch;
   }
 
   get needsSplit(): boolean {

@@ -156,50 +156,30 @@ export class Layouts {
   }
 
   #inputsOf(slots: readonly Slot[], final: readonly Slot[], { anyDimension, derived }: BindingRules): Input[] {
-    let dynamicLeft = this.device.limits.maxDescriptorSetUniformBuffersDynamic;
-    // Spelt out, so that every input has one shape in V8: a draw reads these fields.
-    return slots.map(
-      (
-        {
-          set,
-          binding,
-          names,
-          kind,
-          length,
-          written,
-          atomic,
-          readsTexels,
-          block,
-          image,
-          texels,
-          key,
-          path,
-          stages,
-          count,
-        },
-        index,
-      ) => ({
-        set,
-        binding,
-        names,
-        kind,
-        length,
-        written,
-        atomic,
-        readsTexels,
-        block,
-        image,
-        texels,
-        key,
-        path,
-        stages,
-        count,
-        index,
-        plan: block && this.plans.planOf(block),
-        dynamic: kind === 'uniform-buffer' && length === undefined && dynamicLeft-- > 0,
-        anyDimension: anyDimension.has(key) && (derived.has(key) || !final.some((slot) => slot.key === key)),
-        affects: 0,
-      }),
-    );
+    const { limits, quirks } = this.device;
+    let dynamicLeft = quirks.mapsEachSet ? 0 : limits.maxDescriptorSetUniformBuffersDynamic;
+    // Not spread, so that every input has one shape in V8: each draw reads these fields.
+    return slots.map((slot, index) => ({
+      set: slot.set,
+      binding: slot.binding,
+      names: slot.names,
+      kind: slot.kind,
+      length: slot.length,
+      written: slot.written,
+      atomic: slot.atomic,
+      readsTexels: slot.readsTexels,
+      block: slot.block,
+      image: slot.image,
+      texels: slot.texels,
+      key: slot.key,
+      path: slot.path,
+      stages: slot.stages,
+      count: slot.count,
+      index,
+      plan: slot.block && this.plans.planOf(slot.block),
+      dynamic: slot.kind === 'uniform-buffer' && slot.length === undefined && dynamicLeft-- > 0,
+      anyDimension: anyDimension.has(slot.key) && (derived.has(slot.key) || !final.some(({ key }) => key === slot.key)),
+      affects: 0,
+    }));
   }
 }
