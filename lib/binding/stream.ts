@@ -76,7 +76,7 @@ export class Stream implements Words {
   /** Fills two words with a `VkDeviceSize`. */
   setSize(at: number, size: number): void {
     this.words[at] = size;
-    this.words[at + 1] = size / 2 ** 32;
+    this.words[at + 1] = size < 2 ** 30 ? 0 : size / 2 ** 32;
   }
 
   call<Name extends keyof RecordedCommands>(name: Name, args: RecordedCommands[Name]): void {

@@ -74,7 +74,7 @@ export class CommandEncoder {
     }
   }
 
-  get #recording(): Recording {
+  #recording(): Recording {
     if (!this.#open) throw new ValidationError('cmd', 'the recording has ended; use it only inside its callback');
     if (this.#busy !== undefined) throw new ValidationError('cmd', this.#busy);
     return this.#open;
@@ -87,7 +87,7 @@ export class CommandEncoder {
 
   /** Runs a render pass. With no callback, it only clears and resolves. */
   render(options: RenderOptions, record: (pass: RenderPass) => void = () => undefined): void {
-    const recording = this.#recording;
+    const recording = this.#recording();
     const { plans, extensions } = this.#context;
     checkRenderOptions(extensions, options);
     this.#group(labelOf(options), () => {
@@ -118,7 +118,7 @@ export class CommandEncoder {
 
   /** Measures the commands that `record` adds. The submit's result has the time under `timings[label]`. */
   time(label: string, record: (cmd: CommandEncoder) => void): void {
-    const recording = this.#recording;
+    const recording = this.#recording();
     this.#group(checkString(label, 'label'), () => {
       recordTimed(recording, label, () => {
         runCallback(record, this);
@@ -128,58 +128,58 @@ export class CommandEncoder {
 
   /** Counts what the draws and dispatches of `record` do. The submit's result has that under `counts[label]`. */
   count(label: string, record: (cmd: CommandEncoder) => void): void {
-    const recording = this.#recording;
+    const recording = this.#recording();
     this.#group(checkString(label, 'label'), () => recording.count(label, () => runCallback(record, this)));
   }
 
   /** Copies bytes between buffers, or between two parts of one. */
   copyBuffer(source: Buffer, target: Buffer, options: CopyBufferOptions = {}): void {
-    copyBuffer(this.#recording, source, target, options);
+    copyBuffer(this.#recording(), source, target, options);
   }
 
   /** Fills a buffer with a 32-bit word. */
   fillBuffer(buffer: Buffer, word = 0, options: FillBufferOptions = {}): void {
-    fillBuffer(this.#recording, buffer, word, options);
+    fillBuffer(this.#recording(), buffer, word, options);
   }
 
   /** Copies tight rows of raw texels into an image. */
   copyBufferToImage(buffer: Buffer, image: Image, region: BufferImageRegion = {}): void {
-    copyWithImage(this.#recording, Op.CopyBufferToImage, buffer, image, region);
+    copyWithImage(this.#recording(), Op.CopyBufferToImage, buffer, image, region);
   }
 
   /** Copies raw texels out of an image, in tight rows. */
   copyImageToBuffer(image: Image, buffer: Buffer, region: BufferImageRegion = {}): void {
-    copyWithImage(this.#recording, Op.CopyImageToBuffer, buffer, image, region);
+    copyWithImage(this.#recording(), Op.CopyImageToBuffer, buffer, image, region);
   }
 
   /** Copies texels bit for bit, between formats whose texels, or compressed blocks, have one size. */
   copyImage(source: Image, target: Image, options: CopyImageOptions = {}): void {
-    copyImage(this.#recording, source, target, options);
+    copyImage(this.#recording(), source, target, options);
   }
 
   /** Copies with scaling, mirroring and a change of format. */
   blit(source: Image, target: Image, options: BlitOptions = {}): void {
-    blit(this.#recording, source, target, options);
+    blit(this.#recording(), source, target, options);
   }
 
   /** Reduces a multisampled colour image to one sample, outside a pass. */
   resolve(source: Image, target: Image, options: CopyImageOptions = {}): void {
-    resolveImage(this.#recording, source, target, options);
+    resolveImage(this.#recording(), source, target, options);
   }
 
   /** Sets every texel to a colour, or to a depth and a stencil value. */
   clearImage(image: Image, value: Color | DepthStencilValue, options: ClearOptions = {}): void {
-    clearImage(this.#recording, image, value, options);
+    clearImage(this.#recording(), image, value, options);
   }
 
   /** Fills each mip level after the first by halving the one before. */
   generateMipmaps(image: Image): void {
-    generateMipmaps(this.#recording, image);
+    generateMipmaps(this.#recording(), image);
   }
 
   /** Records a command that binds all its own state. */
   #launch<Args extends unknown[]>(record: (recording: Recording, ...args: Args) => void, ...args: Args): void {
-    const recording = this.#recording;
+    const recording = this.#recording();
     if (recording.needsSplit) recording.split();
     this.#busy = IN_DISPATCH;
     try {
@@ -190,7 +190,7 @@ export class CommandEncoder {
   }
 
   #group(label: string | undefined, record: () => void): void {
-    const recording = this.#recording;
+    const recording = this.#recording();
     const named = recording.device.validation && label !== undefined;
     recording.atomically(() => {
       if (named) recording.stream.call('vkCmdBeginDebugUtilsLabelEXT', { pLabelInfo: { pLabelName: label } });

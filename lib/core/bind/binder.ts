@@ -41,9 +41,8 @@ function nothingBound({ path, kind }: Input): ValidationError {
 }
 
 export class Binder {
-  /** One for each of the layout's inputs. Whoever changes one adds its `affects` to `changed`. */
+  /** One for each of the layout's inputs. */
   readonly values: (Binding | undefined)[] = [];
-  changed = 0;
   /** One for each of the layout's sets, after `resolve`. */
   readonly sets: SetSource[] = [];
   /** The driver's pipeline that those sets suit. Set by `use`. */
@@ -51,6 +50,8 @@ export class Binder {
   #layout: PipelineLayout | undefined;
   /** Whether `values` have been seen to be complete, for this layout. */
   #isComplete = false;
+  /** The bits of the sets that have to be found again, and `RULES_BIT`. */
+  #changed = 0;
   /** The bits of the sets that the commands have yet to bind. */
   #unbound = 0;
   readonly #key = new Key();
@@ -65,7 +66,20 @@ export class Binder {
     this.#layout = layout;
     this.variant = layout.variants.first;
     this.#isComplete = false;
-    this.changed = this.#unbound = layout.allBits;
+    this.#changed = this.#unbound = layout.allBits;
+  }
+
+  set(input: Input, binding: Binding | undefined): void {
+    this.values[input.index] = binding;
+    this.#changed |= input.affects;
+  }
+
+  /** For when an input's binding has taken a new value. `keptIds` says that it lies in the same resources as the last. */
+  noteRead(input: Input, binding: Binding, keptIds: boolean): void {
+    const { plan, dynamic, affects } = input;
+    if (!keptIds) this.#changed |= affects;
+    else if (dynamic && binding.plan === plan) this.#unbound |= affects;
+    else if (plan !== undefined) this.#changed |= affects;
   }
 
   /** Lets go of the caller's resources. */
@@ -87,9 +101,9 @@ export class Binder {
     const layout = this.#layout as PipelineLayout;
     const { context, sets } = this;
     const mayBeStale = context.lifetimes.withdrawals !== context.withdrawalsBefore;
-    if (!this.#isComplete || mayBeStale || this.changed & RULES_BIT) this.#checkValues(layout, mayBeStale);
+    if (!this.#isComplete || mayBeStale || this.#changed & RULES_BIT) this.#checkValues(layout, mayBeStale);
     if (layout.variants.areSeveral) this.#chooseVariant(layout);
-    const { changed } = this;
+    const changed = this.#changed;
     const layouts = this.variant.sets;
     for (let i = 0; i < layouts.length; i++) {
       if ((changed & (1 << i)) === 0) continue;
@@ -99,7 +113,7 @@ export class Binder {
       if (source !== last) sets[i] = source;
       if (source !== last || setLayout.dynamicInputs.length > 0) this.#unbound |= 1 << i;
     }
-    this.changed = 0;
+    this.#changed = 0;
   }
 
   /**
@@ -133,7 +147,7 @@ export class Binder {
       const { table, elements } = this.values[bindings[0].input.index] as Binding;
       return (table ?? elements)?.length ?? 1;
     });
-    if (variant !== this.variant) this.changed = this.#unbound = allBits;
+    if (variant !== this.variant) this.#changed = this.#unbound = allBits;
     this.variant = variant;
   }
 
@@ -157,14 +171,14 @@ export class Binder {
       if (!this.values[i]) throw nothingBound(layout.inputs[i]);
     this.#isComplete = true;
     if (mayBeStale) this.#checkAlive(layout);
-    if (this.changed & RULES_BIT) this.#applyRules(layout);
+    if (this.#changed & RULES_BIT) this.#applyRules(layout);
   }
 
   #checkAlive({ inputs, namedCount }: PipelineLayout): void {
     const { lifetimes } = this.context;
     for (const { index, affects, path } of inputs.slice(0, namedCount)) {
       const binding = this.values[index] as Binding;
-      if ((affects & this.changed) === 0) continue;
+      if ((affects & this.#changed) === 0) continue;
       binding.table?.claim.check(lifetimes, path);
       for (const element of binding.elements ?? [binding])
         for (const claim of element.claims()) claim.check(lifetimes, path);
@@ -180,7 +194,6 @@ export class Binder {
     key.start(setLayout.id);
     for (let i = 0; i < bindings.length; i++) this.#addToKey(key, bindings[i].input);
     const previous = last instanceof KeptSet ? last : undefined;
-    if (previous !== undefined && key.equals(previous.key)) return previous;
     return (store.cache.find(key, previous) as KeptSet | undefined) ?? this.#build(key, layout, setLayout);
   }
 
@@ -251,7 +264,7 @@ export class Binder {
     this.#derived.set(entry, derived);
     derived.forEach((binding, i) => {
       this.values[layout.namedCount + i] = binding;
-      this.changed |= layout.inputs[layout.namedCount + i].affects;
+      this.#changed |= layout.inputs[layout.namedCount + i].affects;
     });
   }
 }

@@ -81,7 +81,8 @@ export class SetCache {
   /** One frame is much like the last, so the entry that followed `previous` then is tried first. */
   find(key: Key, previous?: CacheEntry): CacheEntry | undefined {
     const guess = previous?.successor;
-    if (guess && guess.successor !== null && key.equals(guess.key)) return guess;
+    if (guess !== undefined && guess !== null && guess.successor !== null && key.equals(guess.key)) return guess;
+    if (previous !== undefined && key.equals(previous.key)) return previous;
     const entry = this.#entries.get(hashOf(key.values, key.length));
     if (entry === undefined || !key.equals(entry.key)) return undefined;
     if (previous && guess !== null) previous.successor = entry;

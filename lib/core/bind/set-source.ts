@@ -41,7 +41,9 @@ export class SetList {
   indexOf(source: SetSource): number {
     if (source.listId !== this.#id) {
       source.listId = this.#id;
-      source.listIndex = this.sources.push(source) - 1;
+      source.listIndex = this.sources.length;
+      // Not `push`, which V8 does not inline for an array that began empty.
+      this.sources[source.listIndex] = source;
     }
     return source.listIndex;
   }

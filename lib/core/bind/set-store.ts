@@ -95,6 +95,8 @@ export class SetStore {
   /** Writes those of a batch's sets that the driver lacks, and lists them all for the commands that follow. */
   prepare(sources: readonly SetSource[]): void {
     if (sources.length === 0) return;
+    const kept = this.#currentHandlesOf(sources);
+    if (kept) return recordSetList(this.queue.stream, kept);
     this.#makeRoom(sources);
     recordSetList(this.queue.stream, this.handlesOf(sources));
     // Only now, as waiting for a later table may have started another batch.
@@ -111,6 +113,17 @@ export class SetStore {
   /** A callback that has disposed a table after using it is still to be submitted, which may make further sets. */
   #releaseLater(sets: ReadonlyMap<string, TableSet>): void {
     this.queue.afterHolding(() => sets.forEach((set) => set.release()));
+  }
+
+  /** Undefined if any of the sets has yet to be written, or is a table's. */
+  #currentHandlesOf(sources: readonly SetSource[]): number[] | undefined {
+    const handles = new Array<number>(sources.length);
+    for (let i = 0; i < sources.length; i++) {
+      const source = sources[i];
+      if (!(source instanceof KeptSet) || source.generation !== this.generation) return undefined;
+      handles[i] = source.handle;
+    }
+    return handles;
   }
 
   #makeRoom(sources: readonly SetSource[]): void {

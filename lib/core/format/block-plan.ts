@@ -4,6 +4,7 @@ import { isRecord, quoteAll, show } from '../../base/check.js';
 import { ValidationError } from '../../base/errors.js';
 import { toHalf } from '../../base/half.js';
 import type { ArrayType, DataType, NumericType, StructMember, StructType } from '../../shader/index.js';
+import { copyColumns, type FloatColumns, floatColumnsOf } from './float-copy.js';
 
 /**
  * A value for a member of a block. A matrix is its columns, flat or nested; an array of scalars, vectors or matrices
@@ -71,9 +72,6 @@ export type Pack = (memory: BlockMemory, at: number, value: unknown) => Mismatch
 
 /** Writes one scalar, vector or matrix, whose numbers start at `list[first]`. */
 type PackNumbers = (memory: BlockMemory, at: number, list: ArrayLike<unknown>, first: number) => Mismatch | undefined;
-
-/** From this many floats on, one call to `set` is quicker than a loop. */
-const BULK_FLOATS = 16;
 
 function isList(value: unknown): value is ArrayLike<unknown> {
   return Array.isArray(value) || ArrayBuffer.isView(value);
@@ -148,7 +146,7 @@ function planNumbers(type: NumericType): PackNumbers {
     };
   }
   return ({ floats }, at, list, first) => {
-    // With a loop of its own, the commonest input is read without a check, and never boxed.
+    // With a loop of its own, a typed array is read without a check, and its numbers are never boxed.
     if (list instanceof Float32Array) {
       for (let i = 0; i < count; i++) floats[(at + places[i]) >> 2] = list[first + i];
       return;
@@ -161,19 +159,22 @@ function planNumbers(type: NumericType): PackNumbers {
   };
 }
 
+/** Takes the commonest kind of value, a `Float32Array` of the right length. Returns false for any other. */
+function copyIfFloats({ floats }: BlockMemory, at: number, value: unknown, columns: FloatColumns | undefined): boolean {
+  if (columns === undefined || !(value instanceof Float32Array) || value.length !== columns.count) return false;
+  copyColumns(floats, at >> 2, value, columns);
+  return true;
+}
+
 function planVectorOrMatrix(type: NumericType): Pack {
   const { rows, columns, columnStride } = type;
   const count = rows * columns;
   const [packFlat, packColumn] = [planNumbers(type), planNumbers({ ...type, columns: 1 })];
-  const copiesInBulk = count >= BULK_FLOATS && isTight(type);
+  const floatColumns = floatColumnsOf(type);
   const wanted = `${count} numbers${columns > 1 ? `, or ${columns} columns of ${rows}` : ''}`;
   const isColumn = (column: unknown): boolean => isList(column) && column.length === rows;
   return (memory, at, value) => {
-    if (value instanceof Float32Array && value.length === count) {
-      if (!copiesInBulk) return packFlat(memory, at, value, 0);
-      memory.floats.set(value, at >> 2);
-      return;
-    }
+    if (copyIfFloats(memory, at, value, floatColumns)) return;
     if (isList(value) && value.length === count) return packFlat(memory, at, value, 0);
     if (!Array.isArray(value) || value.length !== columns || !Array.from(value).every(isColumn))
       return mismatch(wanted, value);
@@ -193,27 +194,22 @@ function planArray(type: ArrayType): Pack {
   const { element, length, stride } = type;
   const packElement = planValue(element);
   const packFlat = 'rows' in element ? planNumbers(element) : undefined;
-  // An array of matrices, such as a skeleton's, is worth a loop with no call in it.
-  const numbers = 'rows' in element && isTight(element) ? element.rows * element.columns : 0;
-  const tightFloats = numbers >= BULK_FLOATS ? numbers : -1;
+  const floatColumns = 'rows' in element ? floatColumnsOf(element) : undefined;
+  const hasNoPadding = 'rows' in element && isTight(element) && element.rows * element.columns * 4 === stride;
   return (memory, at, value) => {
-    const { floats } = memory;
     const entries = isList(value) ? entriesPerElement(type, value) : 1;
     const count = isList(value) ? value.length / entries : NaN;
     if (!isList(value) || !Number.isInteger(count) || (length > 0 && count !== length)) {
       return mismatch(`an array of ${length || 'whole'} elements`, value);
     }
-    if (numbers * 4 === stride && value instanceof Float32Array) {
-      floats.set(value, at >> 2);
+    if (hasNoPadding && value instanceof Float32Array) {
+      memory.floats.set(value, at >> 2);
       return;
     }
     for (let i = 0; i < count; i++) {
       const place = at + i * stride;
-      const each: unknown = entries > 1 ? undefined : value[i];
-      if (each instanceof Float32Array && each.length === tightFloats) {
-        floats.set(each, place >> 2);
-        continue;
-      }
+      // An array of matrices, such as a skeleton's, is worth sparing a call for each.
+      if (entries === 1 && copyIfFloats(memory, place, value[i], floatColumns)) continue;
       const problem =
         entries > 1 ? packFlat?.(memory, place, value, i * entries) : packElement(memory, place, value[i]);
       if (problem) return problem.within(`[${i}]`);
@@ -232,10 +228,15 @@ interface MemberPlan {
   readonly name: string;
   readonly offset: number;
   readonly pack: Pack;
-  /** For a vector or matrix of 32-bit floats with no twin: the word that each number goes to. */
-  readonly words: Int32Array | undefined;
+  /** For a vector or matrix of 32-bit floats with no twin. */
+  readonly floatColumns: FloatColumns | undefined;
   /** Another stage's member of the same name, at another offset or of another type. */
   readonly twin: MemberPlan | undefined;
+}
+
+/** The same string as `for…in` gives, which V8 then compares by its address and not by its characters. */
+export function propertyKey(name: string): string {
+  return Object.keys({ [name]: true })[0];
 }
 
 function layoutOf({ name, offset, type }: StructMember): string {
@@ -252,6 +253,7 @@ export class BlockPlan {
   /** Whether the last `pack` was given every member. */
   wasComplete = false;
   readonly #members = new Map<string, MemberPlan>();
+  readonly #memberCount: number;
   /** The member that was found at each position last time: callers tend to repeat the shape of their object. */
   readonly #recent: MemberPlan[] = [];
   readonly #runtimeArray: { readonly name: string; readonly type: ArrayType } | undefined;
@@ -260,12 +262,12 @@ export class BlockPlan {
     const distinct = new Map(members.map((member) => [layoutOf(member), member]));
     for (const { name, offset, type } of distinct.values()) {
       const twin = this.#members.get(name);
-      const isPlain = !twin && 'rows' in type && type.rows > 1 && isFloat32(type);
-      const words = isPlain ? placesOf(type).map((place) => (offset + place) >> 2) : undefined;
-      this.#members.set(name, { name, offset, pack: planValue(type), words, twin });
+      const floatColumns = !twin && 'rows' in type ? floatColumnsOf(type) : undefined;
+      this.#members.set(name, { name: propertyKey(name), offset, pack: planValue(type), floatColumns, twin });
       if (type.kind === 'array' && type.length === 0) this.#runtimeArray = { name, type };
     }
     this.size = size;
+    this.#memberCount = this.#members.size;
     this.required = [...new Set(members.filter(({ used }) => used).map(({ name }) => name))];
     this.layout = [...distinct.keys()].join();
   }
@@ -287,8 +289,6 @@ export class BlockPlan {
   pack(memory: BlockMemory, at: number, values: unknown): Mismatch | undefined {
     if (!isRecord(values)) return mismatch('an object', values);
     const recent = this.#recent;
-    const { floats } = memory;
-    const firstWord = at >> 2;
     let position = 0;
     let given = 0;
     for (const name in values) {
@@ -302,16 +302,11 @@ export class BlockPlan {
       const value = values[name];
       if (value === undefined) continue;
       given++;
-      const { words } = member;
-      // Most members of most blocks come this way, with no call.
-      if (words !== undefined && value instanceof Float32Array && value.length === words.length) {
-        for (let i = 0; i < words.length; i++) floats[firstWord + words[i]] = value[i];
-        continue;
-      }
+      if (copyIfFloats(memory, at + member.offset, value, member.floatColumns)) continue;
       const problem = packMember(member, memory, at, value);
       if (problem) return problem;
     }
-    this.wasComplete = given === this.#members.size;
+    this.wasComplete = given === this.#memberCount;
     return this.wasComplete ? undefined : this.#packUnlisted(memory, at, values);
   }
 

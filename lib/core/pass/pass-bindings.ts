@@ -31,14 +31,15 @@ export class PassBindings {
       if (entry === undefined || entry.name !== name) recent[position] = entry = this.#entryFor(name, declared);
       position++;
       if (entry.layout !== this.#layout) this.#locate(entry);
+      const { id, samplerId } = entry;
       entry.read(bindings[name], this.context, false);
       entry.order = ++this.#order;
       // A getter among the values may have set another pipeline.
       if (entry.layout !== this.#layout) this.#locate(entry);
       const { input } = entry;
       if (input === undefined) continue;
-      if (binder.values[input.index] !== entry) binder.values[input.index] = this.#valueOf(input);
-      binder.changed |= input.affects;
+      if (binder.values[input.index] !== entry) binder.set(input, this.#valueOf(input));
+      else binder.noteRead(input, entry, id !== 0 && entry.id === id && entry.samplerId === samplerId);
     }
   }
 

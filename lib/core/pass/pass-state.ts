@@ -29,17 +29,18 @@ import { PassBindings } from './pass-bindings.js';
 import type { Interlude, PassControl, PassHooks, RenderHooks } from './pass-hooks.js';
 import { VertexState } from './vertex-state.js';
 
-export const Changed = {
-  Pipeline: 1,
-  Viewports: 2,
-  Hooks: 4,
-  Bindings: 8,
-  Vertices: 16,
-  Constants: 32,
+/** What the next draw has to bring up to date, as bits. */
+export enum Changed {
+  Pipeline = 1,
+  Viewports = 2,
+  Hooks = 4,
+  Bindings = 8,
+  Vertices = 16,
+  Constants = 32,
   /** Nothing in particular, but the next draw must not take the quick way. */
-  Other: 64,
-  All: 127,
-} as const;
+  Other = 64,
+  All = 127,
+}
 
 /** What sets a draw apart from a plain one. */
 export interface SpecialDraw {
@@ -113,6 +114,7 @@ export class PassState implements PassControl {
     if (pipeline.state.viewports !== this.#pipeline?.state.viewports) this.changed |= Changed.Viewports;
     this.changed |= Changed.Pipeline | Changed.Hooks | Changed.Bindings | Changed.Vertices;
     this.#pipeline = pipeline;
+    this.vertices.use(pipeline.state.vertexLayout.slots);
     this.push.use(pipeline.layout.push);
     this.bindings.use(pipeline.layout);
   }
@@ -121,7 +123,7 @@ export class PassState implements PassControl {
   prepare(special?: SpecialDraw): void {
     const pipeline = this.#pipeline;
     if (!pipeline) throw new ValidationError('pipeline', 'call setPipeline before drawing');
-    if (this.changed & Changed.Vertices) this.vertices.fit(pipeline.state.vertexLayout.slots);
+    if (!this.vertices.isChecked) this.vertices.check();
     // Most draws only change their buffers and bindings, in a pass that is open, and store nothing.
     const isUsual =
       (this.changed & ~(Changed.Bindings | Changed.Vertices)) === 0 &&

@@ -33,6 +33,14 @@ function misfit(what: keyof typeof PLURALS, first: number, count: number, limit:
   return new ValidationError(`${what}Count`, problem);
 }
 
+function prepareDirectDraw(state: PassState, instanceCount: number, firstInstance: number): void {
+  const { stream, segmentEnd } = state.recording;
+  if (state.changed !== 0 || stream.length >= segmentEnd) state.prepare();
+  const limit = state.vertices.instanceLimit;
+  if (!fits(firstInstance, instanceCount, limit)) throw misfit('instance', firstInstance, instanceCount, limit);
+  if (state.push.dirty) state.push.record(stream);
+}
+
 function ended(): never {
   throw new ValidationError('pass', 'the pass has ended; use it only inside its callback');
 }
@@ -60,7 +68,8 @@ export class RenderPass {
     }
   }
 
-  get #state(): PassState {
+  // Not a getter: V8 calls into its runtime for a private one, even from optimized code.
+  #state(): PassState {
     return this.#open ?? ended();
   }
 
@@ -76,32 +85,32 @@ export class RenderPass {
    */
   setPipeline<T extends PipelineTypes>(pipeline: GraphicsPipeline<T>): TypedPass<T>;
   setPipeline(pipeline: GraphicsPipeline): TypedPass<PipelineTypes> {
-    this.#state.setPipeline(pipeline);
+    this.#state().setPipeline(pipeline);
     return this;
   }
 
   /** Binds by the names in the shaders. Calls merge, and their values survive `setPipeline`. */
   bind(bindings: Bindings): void {
-    const state = this.#state;
+    const state = this.#state();
     state.changed |= Changed.Bindings;
     state.bindings.bind(bindings, false);
   }
 
   /** Sets push constants. Calls merge, and a member survives `setPipeline` if the next shader declares it alike. */
   push(values: PushValues): void {
-    this.#state.push.set(values);
+    this.#state().push.set(values);
   }
 
   /** Fills a slot of the pipeline's `vertexBuffers`. The offset and size are in bytes. */
   setVertexBuffer(slot: number, buffer: Buffer, offset = 0, size?: number): void {
-    const state = this.#state;
+    const state = this.#state();
     state.vertices.setVertexBuffer(slot, buffer, offset, size);
     state.changed |= Changed.Vertices;
   }
 
   /** The offset and size are in bytes. */
   setIndexBuffer(buffer: Buffer, format: IndexFormat, offset = 0, size?: number): void {
-    const state = this.#state;
+    const state = this.#state();
     state.vertices.setIndexBuffer(buffer, format, offset, size);
     state.changed |= Changed.Vertices;
   }
@@ -110,7 +119,7 @@ export class RenderPass {
   setViewport(viewport: Viewport, index?: number): void;
   setViewport(x: number, y: number, width: number, height: number, minDepth?: number, maxDepth?: number): void;
   setViewport(first: Viewport | number, second = 0, ...rest: (number | undefined)[]): void {
-    const state = this.#state;
+    const state = this.#state();
     const [width, height, minDepth, maxDepth] = rest as number[];
     if (typeof first === 'number')
       state.dynamic.setViewport({ x: first, y: second, width, height, minDepth, maxDepth }, 0);
@@ -122,7 +131,7 @@ export class RenderPass {
   setScissorRect(scissor: Rectangle, index?: number): void;
   setScissorRect(x: number, y: number, width: number, height: number): void;
   setScissorRect(first: Rectangle | number, second = 0, ...[width, height]: number[]): void {
-    const state = this.#state;
+    const state = this.#state();
     if (typeof first === 'number') state.dynamic.setScissor({ x: first, y: second, width, height }, 0);
     else state.dynamic.setScissor(first, second);
     state.changed |= Changed.Viewports;
@@ -130,21 +139,21 @@ export class RenderPass {
 
   /** The value that the stencil test compares with and `'replace'` writes. Default: 0. */
   setStencilReference(reference: number): void {
-    const state = this.#state;
+    const state = this.#state();
     state.dynamic.setStencilReference(reference);
     state.changed |= Changed.Constants;
   }
 
   /** The colour of the `'constant'` blend factors. Default: zero. */
   setBlendConstant(color: Color): void {
-    const state = this.#state;
+    const state = this.#state();
     state.dynamic.setBlendConstant(color);
     state.changed |= Changed.Constants;
   }
 
   /** For pipelines with `depthBias: 'dynamic'`; the others keep their own. Default: zero. */
   setDepthBias(bias: number, slopeScale = 0, clamp = 0): void {
-    const state = this.#state;
+    const state = this.#state();
     if (clamp) state.recording.device.requireFeature('depthBiasClamp', 'A clamp of the depth bias');
     state.dynamic.setDepthBias(bias, slopeScale, clamp);
     state.changed |= Changed.Constants;
@@ -152,13 +161,15 @@ export class RenderPass {
 
   /** Counts what the draws of `record` do. The submit's result has that under `counts[label]`. */
   count(label: string, record: (pass: RenderPass) => void): void {
-    this.#state.count(checkString(label, 'label'), () => runCallback(record, this));
+    this.#state().count(checkString(label, 'label'), () => runCallback(record, this));
   }
 
   /** Draws vertices in order. */
   draw(vertexCount: number, instanceCount = 1, firstVertex = 0, firstInstance = 0): void {
-    const { vertices, recording } = this.#prepare(instanceCount, firstInstance);
-    const limit = vertices.vertexLimit;
+    const state = this.#state();
+    prepareDirectDraw(state, instanceCount, firstInstance);
+    const { vertices, recording } = state;
+    const limit = vertices.vertexLimit();
     if (!fits(firstVertex, vertexCount, limit)) throw misfit('vertex', firstVertex, vertexCount, limit);
     const at = recording.stream.op(Op.Draw, 4);
     const { words } = recording.stream;
@@ -170,9 +181,11 @@ export class RenderPass {
 
   /** Draws the vertices that the index buffer names. */
   drawIndexed(indexCount: number, instanceCount = 1, firstIndex = 0, baseVertex = 0, firstInstance = 0): void {
+    const state = this.#state();
     checkInteger(baseVertex, 'baseVertex', -0x8000_0000, 0x7fff_ffff);
-    this.#checkIndexed();
-    const { vertices, recording } = this.#prepare(instanceCount, firstInstance);
+    state.vertices.checkHasIndices();
+    prepareDirectDraw(state, instanceCount, firstInstance);
+    const { vertices, recording } = state;
     const limit = vertices.indexLimit;
     if (!fits(firstIndex, indexCount, limit)) throw misfit('index', firstIndex, indexCount, limit);
     const at = recording.stream.op(Op.DrawIndexed, 5);
@@ -186,37 +199,22 @@ export class RenderPass {
 
   /** Makes `count` draws, each from four 32-bit words of `buffer`: the arguments of `draw`. */
   drawIndirect(buffer: Buffer, offset = 0, count: DrawCount = 1): void {
-    drawIndirect(this.#state, INDIRECT_DRAWS.vertices, buffer, offset, count);
+    drawIndirect(this.#state(), INDIRECT_DRAWS.vertices, buffer, offset, count);
   }
 
   /** Makes `count` draws, each from five 32-bit words of `buffer`: the arguments of `drawIndexed`. */
   drawIndexedIndirect(buffer: Buffer, offset = 0, count: DrawCount = 1): void {
-    this.#checkIndexed();
-    drawIndirect(this.#state, INDIRECT_DRAWS.indices, buffer, offset, count);
+    this.#state().vertices.checkHasIndices();
+    drawIndirect(this.#state(), INDIRECT_DRAWS.indices, buffer, offset, count);
   }
 
   /** Launches workgroups of the pipeline's task shader, or of its mesh shader if it has none. */
   drawMeshTasks(x: number, y = 1, z = 1): void {
-    drawMeshTasks(this.#state, [x, y, z]);
+    drawMeshTasks(this.#state(), [x, y, z]);
   }
 
   /** Makes `count` draws, each from three 32-bit words of `buffer`: the arguments of `drawMeshTasks`. */
   drawMeshTasksIndirect(buffer: Buffer, offset = 0, count: DrawCount = 1): void {
-    drawIndirect(this.#state, INDIRECT_DRAWS.meshes, buffer, offset, count);
-  }
-
-  #checkIndexed(): void {
-    if (this.#state.vertices.hasIndices) return;
-    throw new ValidationError('indexBuffer', 'call setIndexBuffer first', ['VUID-vkCmdDrawIndexed-None-07312']);
-  }
-
-  #prepare(instanceCount: number, firstInstance: number): PassState {
-    const state = this.#state;
-    const { stream, segmentEnd } = state.recording;
-    if (state.changed !== 0 || stream.length >= segmentEnd) state.prepare();
-    const limit = state.vertices.instanceLimit;
-    if (!fits(firstInstance, instanceCount, limit)) throw misfit('instance', firstInstance, instanceCount, limit);
-    if (state.push.dirty) state.push.record(stream);
-    return state;
+    drawIndirect(this.#state(), INDIRECT_DRAWS.meshes, buffer, offset, count);
   }
 }

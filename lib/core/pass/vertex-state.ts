@@ -40,16 +40,29 @@ class BoundRange {
   }
 }
 
+function unfilledSlot({ index }: VertexSlot): ValidationError {
+  const problem = 'the pipeline reads this slot, but setVertexBuffer has not filled it';
+  return new ValidationError(`vertexBuffers[${index}]`, problem, ['VUID-vkCmdDraw-None-04007']);
+}
+
+function checkOffset({ index, alignment }: VertexSlot, offset: number): void {
+  checkAligned(offset, alignment, `vertexBuffers[${index}].offset`);
+}
+
 export class VertexState {
-  /** How many of each the bound buffers hold. */
-  vertexLimit = MAX_UINT32;
-  instanceLimit = MAX_UINT32;
+  /** Whether the buffers are known to suit the pipeline's slots. Only then does `instanceLimit` hold. */
+  isChecked = false;
+  /** How many instances, and how many indices, the bound buffers hold. */
+  instanceLimit = 0;
   indexLimit = 0;
+  /** Negative until a draw asks for it, which an indexed one never does. */
+  #vertexLimit = -1;
+  #slots: readonly VertexSlot[] = [];
+  #hasInstanceSlots = false;
   readonly #indices = new BoundRange(Op.IndexBuffer, 0);
   readonly #bySlot: (BoundRange | undefined)[] = [];
   /** The index buffer's range, and those of the slots that have been filled. */
   readonly #ranges = [this.#indices];
-
   readonly #maxInstances: number;
 
   constructor(
@@ -60,8 +73,17 @@ export class VertexState {
     this.#maxInstances = hasViews ? Math.min(maxMultiviewInstanceIndex + 1, MAX_UINT32) : MAX_UINT32;
   }
 
-  get hasIndices(): boolean {
-    return this.#indices.buffer !== undefined;
+  /** Takes the slots of a new pipeline. */
+  use(slots: readonly VertexSlot[]): void {
+    this.#slots = slots;
+    this.#hasInstanceSlots = slots.some(({ perInstance }) => perInstance);
+    this.#vertexLimit = -1;
+    this.isChecked = false;
+  }
+
+  checkHasIndices(): void {
+    if (this.#indices.buffer !== undefined) return;
+    throw new ValidationError('indexBuffer', 'call setIndexBuffer first', ['VUID-vkCmdDrawIndexed-None-07312']);
   }
 
   setVertexBuffer(slot: number, buffer: Buffer, offset: number, size: number | undefined): void {
@@ -69,8 +91,11 @@ export class VertexState {
     checkInteger(slot, 'slot', 0, device.limits.maxVertexInputBindings - 1);
     const available = checkBuffer(buffer, lifetimes, 'vertex', 'buffer').checkRange(offset, size, 'offset', 'size');
     let range = this.#bySlot[slot];
-    if (!range) this.#ranges.push((range = this.#bySlot[slot] = new BoundRange(Op.VertexBuffer, slot)));
+    if (range === undefined) this.#ranges.push((range = this.#bySlot[slot] = new BoundRange(Op.VertexBuffer, slot)));
     range.set(buffer, offset, available);
+    this.#vertexLimit = -1;
+    // No attribute needs more alignment than a word's.
+    if (offset % 4 !== 0 || this.#hasInstanceSlots) this.isChecked = false;
   }
 
   setIndexBuffer(buffer: Buffer, format: IndexFormat, offset: number, size: number | undefined): void {
@@ -114,24 +139,33 @@ export class VertexState {
     }
   }
 
-  /** Checks the buffers against a pipeline's slots. */
-  fit(slots: readonly VertexSlot[]): void {
-    let vertices = MAX_UINT32;
-    let instances = this.#maxInstances;
-    for (let i = 0; i < slots.length; i++) {
-      const { index, stride, extent, alignment, perInstance } = slots[i];
-      const bound = this.#bySlot[index];
-      if (!bound) {
-        const problem = 'the pipeline reads this slot, but setVertexBuffer has not filled it';
-        throw new ValidationError(`vertexBuffers[${index}]`, problem, ['VUID-vkCmdDraw-None-04007']);
-      }
-      if (bound.offset % alignment !== 0) checkAligned(bound.offset, alignment, `vertexBuffers[${index}].offset`);
-      const count = bound.size < extent ? 0 : stride === 0 ? Infinity : Math.floor((bound.size - extent) / stride) + 1;
-      if (perInstance) instances = Math.min(instances, count);
-      else vertices = Math.min(vertices, count);
+  /** Checks the buffers against the pipeline's slots. */
+  check(): void {
+    for (const slot of this.#slots) {
+      const bound = this.#bySlot[slot.index];
+      if (bound === undefined) throw unfilledSlot(slot);
+      if (bound.offset % slot.alignment !== 0) checkOffset(slot, bound.offset);
     }
-    this.vertexLimit = vertices;
-    this.instanceLimit = instances;
+    this.instanceLimit = this.#elementsHeld(true, this.#maxInstances);
+    this.isChecked = true;
+  }
+
+  /** How many vertices the bound buffers hold, once they are checked. */
+  vertexLimit(): number {
+    if (this.#vertexLimit < 0) this.#vertexLimit = this.#elementsHeld(false, MAX_UINT32);
+    return this.#vertexLimit;
+  }
+
+  /** The fewest elements that any slot of one step mode has, up to `most`. */
+  #elementsHeld(ofInstances: boolean, most: number): number {
+    let fewest = most;
+    for (const { index, stride, extent, perInstance } of this.#slots) {
+      if (perInstance !== ofInstances) continue;
+      const { size } = this.#bySlot[index] as BoundRange;
+      if (size < extent) return 0;
+      if (stride > 0) fewest = Math.min(fewest, Math.floor((size - extent) / stride) + 1);
+    }
+    return fewest;
   }
 
   buffers(): Claim[] {

@@ -15,7 +15,7 @@ export const SCOPE_FIELDS = 4;
 /** Flat arrays, since a frame declares tens of thousands of uses. Entries past the counts are stale. */
 export interface Uses {
   readonly used: readonly Tracked[];
-  readonly ranges: readonly number[];
+  readonly ranges: Int32Array;
   readonly useCount: number;
   readonly scopes: readonly number[];
   readonly scopeCount: number;
@@ -23,12 +23,13 @@ export interface Uses {
   readonly fresh: readonly Tracked[];
 }
 
+const FIRST_USES = 256;
 /** Arrays longer than this are not kept for the next callback. */
 const RETAINED_USES = 1 << 18;
 
 export class UseLog implements Uses {
   used: Tracked[] = [];
-  ranges: number[] = [];
+  ranges = new Int32Array(FIRST_USES * USE_FIELDS);
   useCount = 0;
   scopes: number[] = [];
   scopeCount = 0;
@@ -49,7 +50,11 @@ export class UseLog implements Uses {
 
   close(): void {
     this.#isOpen = false;
-    if (this.used.length > RETAINED_USES) [this.used, this.ranges, this.scopes] = [[], [], []];
+    if (this.used.length > RETAINED_USES) {
+      this.used = [];
+      this.ranges = new Int32Array(FIRST_USES * USE_FIELDS);
+      this.scopes = [];
+    }
     this.useCount = this.scopeCount = 0;
     if (this.fresh.length > 0) this.fresh.length = 0;
   }
@@ -68,14 +73,18 @@ export class UseLog implements Uses {
 
   /** Declares a use of all of it. Repeating that within a scope costs nothing. */
   use(tracked: Tracked, write: boolean): void {
-    if ((write ? tracked.writeScope : tracked.readScope) !== this.scope) this.useRange(tracked, write, 0, WHOLE);
+    if ((write ? tracked.writeScope : tracked.readScope) !== this.scope) this.#add(tracked, write, 0, WHOLE);
   }
 
   /** Declares a use of some bytes. Within one scope, this must not be followed by `use` for the same access. */
   useRange(tracked: Tracked, write: boolean, start: number, end: number): void {
+    this.#add(tracked, write, Math.min(start, WHOLE - 1), Math.min(end, WHOLE));
+  }
+
+  #add(tracked: Tracked, write: boolean, start: number, end: number): void {
     if (write) tracked.beforeWrite?.();
-    const { ranges } = this;
     const at = this.useCount * USE_FIELDS;
+    const ranges = at < this.ranges.length ? this.ranges : this.#growRanges();
     this.used[this.useCount++] = tracked;
     ranges[at] = write ? 1 : 0;
     ranges[at + 1] = start;
@@ -83,6 +92,12 @@ export class UseLog implements Uses {
     if (tracked.initialize !== undefined) this.fresh.push(tracked);
     if (write) tracked.writeScope = this.scope;
     else tracked.readScope = this.scope;
+  }
+
+  #growRanges(): Int32Array {
+    const larger = new Int32Array(this.ranges.length * 2);
+    larger.set(this.ranges);
+    return (this.ranges = larger);
   }
 
   /** Whether such a use depends on an earlier one in the current scope. */
