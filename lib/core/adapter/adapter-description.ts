@@ -100,7 +100,8 @@ export function describeAdapter(vulkan: Vulkan, { handle, apiVersion, ...identit
     ),
     extensions: new Set(extensions),
     features: new Set(flags.filter(([, value]) => value === true).map(([name]) => name as FeatureName)),
-    limits: Object.freeze(head.limits),
+    // A copy, as V8 keeps what the addon made as a hash table, and draws read these.
+    limits: Object.freeze({ ...head.limits }),
     properties: Object.freeze(properties),
     formats,
     formatFeatures,

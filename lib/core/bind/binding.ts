@@ -1,6 +1,6 @@
 // The value that is bound to one name: an element, an array of them, or a table.
 import { bytesOf, isBytes } from '../../base/bytes.js';
-import { checkLimit, isRecord } from '../../base/check.js';
+import { checkLimit } from '../../base/check.js';
 import { ValidationError } from '../../base/errors.js';
 import { type BlockPlan, type BlockValues, snapshot } from '../format/block-plan.js';
 import type { BlockArena } from '../memory/block-arena.js';
@@ -32,7 +32,7 @@ function pack(bound: Bound, values: BlockValues, plan: BlockPlan, blocks: BlockA
   const chunk = blocks.allocate(size);
   const { offset } = blocks;
   const problem = plan.pack(blocks.memory, offset, values);
-  if (!problem) bound.place(chunk, offset, size);
+  if (problem === undefined) bound.place(chunk, offset, size);
   return problem;
 }
 
@@ -62,8 +62,7 @@ function readBytes(bound: Bound, bytes: Uint8Array, { blocks, direct }: DataCont
 
 function readElement(bound: Bound, value: unknown, context: DataContext, mayBeDirect: boolean): void {
   if (typeof value !== 'object' || value === null || Array.isArray(value)) throw notBindable(value);
-  if (ArrayBuffer.isView(value) || !bound.setResource(value, context.lifetimes))
-    readData(bound, value, context, mayBeDirect);
+  if (!bound.setResource(value, context.lifetimes)) readData(bound, value, context, mayBeDirect);
 }
 
 function readData(bound: Bound, value: object, context: DataContext, mayBeDirect: boolean): void {
@@ -104,15 +103,15 @@ export class Binding extends Bound {
 
   /** Takes the caller's value, as it is now. `mayBeDirect` is for a binding that a dispatch writes. */
   read(value: unknown, context: DataContext, mayBeDirect: boolean): void {
-    const plan = this.packsBy;
     try {
-      if (!isRecord(value)) {
-        if (Array.isArray(value)) return this.#readArray(value, context, mayBeDirect);
-        readElement(this, value, context, mayBeDirect);
-      } else if (value instanceof Table) {
-        return this.#readTable(value, context);
-      } else if (plan === undefined || !this.#packAtOnce(value, plan, context.blocks)) {
-        if (!this.setResource(value, context.lifetimes)) readData(this, value, context, mayBeDirect);
+      if (typeof value !== 'object' || value === null) throw notBindable(value);
+      if (value instanceof Resource) {
+        if (value instanceof Table) return this.#readTable(value, context);
+        this.setObject(value, context.lifetimes);
+      } else if (Array.isArray(value)) {
+        return this.#readArray(value, context, mayBeDirect);
+      } else if (!this.#packAtOnce(value, context.blocks) && !this.setParts(value, context.lifetimes)) {
+        readData(this, value, context, mayBeDirect);
       }
       this.elements = this.table = this.describedFor = undefined;
     } catch (error) {
@@ -121,13 +120,16 @@ export class Binding extends Bound {
     }
   }
 
-  #packAtOnce(value: object, plan: BlockPlan, blocks: BlockArena): boolean {
+  /** Returns false unless the value is the members of a block, and suits `packsBy`. */
+  #packAtOnce(value: object, blocks: BlockArena): boolean {
+    const plan = this.packsBy;
     // Buffer ranges and typed arrays both have a `buffer`.
-    if (value instanceof Resource) return false;
-    if ((value as BlockValues).buffer !== undefined || pack(this, value as BlockValues, plan, blocks)) return false;
+    if (plan === undefined || (value as BlockValues).buffer !== undefined) return false;
+    if (pack(this, value as BlockValues, plan, blocks) !== undefined) return false;
     const { wasComplete } = plan;
     if (!wasComplete && isBytes(value)) return false;
     this.resource = this.sampler = this.values = undefined;
+    this.samplerId = 0;
     this.isDirect = false;
     this.plan = plan;
     this.given = wasComplete ? undefined : plan.names.filter((name) => (value as BlockValues)[name] !== undefined);

@@ -44,18 +44,25 @@ export class Bound {
 
   /** Returns false, and changes nothing, if the value is no resource: it may then be a block's values or bytes. */
   setResource(value: object, lifetimes: Lifetimes): boolean {
-    if (value instanceof Resource) {
-      this.#setObject(value, lifetimes);
-      return true;
-    }
+    if (!(value instanceof Resource)) return this.setParts(value, lifetimes);
+    this.setObject(value, lifetimes);
+    return true;
+  }
+
+  /** Likewise, for `{ image, sampler }` and `{ buffer, offset, size }` alone. */
+  setParts(value: object, lifetimes: Lifetimes): boolean {
     const { image, sampler } = value as Record<string, unknown>;
-    if (image instanceof Resource || sampler instanceof Resource) {
+    if (sampler instanceof Sampler) {
       for (const key in value) if (key !== 'image' && key !== 'sampler') checkOptions(value, '', COMBINED_OPTIONS);
       const checked = checkImageOrView(image, lifetimes, 'image');
-      if (!(sampler instanceof Sampler)) throw expected('sampler', Sampler.noun, sampler);
       sampler[CLAIM].check(lifetimes, 'sampler');
       this.#set(checked, sampler);
       return true;
+    }
+    if (image instanceof Resource || sampler instanceof Resource) {
+      checkOptions(value, '', COMBINED_OPTIONS);
+      checkImageOrView(image, lifetimes, 'image');
+      throw expected('sampler', Sampler.noun, sampler);
     }
     const { buffer, offset = 0, size } = value as Record<string, unknown>;
     if (!(buffer instanceof Buffer)) return false;
@@ -83,7 +90,7 @@ export class Bound {
     return [own, own?.parent, this.sampler?.[CLAIM]].filter((claim) => claim !== undefined);
   }
 
-  #setObject(value: Resource, lifetimes: Lifetimes): void {
+  setObject(value: Resource, lifetimes: Lifetimes): void {
     value[CLAIM].check(lifetimes, '');
     if (value instanceof Buffer) this.#setBuffer(value, 0, value.size);
     else if (value instanceof Image || value instanceof ImageView) this.#set(value, undefined);
