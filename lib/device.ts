@@ -29,6 +29,7 @@ import type {
   RayTracingPipeline,
   RayTracingPipelineOptions,
 } from './ray-tracing/public.js';
+import type { HitGroups, RayTracingTypes, TypedRayTracingOptions } from './ray-tracing/typed.js';
 import type { ShaderStage } from './shader/index.js';
 import type { ShadingRateInfo } from './shading-rate/index.js';
 
@@ -217,7 +218,19 @@ export class Device {
     return this.#rayTracing('accelerationStructure', 'An acceleration structure').createStructure(options);
   }
 
-  /** Compiles a pipeline for `cmd.traceRays`, off the JavaScript thread. It needs the feature `rayTracingPipeline`. */
+  /**
+   * Compiles a pipeline for `cmd.traceRays`, off the JavaScript thread. It needs the feature `rayTracingPipeline`, and
+   * has the types of any shaders from `scoria types`.
+   * @signature createRayTracingPipeline(options: RayTracingPipelineOptions): Promise<RayTracingPipeline>
+   */
+  createRayTracingPipeline<
+    Generation,
+    Miss extends readonly unknown[] = [],
+    const Hit extends HitGroups = [],
+    Callable extends readonly unknown[] = [],
+  >(
+    options: TypedRayTracingOptions<Generation, Miss, Hit, Callable>,
+  ): Promise<RayTracingPipeline<RayTracingTypes<Generation, Miss, Hit, Callable>>>;
   createRayTracingPipeline(options: RayTracingPipelineOptions): Promise<RayTracingPipeline> {
     return withCallerStack(async () =>
       this.#rayTracing('rayTracingPipeline', 'A ray-tracing pipeline').createPipeline(options),

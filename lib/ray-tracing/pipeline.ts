@@ -1,6 +1,13 @@
 import { checkInteger, checkLimit, checkOptions, checkRule } from '../base/check.js';
 import { UnsupportedError } from '../base/errors.js';
-import { type Buffer, type Compiled, type ExtensionHost, labelOf, Pipeline } from '../core/index.js';
+import {
+  type Buffer,
+  type Compiled,
+  type ExtensionHost,
+  labelOf,
+  Pipeline,
+  type PipelineTypes,
+} from '../core/index.js';
 import { loadShader, StorageClass } from '../shader/index.js';
 import { BindingTable, checkRecordSize, REGIONS } from './binding-table.js';
 import { checkGroups, groupInfo, packRecord, type Stage } from './groups.js';
@@ -9,7 +16,7 @@ import type { PipelineProperties } from './properties.js';
 import { checkPassedData, prepareShader, type RayShader } from './shaders.js';
 
 /** What `cmd.traceRays` runs. */
-export class RayTracingPipeline extends Pipeline {
+export class RayTracingPipeline<T extends PipelineTypes = PipelineTypes> extends Pipeline<T> {
   /** @internal */
   static readonly noun = 'a pipeline from `await createRayTracingPipeline()`';
   readonly #table: BindingTable;

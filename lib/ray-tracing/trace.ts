@@ -1,7 +1,16 @@
 import { checkArray, checkInteger, checkLimit, checkOptions } from '../base/check.js';
 import { ValidationError } from '../base/errors.js';
 import * as vk from '../binding/vk.js';
-import { bindArguments, checkResource, CLAIM, readArguments, type Recording, Work } from '../core/index.js';
+import {
+  bindArguments,
+  checkResource,
+  CLAIM,
+  type PipelineTypes,
+  readArguments,
+  type Recording,
+  type TypedArguments,
+  Work,
+} from '../core/index.js';
 import type { TraceRaysOptions } from './options.js';
 import { RayTracingPipeline } from './pipeline.js';
 import type { PipelineProperties } from './properties.js';
@@ -9,8 +18,14 @@ import { AccelerationStructure } from './structure.js';
 
 declare module '../core/index.js' {
   interface CommandEncoder {
-    /** Runs a pipeline's `rayGeneration` shader over a grid. Nothing carries over from one trace to the next. */
-    traceRays(pipeline: RayTracingPipeline, options: TraceRaysOptions): void;
+    /**
+     * Runs a pipeline's `rayGeneration` shader over a grid. Nothing carries over from one trace to the next.
+     * @signature traceRays(pipeline: RayTracingPipeline, options: TraceRaysOptions): void
+     */
+    traceRays<T extends PipelineTypes, Names extends keyof T['bind'] | keyof T['aliases'] = never>(
+      pipeline: RayTracingPipeline<T>,
+      options: TypedArguments<TraceRaysOptions, NoInfer<T>, Names>,
+    ): void;
   }
 }
 

@@ -44,14 +44,21 @@ type Unbound<T extends PipelineTypes, Names> = {
   [Name in keyof T['bind'] as Exclude<Name, T['aliases'][Names & keyof T['aliases']]>]: T['bind'][Name];
 };
 
-/** `DispatchOptions` for a shader with types. The compiler infers `Names`, the keys of `bind`. */
-export type TypedDispatchOptions<T extends PipelineTypes, Names extends PropertyKey> = {
+/** A command's `Options`, with `bind` and `push` for shaders with types. The compiler infers `Names`, the keys of `bind`. */
+export type TypedArguments<Options extends ShaderArguments, T extends PipelineTypes, Names extends PropertyKey> = {
   bind?: Partial<Record<Names, unknown>>;
 } & (string extends keyof T['bind']
-  ? DispatchOptions
-  : Omit<DispatchOptions, 'bind' | 'push'> &
+  ? Options
+  : Omit<Options, 'bind' | 'push'> &
       Needing<'bind', T['bind'], Exactly<ByAnyName<T, T['bind']> & Unbound<T, Names>>> &
       Needing<'push', T['push'], Exactly<T['push']> | Bytes>);
+
+/** `DispatchOptions` for a shader with types. */
+export type TypedDispatchOptions<T extends PipelineTypes, Names extends PropertyKey> = TypedArguments<
+  DispatchOptions,
+  T,
+  Names
+>;
 
 const OPTIONS = ['groups', 'indirect', 'bind', 'push', 'uses'];
 const GROUP_PATHS = ['groups[0]', 'groups[1]', 'groups[2]'];
