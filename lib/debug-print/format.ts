@@ -24,19 +24,33 @@ function scalarAt(view: DataView, at: number, { kind, bits }: Argument): number 
   return BigInt(kind === 'int' ? view.getInt32(at, true) : view.getUint32(at, true));
 }
 
+/** Calls a method such as `toFixed`, which rounds an exact tie up, and rounds it to the even digit as C does. */
+function rounded(magnitude: number, method: 'toFixed' | 'toExponential' | 'toPrecision', digits: number): string {
+  // The methods give at most 100 digits, and those just short of that may only look like a tie.
+  if (digits > 90) return magnitude[method](digits);
+  const exact = magnitude[method](100).replace(/0*(e|$)/, '$1');
+  const tie = /^([\d.]*[02468])\.?5(e.*|)$/.exec(exact);
+  return tie && exact === magnitude[method](digits + 1) ? tie[1] + tie[2] : magnitude[method](digits);
+}
+
 function floatDigits(magnitude: number, conversion: string, precision = 6): string {
   if (!Number.isFinite(magnitude)) return Number.isNaN(magnitude) ? 'nan' : 'inf';
   const exponential = (digits: number): string =>
-    magnitude.toExponential(digits).replace(/(e.)(\d)$/, (_, sign: string, digit: string) => `${sign}0${digit}`);
+    rounded(magnitude, 'toExponential', digits).replace(
+      /(e.)(\d)$/,
+      (_, sign: string, digit: string) => `${sign}0${digit}`,
+    );
   if (conversion === 'e') return exponential(precision);
   // From 1e21 on, toFixed gives an exponent.
   if (conversion === 'f' && magnitude >= 1e21) return `${BigInt(magnitude)}${(0).toFixed(precision).slice(1)}`;
-  if (conversion === 'f') return magnitude.toFixed(precision);
+  if (conversion === 'f') return rounded(magnitude, 'toFixed', precision);
   if (conversion !== 'g') return String(magnitude);
   const significant = Math.max(precision, 1);
   const exponent = Number(exponential(significant - 1).split('e')[1]);
   const text =
-    exponent < -4 || exponent >= significant ? exponential(significant - 1) : magnitude.toPrecision(significant);
+    exponent < -4 || exponent >= significant
+      ? exponential(significant - 1)
+      : rounded(magnitude, 'toPrecision', significant);
   return text.replace(/\.(\d*?)0*(e|$)/, (_, digits: string, end: string) => `${digits && `.${digits}`}${end}`);
 }
 
