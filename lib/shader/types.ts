@@ -73,7 +73,10 @@ export interface Specialization {
 
 export type NumericKind = 'float' | 'int' | 'uint';
 
-/** A scalar (1x1), vector (1 column) or matrix. Strides are in bytes, so row-major needs no flag. */
+/**
+ * A scalar (1x1), vector (1 column) or matrix. Rows and columns are those of the source language: GLSL's `mat4x3` and
+ * HLSL's `float3x4` both have 3 rows. Strides are in bytes, so row-major needs no flag.
+ */
 export interface NumericType {
   readonly kind: NumericKind;
   /** The width of each number. */

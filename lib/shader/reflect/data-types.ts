@@ -4,6 +4,7 @@ import { SHADER_LIMITS } from '../limits.js';
 import { type Instruction, isArray, SpirvFault } from '../spirv/instruction.js';
 import type { SpirvModule } from '../spirv/module.js';
 import type { DataType, NumericType, StructType } from '../types.js';
+import { isFromHlsl, isSlangWrapper, slangMatrix, transposed } from './hlsl.js';
 
 /** The value of an integer constant that gives a size. */
 export function sizeValue(module: SpirvModule, id: number): number {
@@ -55,7 +56,17 @@ interface MatrixLayout {
   readonly rowMajor: boolean;
 }
 
-/** Describes a module's types. Those with no explicit layout, as in shared memory, come out tightly packed. */
+function withLayout(matrix: NumericType, layout: MatrixLayout | undefined): NumericType {
+  if (layout?.stride === undefined) return matrix;
+  return layout.rowMajor
+    ? { ...matrix, rowStride: layout.stride, columnStride: matrix.rowStride }
+    : { ...matrix, columnStride: layout.stride };
+}
+
+/**
+ * Describes a module's types as its source language sees them. Those with no explicit layout, as in shared memory,
+ * come out tightly packed.
+ */
 export class DataTypes {
   readonly #structs = new Map<number, StructType>();
 
@@ -63,17 +74,19 @@ export class DataTypes {
 
   of(type: Instruction, matrix?: MatrixLayout): DataType {
     const { module } = this;
-    if (type.op === Op.TypeStruct) return this.struct(type);
+    if (type.op === Op.TypeStruct) {
+      const struct = this.struct(type);
+      return isSlangWrapper(module, type) ? struct.members[0].type : struct;
+    }
     if (isArray(type)) {
       const element = this.of(module.get(type.operands[0]), matrix);
       const stride = module.annotations.get(type.id, Decoration.ArrayStride)?.[0] ?? sizeOf(element);
       return { kind: 'array', element, length: arrayLength(module, type), stride };
     }
     const numeric = numericType(module, type);
-    if (type.op !== Op.TypeMatrix || matrix?.stride === undefined) return numeric;
-    return matrix.rowMajor
-      ? { ...numeric, rowStride: matrix.stride, columnStride: numeric.rowStride }
-      : { ...numeric, columnStride: matrix.stride };
+    if (type.op !== Op.TypeMatrix) return numeric;
+    const laidOut = withLayout(numeric, matrix);
+    return isFromHlsl(module) ? transposed(laidOut) : laidOut;
   }
 
   struct({ id, operands }: Instruction): StructType {
@@ -82,10 +95,11 @@ export class DataTypes {
     const { annotations } = this.module;
     let end = 0;
     const members = operands.map((member, index) => {
-      const type = this.of(this.module.get(member), {
+      const stored = this.of(this.module.get(member), {
         stride: annotations.get(id, Decoration.MatrixStride, index)?.[0],
         rowMajor: annotations.has(id, Decoration.RowMajor, index),
       });
+      const type = slangMatrix(annotations.name(id), stored) ?? stored;
       const offset = annotations.get(id, Decoration.Offset, index)?.[0] ?? end;
       const size = sizeOf(type);
       end = Math.max(end, offset + size);

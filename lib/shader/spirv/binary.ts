@@ -16,6 +16,8 @@ const MAX_INSTRUCTION_WORDS = 0xffff;
 export interface Binary {
   /** As the header has it: 1.4 is 0x10400. */
   readonly version: number;
+  /** The compiler that wrote it: its registered id in the high 16 bits, and its version in the low. */
+  readonly generator: number;
   /** Above every id. */
   readonly bound: number;
   readonly instructions: readonly Instruction[];
@@ -54,7 +56,7 @@ export function unknownSpirv(what: string, instructions: readonly Instruction[])
 }
 
 export function decode(words: Uint32Array): Binary {
-  const [, version, , bound] = words;
+  const [, version, generator, bound] = words;
   const instructions: Instruction[] = [];
   for (let at = HEADER_WORDS; at < words.length;) {
     const op = words[at] & 0xffff;
@@ -72,11 +74,11 @@ export function decode(words: Uint32Array): Binary {
     instructions.push({ op, type, id, operands });
     at = end;
   }
-  return { version, bound, instructions };
+  return { version, generator, bound, instructions };
 }
 
-export function encode({ version, bound, instructions }: Binary): Uint32Array {
-  const words = [MAGIC, version, 0, bound, 0];
+export function encode({ version, generator, bound, instructions }: Binary): Uint32Array {
+  const words = [MAGIC, version, generator, bound, 0];
   for (const { op, type, id, operands } of instructions) {
     const start = words.push(0) - 1;
     if (type !== 0) words.push(type);

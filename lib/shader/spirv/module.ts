@@ -35,6 +35,8 @@ const SOURCE_TEXT: readonly number[] = [Op.String, Op.Source, Op.SourceContinued
 
 export class SpirvModule {
   version: number;
+  /** The header's word for the compiler. Edits keep it, since reflection depends on it. */
+  readonly generator: number;
   readonly capabilities = new Set<number>();
   readonly extensions = new Set<string>();
   entryPoints: EntryPoint[] = [];
@@ -52,8 +54,9 @@ export class SpirvModule {
   #bound: number;
 
   constructor(code: Uint32Array) {
-    const { version, bound, instructions } = decode(code);
+    const { version, generator, bound, instructions } = decode(code);
     this.version = version;
+    this.generator = generator;
     this.#bound = bound;
     let open: SpirvFunction | undefined;
     for (const instruction of instructions) {
@@ -108,12 +111,17 @@ export class SpirvModule {
       ...this.annotations.sections((id) => defined.has(id)),
       definitions,
     ].flat();
-    return encode({ version: this.version, bound: this.#bound, instructions });
+    return encode({ version: this.version, generator: this.generator, bound: this.#bound, instructions });
   }
 
   /** The entry point of a `Shader`'s module, which has exactly one. */
   get entryPoint(): EntryPoint {
     return this.entryPoints[0];
+  }
+
+  /** The `SourceLanguage` that `OpSource` gives; undefined where that has been stripped. */
+  get sourceLanguage(): number | undefined {
+    return this.#sourceText.find(({ op }) => op === Op.Source)?.operands[0];
   }
 
   /** The instruction whose result is `id`. */
