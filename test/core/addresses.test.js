@@ -14,13 +14,13 @@ const ADD = glsl(`layout(push_constant) uniform Push { Cell source; Cell target;
 
 describe('buffer addresses', () => {
   const t = useValidatedDevice();
-  const cell = (value) => t.own(t.gpu.createBuffer({ size: 4, data: value && Uint32Array.of(value) }));
+  const cell = (value) => t.createBuffer({ size: 4, data: value && Uint32Array.of(value) });
   const valueOf = async (buffer) => (await buffer.read({ into: new Uint32Array(1) }))[0];
   let add;
   before(async () => (add = await t.gpu.createComputePipeline({ shader: ADD })));
   const recordAdd = (cmd, source, target, uses) => cmd.dispatch(add, { groups: 1, push: { source, target }, uses });
 
-  it('are not followed until a buffer has given one, nor taken from another device', async () => {
+  it('are refused before any buffer has given its address, and from another device', async () => {
     const other = await openDevice();
     const kernel = await other.createComputePipeline({ shader: ADD });
     const run = (source) =>
@@ -30,7 +30,7 @@ describe('buffer addresses', () => {
     await other.dispose();
   });
 
-  it('keep writes, dispatches, copies and reads in order, named or not', async () => {
+  it('keep writes, dispatches, copies and reads in order, even for a buffer that `uses` does not name', async () => {
     const [a, b] = [cell(5), cell()];
     const seen = [];
     for (let round = 0; round < 3; round++) {
@@ -44,7 +44,7 @@ describe('buffer addresses', () => {
     assert.deepEqual(await Promise.all(seen), [300, 15_050, 752_550]);
   });
 
-  it('lead to zeros in a new buffer, though it is a pooled one, and its address is only stored', async () => {
+  it('read zeros from a new buffer that comes from the pool and is passed only as a number', async () => {
     for (let i = 0; i < 3; i++) {
       t.gpu.createBuffer({ data: Uint32Array.of(99) }).dispose();
       await t.gpu.idle();
@@ -68,7 +68,7 @@ describe('buffer addresses', () => {
     });
     const nodes = [];
     for (const value of [1n, 20n, 300n])
-      nodes.unshift(t.own(t.gpu.createBuffer({ data: BigUint64Array.of(nodes[0]?.address ?? 0n, value) })));
+      nodes.unshift(t.createBuffer({ data: BigUint64Array.of(nodes[0]?.address ?? 0n, value) }));
     const values = { first: nodes[0], cells: [cell(4000), cell(50_000)], result: cell() };
     for (const Roots of [values, [values], kernel.pack('Roots', values)]) {
       await t.gpu.submit((cmd) => cmd.dispatch(kernel, { groups: 1, bind: { Roots }, uses: nodes }));
@@ -94,7 +94,7 @@ describe('buffer addresses', () => {
     assert.equal(await valueOf(target), 15);
   });
 
-  it('are not followed in a branch that is skipped, and keep the layout of a matrix, in any stage', async () => {
+  it('are not dereferenced in a skipped branch, and keep a matrix row-major, in any stage', async () => {
     const head = `#extension GL_EXT_shader_explicit_arithmetic_types_int64 : require
       layout(buffer_reference, row_major) readonly buffer Matrix { mat2x3 matrix; };
       layout(push_constant) uniform Push { Matrix given; Cell absent; };
@@ -106,8 +106,8 @@ describe('buffer addresses', () => {
         void main() { color = passed * 10 + read(); }`),
       targets: [{ format: 'r32float' }],
     });
-    const image = t.own(t.gpu.createImage({ width: 1, height: 1, format: 'r32float' }));
-    const given = t.own(t.gpu.createBuffer({ data: Float32Array.of(1, 2, 3, 4, 5, 6, 7, 8) }));
+    const image = t.createImage({ width: 1, height: 1, format: 'r32float' });
+    const given = t.createBuffer({ data: Float32Array.of(1, 2, 3, 4, 5, 6, 7, 8) });
     await t.gpu.submit((cmd) =>
       cmd.render({ color: [{ image }] }, (pass) => {
         pass.setPipeline(pipeline);
@@ -126,7 +126,7 @@ describe('buffer addresses', () => {
         void main() { color = dFdx(gl_FragCoord.x * scale.value); }`),
       targets: [{ format: 'r32float' }],
     });
-    const image = t.own(t.gpu.createImage({ width: 1, height: 1, format: 'r32float' }));
+    const image = t.createImage({ width: 1, height: 1, format: 'r32float' });
     await t.gpu.submit((cmd) =>
       cmd.render({ color: [{ image }] }, (pass) => {
         pass.setPipeline(pipeline);
@@ -179,7 +179,10 @@ describe('buffer addresses', () => {
       'uses',
     );
     await assertInvalid(
-      submit((cmd) => [recordAdd(cmd, live, live), live.write(Uint32Array.of(1))]),
+      submit((cmd) => {
+        recordAdd(cmd, live, live);
+        live.write(Uint32Array.of(1));
+      }),
       'buffer',
     );
   });

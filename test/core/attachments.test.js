@@ -30,8 +30,8 @@ function fill(pass, values, [x, width] = [0, 100]) {
 }
 
 describe('attachments', () => {
-  const t = useValidatedDevice({ allowLeaks: true });
-  const strip = (format, width = 3, more = {}) => t.gpu.createImage({ width, height: 1, format, ...more });
+  const t = useValidatedDevice();
+  const strip = (format, width = 3, more = {}) => t.createImage({ width, height: 1, format, ...more });
 
   describe('of depth', () => {
     it('are compared by each function', async () => {
@@ -267,7 +267,7 @@ describe('attachments', () => {
   it('may be none, for a shader that only stores', async function () {
     needFeature(this, t.gpu, 'fragmentStoresAndAtomics');
     const fragment = glsl('layout(binding = 0) buffer Count { uint count; }; void main() { atomicAdd(count, 1u); }');
-    const Count = t.gpu.createBuffer({ size: 4 });
+    const Count = t.createBuffer({ size: 4 });
     await drawInto(
       t.gpu,
       { size: { width: 5, height: 3 } },
@@ -287,7 +287,7 @@ describe('attachments', () => {
       [{ dimension: 'cube', mipLevels: 2 }, { mipLevel: 1, layer: 3 }, [0, 0, 0, 1, 0, 0]],
       [{ depth: 6, mipLevels: 2 }, { mipLevel: 1, layer: 1 }, [0, 1, 0]],
     ]) {
-      const image = t.gpu.createImage({ width: 2, height: 2, format: 'r8uint', ...shape });
+      const image = t.createImage({ width: 2, height: 2, format: 'r8uint', ...shape });
       await drawInto(t.gpu, { color: [{ image, ...place }] }, pipeline);
       assert.deepEqual(await valuesOf(image, { mipLevel: 1 }), expected);
       assert.ok((await valuesOf(image)).every((value) => value === 0));
@@ -295,7 +295,7 @@ describe('attachments', () => {
   });
 
   it('may be one level of an image while the shader reads another', async () => {
-    const image = t.gpu.createImage({
+    const image = t.createImage({
       width: 4,
       height: 1,
       format: 'r8uint',

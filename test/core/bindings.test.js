@@ -12,9 +12,9 @@ function assertClose(actual, expected, tolerance = 0.02) {
 }
 
 describe('samplers', () => {
-  const t = useValidatedDevice({ allowLeaks: true });
+  const t = useValidatedDevice();
   const ramp = (more) =>
-    t.gpu.createImage({ width: 2, height: 1, format: 'r16float', data: Float32Array.of(2, 4), ...more });
+    t.createImage({ width: 2, height: 1, format: 'r16float', data: Float32Array.of(2, 4), ...more });
   const sampleAt = (options, places, image = ramp()) => {
     const expressions = places.map(([x, lod = 0]) => `textureLod(image, vec2(${x}, 0.5), ${lod}).r`);
     const bind = { image: { image, sampler: t.gpu.createSampler(options) } };
@@ -50,8 +50,8 @@ describe('samplers', () => {
     assertClose(await sampleAt({ filter: 'linear', reduction: 'max' }, [[0.4]]), [4]);
   });
 
-  it('compare depths, and filter the verdicts', async () => {
-    const image = t.gpu.createImage({ width: 2, height: 1, format: 'depth32float', data: Float32Array.of(0.25, 0.75) });
+  it('compare depths, and filter the results of the comparisons', async () => {
+    const image = t.createImage({ width: 2, height: 1, format: 'depth32float', data: Float32Array.of(0.25, 0.75) });
     const bind = { shadow: { image, sampler: t.gpu.createSampler({ compare: 'less', filter: 'linear' }) } };
     const expressions = [0.25, 0.5, 0.75].map((x) => `textureLod(shadow, vec3(${x}, 0.5, 0.5), 0.0)`);
     assertClose(
@@ -64,7 +64,7 @@ describe('samplers', () => {
     needFeature(this, t.gpu, 'samplerAnisotropy');
     // The top half is 1. Each pixel spans 8 texels across and one down, so plain filtering falls to the level of 8x8.
     const data = Uint8Array.from(range(64 * 8), (i) => (i < 64 * 4 ? 255 : 0));
-    const image = t.gpu.createImage({ width: 64, height: 8, format: 'r8unorm', mipLevels: 'all', data });
+    const image = t.createImage({ width: 64, height: 8, format: 'r8unorm', mipLevels: 'all', data });
     await t.gpu.submit((cmd) => cmd.generateMipmaps(image));
     const fragment = fragmentOf(
       'float',
@@ -76,7 +76,7 @@ describe('samplers', () => {
         pass.bind({ image: { image, sampler: t.gpu.createSampler({ filter: 'linear', maxAnisotropy }) } });
         pass.draw(3);
       });
-      const column = await valuesOf(result, { x: 4, width: 1 });
+      const column = await valuesOf(t.own(result), { x: 4, width: 1 });
       return column[1] - column[6];
     };
     assert.ok((await contrast(1)) < 60);
@@ -85,9 +85,9 @@ describe('samplers', () => {
 });
 
 describe('bindings', () => {
-  const t = useValidatedDevice({ allowLeaks: true });
-  const texel = (value) => t.gpu.createImage({ width: 1, height: 1, format: 'r32float', data: Float32Array.of(value) });
-  const word = (...values) => t.gpu.createBuffer({ data: Uint32Array.from(values) });
+  const t = useValidatedDevice();
+  const texel = (value) => t.createImage({ width: 1, height: 1, format: 'r32float', data: Float32Array.of(value) });
+  const word = (...values) => t.createBuffer({ data: Uint32Array.from(values) });
 
   it('fill arrays of descriptors, in several sets, by block name, instance name or number', async () => {
     const declarations = `
@@ -112,13 +112,13 @@ describe('bindings', () => {
     assert.deepEqual(await evaluate(t.gpu, declarations, expressions, { bind }), [3, 5, 6]);
   });
 
-  it('take part of a buffer, whose end a shader sees and cannot pass', async () => {
+  it('take a range of a buffer, whose length a shader sees and cannot write past', async () => {
     const kernel = await t.gpu.createComputePipeline({
       shader: glsl(`layout(local_size_x = 64) in;
         layout(binding = 0) buffer Part { uint values[]; };
         void main() { values[gl_LocalInvocationIndex] = values.length(); }`),
     });
-    const buffer = t.gpu.createBuffer({ size: 1024 });
+    const buffer = t.createBuffer({ size: 1024 });
     await t.gpu.submit((cmd) => cmd.dispatch(kernel, { groups: 1, bind: { Part: { buffer, offset: 256, size: 64 } } }));
     assert.deepEqual(
       await wordsOf(buffer),
@@ -149,7 +149,7 @@ describe('bindings', () => {
         pass.draw(3);
       });
     });
-    assert.deepEqual(await rowsOf(image), ['4566']);
+    assert.deepEqual(await rowsOf(t.own(image)), ['4566']);
   });
 
   it('hold for thousands of different sets in one submit', async () => {
@@ -157,7 +157,7 @@ describe('bindings', () => {
       'layout(binding = 0) buffer Out { uint result; }; layout(binding = 1) uniform In { uint given; }; void main() { result = given; }',
     );
     const kernel = await t.gpu.createComputePipeline({ shader });
-    const buffers = range(1200).map(() => t.gpu.createBuffer({ size: 4 }));
+    const buffers = range(1200).map(() => t.createBuffer({ size: 4 }));
     await t.gpu.submit((cmd) =>
       buffers.forEach((Out, given) => cmd.dispatch(kernel, { groups: 1, bind: { Out, In: { given } } })),
     );
@@ -166,7 +166,7 @@ describe('bindings', () => {
 });
 
 describe('blocks filled from plain objects', () => {
-  const t = useValidatedDevice({ allowLeaks: true });
+  const t = useValidatedDevice();
   const STRUCTS = 'struct Spot { vec3 at; float reach; mat2 turn; }; struct Rig { bool on; Spot spots[2]; };';
   const MEMBERS = 'float a; vec3 b; int c; mat3 d; float e[2]; layout(row_major) mat2x3 f; uvec2 g[2][2]; Rig rig;';
   const spot = (first) => ({ at: range(3, first), reach: first + 3, turn: [range(2, first + 4), range(2, first + 6)] });
@@ -203,11 +203,11 @@ describe('blocks filled from plain objects', () => {
     'rig.spots[1].turn[1][0]': 66,
   };
 
-  for (const qualifiers of ['std140) uniform', 'std430) readonly buffer', 'scalar) uniform']) {
-    it(`lay out matrices, arrays and nested structs as (${qualifiers}`, async function () {
+  for (const [layout, storage] of Object.entries({ std140: 'uniform', std430: 'readonly buffer', scalar: 'uniform' })) {
+    it(`lay out matrices, arrays and nested structs as ${layout}`, async function () {
       needFeature(this, t.gpu, 'scalarBlockLayout');
       const declarations = `#extension GL_EXT_scalar_block_layout : require
-        ${STRUCTS} layout(binding = 0, ${qualifiers} Block { ${MEMBERS} };`;
+        ${STRUCTS} layout(binding = 0, ${layout}) ${storage} Block { ${MEMBERS} };`;
       assert.deepEqual(
         await evaluate(t.gpu, declarations, Object.keys(probes), { bind: { Block: values } }),
         Object.values(probes),

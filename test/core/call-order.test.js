@@ -3,23 +3,23 @@ import assert from 'node:assert/strict';
 import { inspect } from 'node:util';
 import { runInNewContext } from 'node:vm';
 import { assertInvalid, useValidatedDevice } from '../support/device.js';
-import { needFeature } from '../support/skip.js';
 import { FULL_SCREEN } from '../support/shaders.js';
+import { needFeature } from '../support/skip.js';
 import { createPipeline, drawInto, evaluate, fragmentOf, glsl, range, valuesOf, wordsOf } from './support.js';
 
 describe('a read into an array', () => {
-  const t = useValidatedDevice({ allowLeaks: true });
+  const t = useValidatedDevice();
 
   it('resolves to that array', async () => {
     const into = new Float32Array(1);
-    assert.equal(await t.gpu.createBuffer({ data: Float32Array.of(1.5) }).read({ into }), into);
+    assert.equal(await t.createBuffer({ data: Float32Array.of(1.5) }).read({ into }), into);
     assert.equal(into[0], 1.5);
   });
 
   it('comes after an earlier read of 16-bit floats into it', async () => {
     for (const side of [1, 256]) {
       const imageOf = (format, value) =>
-        t.gpu.createImage({ width: side, height: side, format, data: new Float32Array(side * side).fill(value) });
+        t.createImage({ width: side, height: side, format, data: new Float32Array(side * side).fill(value) });
       const [halves, floats] = [imageOf('r16float', 1), imageOf('r32float', 2)];
       const into = (await floats.read()).data;
       await Promise.all([halves.read({ into }), floats.read({ into })]);
@@ -30,8 +30,8 @@ describe('a read into an array', () => {
   });
 
   it('fills what was there at the call, if its buffer grows meanwhile', async () => {
-    const buffer = t.gpu.createBuffer({ data: Uint8Array.of(1, 2, 3, 4) });
-    const image = t.gpu.createImage({ width: 4, height: 1, format: 'r8uint', data: Uint8Array.of(1, 2, 3, 4) });
+    const buffer = t.createBuffer({ data: Uint8Array.of(1, 2, 3, 4) });
+    const image = t.createImage({ width: 4, height: 1, format: 'r8uint', data: Uint8Array.of(1, 2, 3, 4) });
     for (const source of [buffer, image]) {
       const into = new Uint8Array(new ArrayBuffer(4, { maxByteLength: 1 << 24 }));
       const read = source.read({ into });
@@ -43,13 +43,13 @@ describe('a read into an array', () => {
 });
 
 describe('a recording', () => {
-  const t = useValidatedDevice({ allowLeaks: true });
+  const t = useValidatedDevice();
   const STORE = glsl(`layout(push_constant) uniform Push { uint value; };
     layout(binding = 0) buffer Out { uint result; };
     void main() { result = value; }`);
 
   it('refuses a generator as its callback, and a command from a getter of a dispatch', async () => {
-    const [kernel, Out] = [await t.gpu.createComputePipeline({ shader: STORE }), t.gpu.createBuffer({ size: 4 })];
+    const [kernel, Out] = [await t.gpu.createComputePipeline({ shader: STORE }), t.createBuffer({ size: 4 })];
     const store = (cmd, push) => cmd.dispatch(kernel, { groups: 1, bind: { Out }, push });
     const generators = [function* () {}, async function* () {}];
     for (const generator of generators)
@@ -66,8 +66,8 @@ describe('a recording', () => {
   });
 
   it('is refused past its limit, whatever the command', async () => {
-    const [source, target] = range(2).map(() => t.gpu.createImage({ width: 1, height: 1, format: 'r8uint' }));
-    const Out = t.gpu.createBuffer({ size: 4 });
+    const [source, target] = range(2).map(() => t.createImage({ width: 1, height: 1, format: 'r8uint' }));
+    const Out = t.createBuffer({ size: 4 });
     const kernel = await t.gpu.createComputePipeline({
       shader: glsl(
         'layout(binding = 0) uniform Big { vec4 v[1024]; }; layout(binding = 1) buffer Out { float x; }; void main() { x = v[1].x; }',
@@ -95,7 +95,7 @@ describe('a recording', () => {
       vertex,
       fragment: fragmentOf('uint', '10 + eye', 'layout(location = 3) flat in int eye;'),
     });
-    const image = t.gpu.createImage({ width: 1, height: 1, layers: 2, format: 'r8uint' });
+    const image = t.createImage({ width: 1, height: 1, layers: 2, format: 'r8uint' });
     const into = (target) => drawInto(t.gpu, { color: [{ image: target }] }, pipeline, (pass) => pass.draw(3, 2));
     await assertInvalid(() => into(image), 'color[0].image', { message: /gl_Layer.*createView/ });
     await into(image.createView());
@@ -114,11 +114,11 @@ describe('a recording', () => {
 });
 
 describe("a device's objects", () => {
-  const t = useValidatedDevice({ allowLeaks: true });
+  const t = useValidatedDevice();
 
   it('show no internals, and print and serialize as their main properties', async () => {
-    const image = t.gpu.createImage({ label: 'target', width: 2, height: 1, format: 'r8uint' });
-    const buffer = t.gpu.createBuffer({ size: 8 });
+    const image = t.createImage({ label: 'target', width: 2, height: 1, format: 'r8uint' });
+    const buffer = t.createBuffer({ size: 8 });
     const others = [
       image.createView(),
       t.gpu.createSampler(),

@@ -9,12 +9,12 @@ const ADD = glsl(`
   void main() { atomicAdd(total, amount); }`);
 
 describe('commands', () => {
-  const t = useValidatedDevice({ allowLeaks: true });
+  const t = useValidatedDevice();
   let adder;
   before(async () => {
     adder = await t.gpu.createComputePipeline({ shader: ADD });
   });
-  const words = (...values) => t.gpu.createBuffer({ data: Uint32Array.from(values) });
+  const words = (...values) => t.createBuffer({ data: Uint32Array.from(values) });
   const add = (cmd, Total, amount, size = { groups: 1 }) =>
     cmd.dispatch(adder, { ...size, bind: { Total, Step: { amount } } });
 
@@ -29,7 +29,7 @@ describe('commands', () => {
 
   it('dispatch and draw by arguments that the dispatch before has written', async () => {
     const [groups, total, drawArguments] = [words(0, 2, 1), words(0), words(0, 1, 0, 0)];
-    const image = t.gpu.createImage({ width: 1, height: 1, format: 'r8uint' });
+    const image = t.createImage({ width: 1, height: 1, format: 'r8uint' });
     const pipeline = await createPipeline(t.gpu);
     await t.gpu.submit((cmd) => {
       add(cmd, groups, 3);
@@ -53,7 +53,7 @@ describe('commands', () => {
         pass.draw(3);
       }
     });
-    assert.deepEqual(await rowsOf(image), ['6075']);
+    assert.deepEqual(await rowsOf(t.own(image)), ['6075']);
   });
 
   it('keep the stores of a draw that a later one paints over', async function () {
@@ -65,17 +65,18 @@ describe('commands', () => {
     );
     const [format, Count] = ['rgba8unorm', words(0)];
     const cover = await createPipeline(t.gpu, { format, fragment: fragmentOf('vec4', 'vec4(1)') });
-    await draw(t.gpu, { size: [192, 192], format, fragment }, (pass) => {
+    const image = await draw(t.gpu, { size: [192, 192], format, fragment }, (pass) => {
       pass.bind({ Count });
       pass.draw(3);
       pass.setPipeline(cover);
       pass.draw(3);
     });
+    image.dispose();
     assert.deepEqual(await wordsOf(Count), [192 * 192]);
   });
 
   it('go on after an error that the callback catches, without the failed pass', async () => {
-    const [total, image] = [words(0), t.gpu.createImage({ width: 1, height: 1, format: 'r8uint' })];
+    const [total, image] = [words(0), t.createImage({ width: 1, height: 1, format: 'r8uint' })];
     await t.gpu.submit((cmd) => {
       add(cmd, total, 1);
       assert.throws(
@@ -134,7 +135,7 @@ describe('commands', () => {
     });
 
     it('are refused once something that they use is disposed', async () => {
-      const total = t.gpu.createBuffer({ size: 4, label: 'total' });
+      const total = t.createBuffer({ size: 4, label: 'total' });
       const list = t.gpu.createCommandList((cmd) => add(cmd, total, 1));
       total.dispose();
       await assertInvalid(() => t.gpu.submit(list), 'commands', { message: /'total' has been disposed/ });

@@ -1,28 +1,12 @@
 import assert from 'node:assert/strict';
 import { inspect } from 'node:util';
 import { listAdapters, openDevice } from 'scoria';
-import { assertInvalid, hasLayer, needLayer, useValidatedDevice } from '../support/device.js';
-import { skipUnless } from '../support/skip.js';
+import { assertInvalid, needLayer, useValidatedDevice, withValidatedDevice } from '../support/device.js';
+import { needFeature, skipUnless } from '../support/skip.js';
 import { createPipeline, draw, evaluate, glsl, rowsOf, wordsOf } from './support.js';
 
-async function withDevice(options, use) {
-  const messages = [];
-  const gpu = await openDevice({
-    validation: hasLayer,
-    pipelineCache: false,
-    onValidationMessage: (each) => messages.push(each),
-    ...options,
-  });
-  try {
-    await use(gpu);
-  } finally {
-    await gpu.dispose();
-  }
-  assert.deepEqual(messages, []);
-}
-
 describe('adapters', () => {
-  const t = useValidatedDevice({ allowLeaks: true });
+  const t = useValidatedDevice();
 
   it('list at least what Vulkan 1.3 guarantees', async () => {
     const { features, limits, properties, formats, vulkanVersion } = (await listAdapters()).find(
@@ -45,7 +29,7 @@ describe('adapters', () => {
       new RegExp(`^${adapter.name.slice(0, 4)}`, 'g'),
       adapter,
     ]) {
-      await withDevice({ adapter: selector }, (gpu) => assert.equal(gpu.adapter.name, adapter.name));
+      await withValidatedDevice({ adapter: selector }, (gpu) => assert.equal(gpu.adapter.name, adapter.name));
     }
     const error = await openDevice({ adapter: 'no such thing' }).catch((caught) => caught);
     assert.equal(error.name, 'UnsupportedError');
@@ -54,7 +38,7 @@ describe('adapters', () => {
 });
 
 describe('a device', () => {
-  const t = useValidatedDevice({ allowLeaks: true });
+  const t = useValidatedDevice();
 
   it('enables a further feature on request, and a shader that lacks it is told how', async function () {
     const feature = 'shaderBufferFloat32AtomicAdd';
@@ -66,7 +50,7 @@ describe('a device', () => {
       name: 'UnsupportedError',
       message: /Open the device with .features/,
     });
-    await withDevice({ features: [feature] }, async (gpu) => {
+    await withValidatedDevice({ features: [feature] }, async (gpu) => {
       assert.ok(gpu.extensions.has('VK_EXT_shader_atomic_float'));
       const [kernel, Sum] = [await gpu.createComputePipeline({ shader }), gpu.createBuffer({ size: 4 })];
       await gpu.submit((cmd) => cmd.dispatch(kernel, { groups: 5, bind: { Sum } }));
@@ -86,11 +70,11 @@ describe('a device', () => {
   });
 
   it('chains a struct onto a sampler, and it takes effect', async function () {
-    skipUnless(this, t.gpu.features.has('samplerFilterMinmax'), 'the adapter lacks samplerFilterMinmax');
+    needFeature(this, t.gpu, 'samplerFilterMinmax');
     const uncheckedNext = [
       { sType: 'VkSamplerReductionModeCreateInfo', reductionMode: 'VK_SAMPLER_REDUCTION_MODE_MAX' },
     ];
-    const image = t.gpu.createImage({ width: 2, height: 1, format: 'r16float', data: Float32Array.of(2, 4) });
+    const image = t.createImage({ width: 2, height: 1, format: 'r16float', data: Float32Array.of(2, 4) });
     const bind = { image: { image, sampler: t.gpu.createSampler({ filter: 'linear', uncheckedNext }) } };
     const middle = ['textureLod(image, vec2(0.5), 0.0).r'];
     assert.deepEqual(await evaluate(t.gpu, 'layout(binding = 0) uniform sampler2D image;', middle, { bind }), [4]);
@@ -103,12 +87,12 @@ describe('a device', () => {
     const feedback = { sType: 'VkPipelineCreationFeedbackCreateInfo', pPipelineCreationFeedback: {} };
     for (const [create, expected] of [
       [
-        () => t.gpu.createImage({ ...shape, ...twice({ sType: 'VkImageFormatListCreateInfo' }) }),
+        () => t.createImage({ ...shape, ...twice({ sType: 'VkImageFormatListCreateInfo' }) }),
         /VkImageCreateInfo-sType-unique/,
       ],
       [
         () =>
-          t.gpu.createImage({ ...shape, label: 'marked' }).createView({
+          t.createImage({ ...shape, label: 'marked' }).createView({
             uncheckedNext: [{ sType: 'VkImageViewUsageCreateInfo', usage: 'VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT' }],
           }),
         /02662[^]*marked/,
@@ -144,13 +128,13 @@ describe('a device', () => {
         path: /uncheckedNext|pNext/,
       });
     }
-    assert.deepEqual(await rowsOf(await draw(t.gpu, { size: [2, 1] })), ['11']);
+    assert.deepEqual(await rowsOf(t.own(await draw(t.gpu, { size: [2, 1] }))), ['11']);
   });
 
   it('lists what is alive, and prints its objects briefly', async () => {
-    await withDevice({}, async (gpu) => {
+    await withValidatedDevice({}, async (gpu) => {
       const image = await draw(gpu, { label: 'fill' });
-      assert.deepEqual(gpu.liveObjects(), ['an unlabelled image', "the pipeline 'fill'"]);
+      assert.deepEqual(gpu.liveObjects(), ["the pipeline 'fill'", 'an unlabelled image']);
       assert.match(inspect(image), /^\[image\] \{[^]*width: 4[^]*format: 'r8uint'/);
       assert.ok(
         inspect([image, image.createView(), gpu.createSampler(), gpu.createBuffer({ size: 1 })], { depth: 9 }).length <

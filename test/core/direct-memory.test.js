@@ -11,7 +11,7 @@ void main() { sums[gl_GlobalInvocationID.x] += terms[gl_GlobalInvocationID.x]; }
 const WORDS = 1 << 16;
 
 describe("dispatches on the caller's memory", () => {
-  const t = useValidatedDevice({ allowLeaks: true });
+  const t = useValidatedDevice();
   let pipeline;
   before(async () => (pipeline = await t.gpu.createComputePipeline({ shader: ADD })));
   const add = (cmd, Terms, Sums) => cmd.dispatch(pipeline, { groups: Sums.length / 64, bind: { Terms, Sums } });
@@ -34,7 +34,10 @@ describe("dispatches on the caller's memory", () => {
 
   it('refuse to read what the same submit is still to write', async () => {
     const [first, second] = [0, 1].map(() => new Uint32Array(t.gpu.allocateResult(WORDS * 4)));
-    const chain = (cmd) => [add(cmd, new Uint32Array(WORDS), first), add(cmd, first, second)];
+    const chain = (cmd) => {
+      add(cmd, new Uint32Array(WORDS), first);
+      add(cmd, first, second);
+    };
     await assertInvalid(() => t.gpu.submit(chain), 'bind.Terms');
   });
 
@@ -55,7 +58,7 @@ describe("dispatches on the caller's memory", () => {
       fragment,
       targets: [{ format: 'r8unorm' }],
     });
-    const image = t.gpu.createImage({ width: 1, height: 1, format: 'r8unorm' });
+    const image = t.createImage({ width: 1, height: 1, format: 'r8unorm' });
     const draw = (pass) => {
       pass.setPipeline(drawing);
       pass.bind({ Sums: t.gpu.allocateResult(WORDS * 4) });
@@ -69,7 +72,7 @@ describe("dispatches on the caller's memory", () => {
       layout(binding = 0, r32ui) writeonly uniform uimage2D target;
       void main() { imageStore(target, ivec2(gl_WorkGroupID.xy), uvec4(7)); }`;
     const fill = await t.gpu.createComputePipeline({ shader });
-    const target = t.gpu.createImage({ width: 2, height: 1, format: 'r32uint', uninitialized: true });
+    const target = t.createImage({ width: 2, height: 1, format: 'r32uint', uninitialized: true });
     await t.gpu.submit((cmd) => cmd.dispatch(fill, { groups: 2, bind: { target } }));
     assert.deepEqual([...(await target.read()).data], [7, 7]);
   });

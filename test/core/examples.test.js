@@ -5,6 +5,7 @@ import { expectPixel } from 'scoria/testing';
 import { useValidatedDevice } from '../support/device.js';
 
 describe('the examples of the core', () => {
+  // An example leaves its resources to be freed with the device.
   const t = useValidatedDevice({ allowLeaks: true });
 
   async function run(name) {

@@ -27,8 +27,8 @@ describe('an adapter with gaps in its formats', () => {
     const format = 'depth24plus-stencil8';
     assert.equal(t.gpu.adapter.formats['depth32float-stencil8'], undefined);
     skipUnless(this, t.gpu.adapter.formats[format], 'the adapter has no 24-bit depth');
-    const image = t.own(t.gpu.createImage({ width: 3, height: 1, format: 'r8uint' }));
-    const depth = t.own(t.gpu.createImage({ width: 3, height: 1, format }));
+    const image = t.createImage({ width: 3, height: 1, format: 'r8uint' });
+    const depth = t.createImage({ width: 3, height: 1, format });
     depth.write(Float32Array.of(0, 0.25, 1));
     const depthStencil = { format, depthCompare: 'less', depthWriteEnabled: false };
     const pipeline = t.own(await createPipeline(t.gpu, { depthStencil }));
@@ -40,7 +40,7 @@ describe('an adapter with gaps in its formats', () => {
   });
 
   it('refuses to load from a storage image with no declared format, though it may store to it', async () => {
-    const picture = t.own(t.gpu.createImage({ width: 1, height: 1, format: 'r32uint' }));
+    const picture = t.createImage({ width: 1, height: 1, format: 'r32uint' });
     const store = async (value) => {
       const shader = glsl(`#extension GL_EXT_shader_image_load_formatted : require
         layout(binding = 0) uniform uimage2D picture;

@@ -5,13 +5,13 @@ import { skipUnless } from '../support/skip.js';
 import { evaluate, glsl, range, rowsOf, valuesOf, wordsOf } from './support.js';
 
 describe('images', () => {
-  const t = useValidatedDevice({ allowLeaks: true });
+  const t = useValidatedDevice();
   const counting = (shape, count) =>
-    t.gpu.createImage({ format: 'r32float', ...shape, data: Float32Array.from(range(count, 1)) });
+    t.createImage({ format: 'r32float', ...shape, data: Float32Array.from(range(count, 1)) });
   const digits = (text, shape = {}) => {
     const rows = text.split(' ');
     const data = Uint8Array.from(rows.join(''), Number);
-    return t.gpu.createImage({ width: rows[0].length, height: rows.length, format: 'r8uint', data, ...shape });
+    return t.createImage({ width: rows[0].length, height: rows.length, format: 'r8uint', data, ...shape });
   };
   const sample = (type, image, expressions) =>
     evaluate(t.gpu, `layout(binding = 0) uniform ${type} image;`, expressions, {
@@ -39,7 +39,7 @@ describe('images', () => {
     const formats = Object.keys(t.gpu.adapter.formats);
     assert.ok(formats.length >= 40);
     for (const format of formats) {
-      const image = t.gpu.createImage({ width: 13, height: 5, layers: 2, mipLevels: 2, format });
+      const image = t.createImage({ width: 13, height: 5, layers: 2, mipLevels: 2, format });
       const [{ data }, { data: smaller }] = [await image.read(), await image.read({ mipLevel: 1 })];
       assert.ok(
         [...data, ...smaller].every((value) => value === 0),
@@ -75,7 +75,7 @@ describe('images', () => {
   ]) {
     it(`decode ${format} from a ${data.constructor.name}`, async function () {
       skipUnless(this, t.gpu.adapter.formats[format]?.sampled, 'the adapter lacks the format');
-      const image = t.gpu.createImage({ width: 1, height: 1, format, data });
+      const image = t.createImage({ width: 1, height: 1, format, data });
       const texel = await sample(
         'sampler2D',
         image,
@@ -86,7 +86,7 @@ describe('images', () => {
   }
 
   it('are written and read in part', async () => {
-    const image = t.gpu.createImage({ width: 8, height: 6, layers: 2, mipLevels: 2, format: 'r8uint' });
+    const image = t.createImage({ width: 8, height: 6, layers: 2, mipLevels: 2, format: 'r8uint' });
     image.write(Uint8Array.of(1, 2, 3, 4), { x: 1, y: 1, width: 2, height: 2, mipLevel: 1, layer: 1 });
     assert.deepEqual(await rowsOf(image, { mipLevel: 1 }), ['0000', '0000', '0000', '0000', '0120', '0340']);
     assert.deepEqual(await rowsOf(image, { mipLevel: 1, layer: 1, x: 2, y: 1 }), ['20', '40']);
@@ -96,7 +96,7 @@ describe('images', () => {
   it('make their mip levels by averaging, in linear light, for every layer', async () => {
     const checker = (a, b) => range(16).flatMap((i) => Array(4).fill((i + (i >> 2)) % 2 ? a : b));
     const data = Uint8Array.from([...checker(0, 255), ...checker(40, 40)]);
-    const image = t.gpu.createImage({
+    const image = t.createImage({
       width: 4,
       height: 4,
       layers: 2,
@@ -123,7 +123,7 @@ describe('images', () => {
 
   it('are copied between layers and slices', async () => {
     const layers = counting({ width: 1, height: 1, layers: 3 }, 3);
-    const volume = t.gpu.createImage({ width: 1, height: 1, depth: 4, format: 'r32float' });
+    const volume = t.createImage({ width: 1, height: 1, depth: 4, format: 'r32float' });
     await t.gpu.submit((cmd) => {
       cmd.copyImage(layers, volume, { from: { layer: 1, layers: 2 }, to: { z: 2 } });
       cmd.copyImage(volume, layers, { from: { z: 1, depth: 2 }, to: { layer: 1 } });
@@ -138,7 +138,7 @@ describe('images', () => {
   });
 
   it('are copied to and from buffers in tight rows', async () => {
-    const [image, buffer] = [digits('123 456'), t.gpu.createBuffer({ size: 6 })];
+    const [image, buffer] = [digits('123 456'), t.createBuffer({ size: 6 })];
     await t.gpu.submit((cmd) => {
       cmd.copyImageToBuffer(image, buffer, { x: 1, offset: 1 });
       cmd.copyBufferToImage(buffer, image, { y: 1, offset: 3 });
@@ -149,8 +149,8 @@ describe('images', () => {
 
   it('are blitted with scaling and a change of format', async () => {
     const wide = digits('00000 00000', { format: 'r16uint', data: undefined });
-    const ramp = t.gpu.createImage({ width: 2, height: 1, format: 'r8unorm', data: Uint8Array.of(0, 255) });
-    const smooth = t.gpu.createImage({ width: 4, height: 1, format: 'r32float' });
+    const ramp = t.createImage({ width: 2, height: 1, format: 'r8unorm', data: Uint8Array.of(0, 255) });
+    const smooth = t.createImage({ width: 4, height: 1, format: 'r32float' });
     await t.gpu.submit((cmd) => {
       cmd.blit(digits('123 456'), wide, { from: { x: 1, y: 1 }, to: { x: 1 } });
       cmd.blit(ramp, smooth);
@@ -160,9 +160,9 @@ describe('images', () => {
   });
 
   it('are cleared, by level, layer and aspect', async () => {
-    const image = t.gpu.createImage({ width: 2, height: 1, layers: 2, mipLevels: 2, format: 'rg32sint' });
-    const words = t.gpu.createImage({ width: 1, height: 1, format: 'r32uint' });
-    const depth = t.gpu.createImage({ width: 1, height: 1, format: 'depth32float-stencil8' });
+    const image = t.createImage({ width: 2, height: 1, layers: 2, mipLevels: 2, format: 'rg32sint' });
+    const words = t.createImage({ width: 1, height: 1, format: 'r32uint' });
+    const depth = t.createImage({ width: 1, height: 1, format: 'depth32float-stencil8' });
     const floats = counting({ width: 1, height: 1 }, 1);
     await t.gpu.submit((cmd) => {
       cmd.clearImage(image, [1, -2, 0, 0]);
@@ -183,7 +183,7 @@ describe('images', () => {
   });
 
   it('in sRGB are stored to through a view in another format', async () => {
-    const image = t.gpu.createImage({ width: 1, height: 1, format: 'rgba8unorm-srgb', viewFormats: ['rgba8unorm'] });
+    const image = t.createImage({ width: 1, height: 1, format: 'rgba8unorm-srgb', viewFormats: ['rgba8unorm'] });
     const shader = glsl(
       'layout(binding = 0, rgba8) uniform writeonly image2D target; void main() { imageStore(target, ivec2(0), vec4(0.2)); }',
     );
@@ -203,20 +203,20 @@ describe('images', () => {
 });
 
 describe('buffers', () => {
-  const t = useValidatedDevice({ allowLeaks: true });
+  const t = useValidatedDevice();
 
   it('start as zeros, even in memory that another has just left', async () => {
     for (const size of [5, 1 << 20]) {
-      const dirty = t.gpu.createBuffer({ data: new Uint8Array(size).fill(255) });
+      const dirty = t.createBuffer({ data: new Uint8Array(size).fill(255) });
       await t.gpu.idle();
       dirty.dispose();
-      const [first, ...rest] = await t.gpu.createBuffer({ size, data: Uint8Array.of(1) }).read();
+      const [first, ...rest] = await t.createBuffer({ size, data: Uint8Array.of(1) }).read();
       assert.deepEqual([first, new Set(rest)], [1, new Set([0])]);
     }
   });
 
   it('are written, filled, copied and read at any offset, from any container', async () => {
-    const buffer = t.gpu.createBuffer({ size: 14, usage: [] });
+    const buffer = t.createBuffer({ size: 14, usage: [] });
     void t.gpu.submit((cmd) => cmd.fillBuffer(buffer, 0x04030201, { offset: 8 }));
     buffer.write(new DataView(Uint8Array.of(9, 5, 6, 9).buffer, 1, 2), 1);
     buffer.write(Buffer.from([7]), 3);

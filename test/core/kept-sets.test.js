@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { mock } from 'node:test';
 import { setImmediate } from 'node:timers/promises';
 import { addon } from '#binding';
+import { Device } from 'scoria';
 import { assertInvalid, useValidatedDevice } from '../support/device.js';
 import { createPipeline, drawInto, evaluate, fragmentOf, glsl, range, valuesOf, wordsOf } from './support.js';
 
@@ -10,10 +11,9 @@ const ADD = glsl(`layout(binding = 0) readonly buffer In { uint addend; };
   void main() { sum += addend; }`);
 
 describe('descriptor sets that are kept', () => {
-  const t = useValidatedDevice({ allowLeaks: true });
-  const bufferOf = (word) => t.gpu.createBuffer({ data: Uint32Array.of(word) });
-  const imageOf = (word = 0) =>
-    t.gpu.createImage({ width: 1, height: 1, format: 'r32uint', data: Uint32Array.of(word) });
+  const t = useValidatedDevice();
+  const bufferOf = (word) => t.createBuffer({ data: Uint32Array.of(word) });
+  const imageOf = (word = 0) => t.createImage({ width: 1, height: 1, format: 'r32uint', data: Uint32Array.of(word) });
   const countSets = () => addon().Vulkan.prototype.countDescriptorSets.call(vulkan);
   let vulkan, add;
   before(async () => {
@@ -34,7 +34,7 @@ describe('descriptor sets that are kept', () => {
     assert.deepEqual(await wordsOf(Out), [4950 * 51]);
   });
 
-  it('stay few under ever new resources, while a list made before keeps working', async () => {
+  it('stay few while resources keep being replaced, and an older list keeps working', async () => {
     const [Out, total] = [bufferOf(0), bufferOf(0)];
     const list = t.gpu.createCommandList((cmd) =>
       cmd.dispatch(add, { groups: 1, bind: { In: bufferOf(3), Out: total } }),
@@ -54,8 +54,9 @@ describe('descriptor sets that are kept', () => {
 
   it('let a dropped resource be collected, unless a list needs it', async () => {
     const Out = bufferOf(0);
-    const use = (label) => (cmd) =>
-      cmd.dispatch(add, { groups: 1, bind: { In: t.gpu.createBuffer({ label, data: Uint32Array.of(2) }), Out } });
+    // Not through the leak check, which would keep the buffers from being collected.
+    const create = (label) => Device.prototype.createBuffer.call(t.gpu, { label, data: Uint32Array.of(2) });
+    const use = (label) => (cmd) => cmd.dispatch(add, { groups: 1, bind: { In: create(label), Out } });
     await t.gpu.submit(use('dropped'));
     const list = t.gpu.createCommandList(use('listed'));
     const isLive = (label) => t.gpu.liveObjects().includes(`the buffer '${label}'`);
@@ -88,7 +89,7 @@ describe('descriptor sets that are kept', () => {
       () => (bind.many[1].image = imageOf(20)),
       () => (bind.Block.more = 200),
     ];
-    const image = t.gpu.createImage({ width: 4, height: 1, format: 'r32uint' });
+    const image = t.createImage({ width: 4, height: 1, format: 'r32uint' });
     await drawInto(t.gpu, { color: [{ image }] }, pipeline, (pass) =>
       changes.forEach((change, x) => {
         change();
@@ -158,7 +159,7 @@ describe('descriptor sets that are kept', () => {
   it('take a block by the name of an unused one on the same binding', async () => {
     const declarations =
       'layout(binding = 0) readonly buffer In { float scalars[]; }; layout(binding = 0) readonly buffer AsVec4 { vec4 vectors[]; };';
-    const [five, six] = [5, 6].map((x) => t.gpu.createBuffer({ data: Float32Array.of(x, 0, 0, 0) }));
+    const [five, six] = [5, 6].map((x) => t.createBuffer({ data: Float32Array.of(x, 0, 0, 0) }));
     assert.deepEqual(await evaluate(t.gpu, declarations, ['vectors[0].x'], { bind: { In: five } }), [5]);
     assert.deepEqual(await evaluate(t.gpu, declarations, ['vectors[0].x'], { bind: { AsVec4: six, In: five } }), [6]);
   });

@@ -1,12 +1,11 @@
 import assert from 'node:assert/strict';
-import { openDevice } from 'scoria';
-import { assertInvalid, hasLayer, useValidatedDevice } from '../support/device.js';
+import { assertInvalid, useValidatedDevice, withValidatedDevice } from '../support/device.js';
 import { FULL_SCREEN, TINT } from '../support/shaders.js';
 
 const format = 'rgba8unorm';
 const RED = [255, 0, 0, 255];
 const pixelOf = async (image) => [...(await image.read()).data];
-const createTarget = (gpu, label) => gpu.createImage({ width: 1, height: 1, format, label });
+const createTarget = (owner, label) => owner.createImage({ width: 1, height: 1, format, label });
 const createPipeline = (gpu) =>
   gpu.createGraphicsPipeline({ vertex: FULL_SCREEN, fragment: TINT, targets: [{ format }] });
 
@@ -19,8 +18,8 @@ function paint(cmd, image, pipeline, tint = [1, 0, 0, 1]) {
 }
 
 describe('lifetime', () => {
-  const t = useValidatedDevice({ allowLeaks: true });
-  const other = useValidatedDevice({ allowLeaks: true });
+  const t = useValidatedDevice();
+  const other = useValidatedDevice();
   let pipeline;
   before(async () => {
     pipeline = await createPipeline(t.gpu);
@@ -28,7 +27,7 @@ describe('lifetime', () => {
 
   for (const moment of ['in the callback', 'in the same tick', 'after the batch has left']) {
     it(`lets a submit finish with an image and a pipeline disposed ${moment}`, async () => {
-      const [image, copy] = [createTarget(t.gpu, 'doomed'), createTarget(t.gpu)];
+      const [image, copy] = [createTarget(t, 'doomed'), createTarget(t)];
       const own = await createPipeline(t.gpu);
       const dispose = () => [image, own].forEach((each) => each.dispose());
       const submitted = t.gpu.submit((cmd) => {
@@ -49,14 +48,14 @@ describe('lifetime', () => {
   }
 
   it('finishes a read whose image is disposed at once', async () => {
-    const image = t.gpu.createImage({ width: 1, height: 1, format, data: Uint8Array.from(RED) });
+    const image = t.createImage({ width: 1, height: 1, format, data: Uint8Array.from(RED) });
     const read = pixelOf(image);
     image[Symbol.dispose]();
     assert.deepEqual(await read, RED);
   });
 
   it('disposes views with their image', async () => {
-    const image = createTarget(t.gpu, 'parent');
+    const image = createTarget(t, 'parent');
     const view = image.createView({ label: 'child' });
     assert.ok(t.gpu.liveObjects().includes("the view 'child'"));
     image.dispose();
@@ -70,14 +69,14 @@ describe('lifetime', () => {
 
   it("refuses another device's objects", async () => {
     const message = /belongs to another device/;
-    const [own, foreign] = [createTarget(t.gpu), createTarget(other.gpu)];
+    const [own, foreign] = [createTarget(t), createTarget(other)];
     const foreignPipeline = await createPipeline(other.gpu);
     const refuse = (path, record) => assertInvalid(() => t.gpu.submit(record), path, { message });
     await refuse('color[0].image', (cmd) => paint(cmd, foreign, pipeline));
     await refuse('color[0].image', (cmd) => paint(cmd, foreign.createView(), pipeline));
     await refuse('pipeline', (cmd) => paint(cmd, own, foreignPipeline));
     await refuse('source', (cmd) => cmd.copyImage(foreign, own));
-    await refuse('buffer', (cmd) => cmd.fillBuffer(other.gpu.createBuffer({ size: 4 })));
+    await refuse('buffer', (cmd) => cmd.fillBuffer(other.createBuffer({ size: 4 })));
     await refuse('bind.s', (cmd) =>
       cmd.render({ color: [{ image: own }] }, (p) => p.bind({ s: other.gpu.createSampler() })),
     );
@@ -88,7 +87,7 @@ describe('lifetime', () => {
   });
 
   it('refuses a pass or an encoder after its callback has returned', async () => {
-    const image = createTarget(t.gpu);
+    const image = createTarget(t);
     const kept = {};
     await t.gpu.submit((cmd) => {
       cmd.render({ color: [{ image }] }, (pass) => Object.assign(kept, { cmd, pass }));
@@ -100,7 +99,7 @@ describe('lifetime', () => {
   });
 
   it('runs nothing of a callback that throws, and goes on working', async () => {
-    const image = createTarget(t.gpu);
+    const image = createTarget(t);
     const failure = new Error('on purpose');
     const fail = () => {
       throw failure;
@@ -118,7 +117,7 @@ describe('lifetime', () => {
   });
 
   it('runs nothing of an async callback', async () => {
-    const image = createTarget(t.gpu);
+    const image = createTarget(t);
     const late = async (cmd) => {
       paint(cmd, image, pipeline);
       await null;
@@ -133,24 +132,19 @@ describe('lifetime', () => {
   });
 
   it('disposes a device after its pending work, and its children with it', async () => {
-    const messages = [];
-    const gpu = await openDevice({
-      validation: hasLayer,
-      pipelineCache: false,
-      onValidationMessage: (m) => messages.push(m),
+    await withValidatedDevice({}, async (gpu) => {
+      const image = createTarget(gpu, 'orphan');
+      const own = await createPipeline(gpu);
+      const children = [image, image.createView(), own, gpu.createSampler(), gpu.createBuffer({ size: 4 })];
+      const pending = [gpu.submit((cmd) => paint(cmd, image, own)), pixelOf(image)];
+      const compiling = assertInvalid(() => createPipeline(gpu), 'device');
+      await Promise.all([gpu[Symbol.asyncDispose](), gpu.dispose(), compiling]);
+      assert.deepEqual((await Promise.all(pending))[1], RED);
+      assert.ok(children.every((child) => child.disposed));
+      await assertInvalid(() => image.read(), 'image', { message: /'orphan' has been disposed with its device/ });
+      await assertInvalid(() => createTarget(gpu), 'device');
+      await assertInvalid(() => gpu.submit(() => undefined), 'device');
+      for (const child of children) child.dispose();
     });
-    const image = createTarget(gpu, 'orphan');
-    const own = await createPipeline(gpu);
-    const children = [image, image.createView(), own, gpu.createSampler(), gpu.createBuffer({ size: 4 })];
-    const pending = [gpu.submit((cmd) => paint(cmd, image, own)), pixelOf(image)];
-    const compiling = assertInvalid(() => createPipeline(gpu), 'device');
-    await Promise.all([gpu[Symbol.asyncDispose](), gpu.dispose(), compiling]);
-    assert.deepEqual((await Promise.all(pending))[1], RED);
-    assert.ok(children.every((child) => child.disposed));
-    await assertInvalid(() => image.read(), 'image', { message: /'orphan' has been disposed with its device/ });
-    await assertInvalid(() => createTarget(gpu), 'device');
-    await assertInvalid(() => gpu.submit(() => undefined), 'device');
-    for (const child of children) child.dispose();
-    assert.deepEqual(messages, []);
   });
 });

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { useValidatedDevice } from '../support/device.js';
 
 const SIDE = 128;
-// Enough for several parts, which are replayed on as many threads as there are cores.
+// Enough for several segments, which are replayed on as many threads as there are cores.
 const DRAWS = SIDE * SIDE;
 const format = 'rgba8unorm';
 
@@ -16,8 +16,8 @@ const fragment = `#version 450
   void main() { color = texelFetch(tone, ivec2(0), 0); }`;
 const vertexBuffers = [{ arrayStride: 8, attributes: [{ shaderLocation: 0, offset: 0, format: 'float32x2' }] }];
 
-describe('a submit of many parts', () => {
-  const t = useValidatedDevice({ allowLeaks: true });
+describe('a submit of many segments', () => {
+  const t = useValidatedDevice();
 
   async function prepareScene(samples) {
     const { gpu } = t;
@@ -26,11 +26,11 @@ describe('a submit of many parts', () => {
     const pipeline = await gpu.createGraphicsPipeline({ vertex, fragment, vertexBuffers, targets, samples });
     const sampler = gpu.createSampler();
     const tones = [10, 20, 30].map((red) => ({
-      image: gpu.createImage({ width: 1, height: 1, format, data: Uint8Array.of(red, 255, 0, 0) }),
+      image: t.createImage({ width: 1, height: 1, format, data: Uint8Array.of(red, 255, 0, 0) }),
       sampler,
     }));
-    const corners = gpu.createBuffer({ data: Float32Array.of(0, 0, 1, 0, 0, 1, 1, 1) });
-    const indices = gpu.createBuffer({ data: Uint16Array.of(0, 1, 2, 2, 1, 3) });
+    const corners = t.createBuffer({ data: Float32Array.of(0, 0, 1, 0, 0, 1, 1, 1) });
+    const indices = t.createBuffer({ data: Uint16Array.of(0, 1, 2, 2, 1, 3) });
     const draw = (pass) => {
       pass.setPipeline(pipeline);
       pass.setVertexBuffer(0, corners);
@@ -44,10 +44,10 @@ describe('a submit of many parts', () => {
         pass.drawIndexed(6);
       }
     };
-    const image = gpu.createImage({ width: SIDE, height: SIDE, format });
+    const image = t.createImage({ width: SIDE, height: SIDE, format });
     const target =
       samples > 1
-        ? { image: gpu.createImage({ width: SIDE, height: SIDE, format, samples }), resolve: image }
+        ? { image: t.createImage({ width: SIDE, height: SIDE, format, samples }), resolve: image }
         : { image };
     const render = (cmd, record = draw) => cmd.render({ color: [{ ...target, clear: [5 / 255, 0, 0, 0] }] }, record);
     return { image, render, draw };
@@ -78,9 +78,13 @@ describe('a submit of many parts', () => {
     await assertDrawn(image);
   });
 
-  it('drops the parts of a pass that throws', async () => {
+  it('drops the segments of a pass that throws', async () => {
     const { image, render, draw } = await prepareScene(1);
-    const failing = (pass) => [draw(pass), draw(pass), assert.fail('on purpose')];
+    const failing = (pass) => {
+      draw(pass);
+      draw(pass);
+      assert.fail('on purpose');
+    };
     void t.gpu.submit((cmd) => {
       assert.throws(() => render(cmd, failing), /on purpose/);
       render(cmd);
@@ -97,7 +101,7 @@ describe('a submit of many parts', () => {
         layout(push_constant) uniform Push { uint term; };
         void main() { hash = hash * 31 + term; }`,
     });
-    const Hash = gpu.createBuffer({ size: 4 });
+    const Hash = t.createBuffer({ size: 4 });
     let expected = 0;
     void gpu.submit((cmd) => {
       for (let term = 0; term < 6000; term++) {

@@ -7,7 +7,7 @@ for (const [count, validation] of [
   [70_000, false],
 ]) {
   describe(`${count} changes of bindings in one submit`, () => {
-    const t = useValidatedDevice({ allowLeaks: true, validation });
+    const t = useValidatedDevice({ validation });
 
     it('keep the state of their pass', async () => {
       const { gpu } = t;
@@ -29,12 +29,12 @@ for (const [count, validation] of [
         vertexBuffers: [{ arrayStride: 8, attributes: [{ shaderLocation: 0, offset: 0, format: 'float32x2' }] }],
         targets: [{ format }],
       });
-      const image = gpu.createImage({ width: side, height: side, format });
+      const image = t.createImage({ width: side, height: side, format });
       const list = gpu.createCommandList((cmd) => {
         cmd.render({ color: [{ image, clear: [7, 0, 0, 0] }] }, (pass) => {
           pass.setPipeline(pipeline);
-          pass.setVertexBuffer(0, gpu.createBuffer({ data: Float32Array.of(0, 0, 1.5, 0, 0, 1.5) }));
-          pass.setIndexBuffer(gpu.createBuffer({ data: Uint32Array.of(2, 1, 0) }), 'uint32');
+          pass.setVertexBuffer(0, t.createBuffer({ data: Float32Array.of(0, 0, 1.5, 0, 0, 1.5) }));
+          pass.setIndexBuffer(t.createBuffer({ data: Uint32Array.of(2, 1, 0) }), 'uint32');
           pass.setScissorRect(1, 0, side, side);
           pass.push({ gain: 3 });
           for (let index = 0; index < count; index++) {
@@ -48,7 +48,7 @@ for (const [count, validation] of [
       assert.deepEqual((await image.read()).data, expected);
     });
 
-    it('all reach their dispatches, but for those of a group that failed', async () => {
+    it('all reach their dispatches, except those inside a cmd.time that threw', async () => {
       const { gpu } = t;
       const kernel = await gpu.createComputePipeline({
         shader: `#version 450
@@ -56,13 +56,17 @@ for (const [count, validation] of [
           layout(binding = 1) readonly buffer Term { uint term; };
           void main() { sum += term; }`,
       });
-      const Sum = gpu.createBuffer({ size: 4 });
+      const Sum = t.createBuffer({ size: 4 });
       const add = (cmd, times) => {
         for (let term = 1; term <= times; term++) cmd.dispatch(kernel, { groups: 1, bind: { Sum, Term: { term } } });
       };
+      const failing = (cmd) => {
+        add(cmd, 1500);
+        assert.fail('on purpose');
+      };
       void gpu.submit((cmd) => {
         add(cmd, 10);
-        assert.throws(() => cmd.time('failing', () => [add(cmd, 1500), assert.fail('on purpose')]), /on purpose/);
+        assert.throws(() => cmd.time('failing', () => failing(cmd)), /on purpose/);
         add(cmd, count);
       });
       assert.equal(new Uint32Array((await Sum.read()).buffer)[0], 55 + (count * (count + 1)) / 2);

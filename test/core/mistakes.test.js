@@ -20,18 +20,18 @@ function detached() {
 }
 
 describe('a mistake', () => {
-  const t = useValidatedDevice({ allowLeaks: true });
+  const t = useValidatedDevice();
   let gpu, tinted, textured, mesh, kernel, frame, sampler;
   before(async () => {
     ({ gpu } = t);
     [tinted, textured] = [await pipeline(), await pipeline({ fragment: TEXTURED })];
     mesh = await pipeline({ vertex: MESH, fragment: fragmentOf('vec4', 'vec4(1)'), vertexBuffers: LAYOUT });
     kernel = await gpu.createComputePipeline({ shader: STORE });
-    frame = image({ label: 'frame' });
+    frame = gpu.createImage({ width: 4, height: 4, format, label: 'frame' });
     sampler = gpu.createSampler({ filter: 'linear' });
   });
-  const image = (options) => gpu.createImage({ width: 4, height: 4, format, ...options });
-  const buffer = (size, options) => gpu.createBuffer({ size, ...options });
+  const image = (options) => t.createImage({ width: 4, height: 4, format, ...options });
+  const buffer = (size, options) => t.createBuffer({ size, ...options });
   const pipeline = (options) => createPipeline(gpu, { format, fragment: TINT, ...options });
   const submit = (command, ...args) => gpu.submit((cmd) => cmd[command](...args));
   const inPass = (chosen, ...calls) =>
@@ -50,7 +50,7 @@ describe('a mistake', () => {
     'a size that is negative': [() => buffer(-4), /^size: expected an integer/],
     'a size that is a fraction': [() => image({ height: 4 / 3 }), /^height: expected an integer/],
     'a size that is huge': [() => image({ width: 1e9 }), /^width: expected an integer from 1 to \d+/],
-    'a plain array as data': [() => gpu.createBuffer({ data: [1, 2, 3] }), /^data: expected a typed array/],
+    'a plain array as data': [() => t.createBuffer({ data: [1, 2, 3] }), /^data: expected a typed array/],
     'RGB data for an RGBA image': [
       () => image({ data: new Uint8Array(48) }),
       /^data: expected 64 elements.*received 48/,
@@ -190,7 +190,11 @@ describe('a mistake', () => {
     ],
     'a buffer smaller than its block': [() => dispatch({ params: buffer(76) }), /takes 80 bytes, but only 76/],
     'a write between the commands of one submit': [
-      () => gpu.submit((cmd) => (cmd.copyImage(frame, image()), frame.write(new Uint8Array(64)))),
+      () =>
+        gpu.submit((cmd) => {
+          cmd.copyImage(frame, image());
+          frame.write(new Uint8Array(64));
+        }),
       /write\(\) would run before.*'frame'/,
     ],
     'blending by an alpha that is not written': [
@@ -227,7 +231,7 @@ describe('a mistake', () => {
       /^to\.layer: /,
     ],
     'a depth beyond 1': [
-      () => gpu.createImage({ width: 2, height: 1, format: 'depth32float', data: Float32Array.of(1, 1.5) }),
+      () => t.createImage({ width: 2, height: 1, format: 'depth32float', data: Float32Array.of(1, 1.5) }),
       /^data\[1\]: .*from 0 to 1/,
     ],
     'a chain that contains itself': [
@@ -257,7 +261,7 @@ describe('a mistake', () => {
       assert.match(error.code, /^ERR_SCORIA_/, error.stack);
       assert.match(error.message, message);
       assert.match(error.stack, /mistakes\.test\.js:\d+/);
-      assert.deepEqual(await rowsOf(await draw(gpu, { size: [1, 1] })), ['1']);
+      assert.deepEqual(await rowsOf(t.own(await draw(gpu, { size: [1, 1] }))), ['1']);
     });
   }
 });

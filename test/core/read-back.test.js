@@ -7,13 +7,13 @@ const pattern = (length, seed = 0) =>
 const assertBytes = (actual, expected) => assert.ok(Buffer.compare(actual, expected) === 0, 'the bytes differ');
 
 describe('reading back', () => {
-  const t = useValidatedDevice({ allowLeaks: true });
+  const t = useValidatedDevice();
 
   for (const width of [1, 10, 63, 65]) {
     it(`gives tight rows at width ${width}`, async () => {
       for (const [name, channels] of Object.entries({ r8unorm: 1, rg8unorm: 2, rgba8unorm: 4 })) {
         const data = pattern(width * 3 * channels);
-        const image = t.gpu.createImage({ width, height: 3, format: name, data });
+        const image = t.createImage({ width, height: 3, format: name, data });
         assert.deepEqual(await image.read(), { width, height: 3, format: name, data });
       }
     });
@@ -26,7 +26,7 @@ describe('reading back', () => {
       layout(location = 0) out uint covered;
       void main() { covered = 1u; }`;
     const pipeline = await t.gpu.createGraphicsPipeline({ vertex, fragment, targets: [{ format: 'r8uint' }] });
-    const image = t.gpu.createImage({ width: 4, height: 4, format: 'r8uint' });
+    const image = t.createImage({ width: 4, height: 4, format: 'r8uint' });
     await t.gpu.submit((cmd) => {
       cmd.render({ color: [{ image }] }, (pass) => {
         pass.setPipeline(pipeline);
@@ -37,7 +37,7 @@ describe('reading back', () => {
   });
 
   it('takes effect in call order with writes and submits, with nothing awaited between', async () => {
-    const buffer = t.gpu.createBuffer({ size: 4 });
+    const buffer = t.createBuffer({ size: 4 });
     const reads = [buffer.read()];
     buffer.write(Uint8Array.of(1, 2, 3, 4));
     reads.push(buffer.read());
@@ -52,19 +52,17 @@ describe('reading back', () => {
   it('carries odd sizes that span several strips, into new and into given memory', async () => {
     const [width, height] = [1531, 1409];
     const data = pattern(width * height * 4);
-    const image = t.gpu.createImage({ width, height, format, data });
-    const buffer = t.gpu.createBuffer({ data: data.subarray(3) });
+    const image = t.createImage({ width, height, format, data });
+    const buffer = t.createBuffer({ data: data.subarray(3) });
     assertBytes((await image.read()).data, data);
     assertBytes((await image.read({ into: new Uint8Array(data.length) })).data, data);
     assertBytes(await buffer.read(), data.subarray(3));
     assertBytes(await buffer.read({ into: new Uint8Array(data.length).subarray(3) }), data.subarray(3));
-    image.dispose();
-    buffer.dispose();
   });
 
   it("fills an earlier result's memory again", async () => {
     for (const side of [2, 600]) {
-      const image = t.gpu.createImage({ width: side, height: side, format });
+      const image = t.createImage({ width: side, height: side, format });
       const first = await image.read();
       const data = pattern(side * side * 4);
       image.write(data);
@@ -77,7 +75,7 @@ describe('reading back', () => {
 
   it('orders a write after a read into memory that another read has just filled', async () => {
     const size = 1 << 20;
-    const [first, second] = [1, 2].map((seed) => t.gpu.createBuffer({ data: pattern(size, seed) }));
+    const [first, second] = [1, 2].map((seed) => t.createBuffer({ data: pattern(size, seed) }));
     const into = await first.read();
     const reads = [first.read({ into }), second.read({ into })];
     second.write(new Uint8Array(size));

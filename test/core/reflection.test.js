@@ -9,7 +9,7 @@ const vertex = `${CAMERA}
   layout(location = 0) out float depth;
   void main() { gl_Position = camera.view * position; depth = position.z; }`;
 const fragment = `${CAMERA}
-  layout(binding = 0, r32f) uniform image2D spare;
+  layout(binding = 0, r32f) uniform image2D unused;
   layout(push_constant) uniform Push { float gain; };
   layout(location = 0) in float depth;
   layout(location = 0) out vec4 color;
@@ -31,7 +31,16 @@ describe('public reflection', () => {
     );
     const image = { dimension: '2d', multisampled: false, sampledKind: 'float', format: 'r32float' };
     assert.deepEqual(reflection.bindings, [
-      { name: 'spare', aliases: ['0.0'], set: 0, binding: 0, kind: 'storage-image', stages: [], written: false, image },
+      {
+        name: 'unused',
+        aliases: ['0.0'],
+        set: 0,
+        binding: 0,
+        kind: 'storage-image',
+        stages: [],
+        written: false,
+        image,
+      },
       {
         name: 'camera',
         aliases: ['Camera', '1.2'],
@@ -67,7 +76,7 @@ describe('public reflection', () => {
     const fragment = fragmentOf('uint', 'tens * 10 + ubo.a', `${block(1)} layout(location = 0) flat in uint tens;`);
     const [pipeline, other] = [await createPipeline(t.gpu, { vertex, fragment }), await createPipeline(t.gpu)];
     assert.deepEqual(Object.keys(pipeline.reflection.blocks), ['0.0', 'ubo']);
-    const image = t.own(t.gpu.createImage({ width: 1, height: 1, format: 'r8uint' }));
+    const image = t.createImage({ width: 1, height: 1, format: 'r8uint' });
     const drawWith = (bindings) =>
       drawInto(t.gpu, { color: [{ image }] }, other, (pass) => {
         pass.bind(bindings);

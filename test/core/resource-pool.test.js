@@ -1,4 +1,4 @@
-// Disposed buffers and images serve again, which nothing may show.
+// A device reuses the memory of disposed buffers and images. A program must not be able to tell.
 import assert from 'node:assert/strict';
 import { mock } from 'node:test';
 import { setTimeout } from 'node:timers/promises';
@@ -8,22 +8,23 @@ import { useValidatedDevice } from '../support/device.js';
 
 const format = 'rgba8unorm';
 
-describe('a spare', () => {
-  const t = useValidatedDevice({ allowLeaks: true });
+describe('a pooled resource', () => {
+  const t = useValidatedDevice();
   const spyOn = (name) => mock.method(addon().Vulkan.prototype, name).mock;
   afterEach(() => mock.restoreAll());
 
-  async function leaveSpares(create) {
+  /** The pool takes only kinds of resource that have been disposed before, so this disposes three. */
+  async function fillPool(create) {
     for (const each of [create(), create(), create()]) each.dispose();
     await t.gpu.idle();
   }
 
   it('reads as zero, as a new buffer or image does', async () => {
     const data = new Uint8Array(64).fill(9);
-    await leaveSpares(() => t.gpu.createBuffer({ data }));
-    await leaveSpares(() => t.gpu.createImage({ width: 4, height: 4, format, data }));
+    await fillPool(() => t.createBuffer({ data }));
+    await fillPool(() => t.createImage({ width: 4, height: 4, format, data }));
     const spies = [spyOn('createBuffer'), spyOn('createImage')];
-    const [buffer, image] = [t.gpu.createBuffer({ size: 62 }), t.gpu.createImage({ width: 4, height: 4, format })];
+    const [buffer, image] = [t.createBuffer({ size: 62 }), t.createImage({ width: 4, height: 4, format })];
     assert.deepEqual(
       spies.map((spy) => spy.callCount()),
       [0, 0],
@@ -33,9 +34,9 @@ describe('a spare', () => {
   });
 
   it('is not handed out while commands still use it', async () => {
-    const create = (level) => t.gpu.createBuffer({ data: new Uint8Array(32).fill(level) });
-    await leaveSpares(() => create(0));
-    const copies = t.gpu.createBuffer({ size: 8 * 32 });
+    const create = (level) => t.createBuffer({ data: new Uint8Array(32).fill(level) });
+    await fillPool(() => create(0));
+    const copies = t.createBuffer({ size: 8 * 32 });
     void t.gpu.submit((cmd) => {
       for (let i = 0; i < 8; i++) {
         const source = create(i + 1);
@@ -49,9 +50,9 @@ describe('a spare', () => {
     );
   });
 
-  it('leaves the object that had it disposed, with its views', async () => {
-    const create = () => t.gpu.createImage({ width: 2, height: 1, format });
-    await leaveSpares(create);
+  it("does not revive the disposed image that it came from, or that image's views", async () => {
+    const create = () => t.createImage({ width: 2, height: 1, format });
+    await fillPool(create);
     const old = create();
     const oldView = old.createView();
     old.dispose();
@@ -68,31 +69,31 @@ describe('a spare', () => {
 
   it('serves only an image of the same kind', async () => {
     const options = { width: 8, height: 8, format };
-    await leaveSpares(() => t.gpu.createImage({ ...options, viewFormats: ['r32uint'] }));
+    await fillPool(() => t.createImage({ ...options, viewFormats: ['r32uint'] }));
     const created = spyOn('createImage');
     const others = [{}, { viewFormats: ['r32float'] }, { viewFormats: ['r32uint'], usage: ['sampled'] }];
-    for (const other of others) t.gpu.createImage({ ...options, ...other });
+    for (const other of others) t.createImage({ ...options, ...other });
     assert.equal(created.callCount(), others.length);
   });
 
   it('is destroyed after a few idle seconds', async () => {
-    await leaveSpares(() => t.gpu.createBuffer({ size: 500 }));
-    const spare = t.gpu.createBuffer({ size: 500 });
+    await fillPool(() => t.createBuffer({ size: 500 }));
+    const pooled = t.createBuffer({ size: 500 });
     const destroyed = spyOn('destroy');
-    const isGone = () => destroyed.calls.some(({ arguments: [handle] }) => handle === spare.handle);
-    spare.dispose();
+    const isGone = () => destroyed.calls.some(({ arguments: [handle] }) => handle === pooled.handle);
+    pooled.dispose();
     assert.ok(!isGone());
     for (let tries = 0; tries < 80 && !isGone(); tries++) await setTimeout(100);
     assert.ok(isGone());
   });
 
-  it('gives way when memory runs out', async () => {
-    await leaveSpares(() => t.gpu.createBuffer({ size: 1000 }));
+  it('is destroyed when memory runs out', async () => {
+    await fillPool(() => t.createBuffer({ size: 1000 }));
     const destroyed = spyOn('destroy');
     spyOn('createBuffer').mockImplementationOnce(() => {
       throw new VulkanError('creating a buffer', 'VK_ERROR_OUT_OF_DEVICE_MEMORY');
     });
-    assert.equal(t.gpu.createBuffer({ size: 2000 }).size, 2000);
+    assert.equal(t.createBuffer({ size: 2000 }).size, 2000);
     assert.ok(destroyed.callCount() >= 2);
   });
 });

@@ -43,10 +43,11 @@ export function drawInto(gpu, targets, pipeline, record = (pass) => pass.draw(3)
   });
 }
 
-/** Draws with a new pipeline into a new image, and gives the image. */
+/** Draws with a new pipeline into a new image, and gives the image for the caller to dispose. */
 export async function draw(gpu, { size: [width, height] = [4, 4], format = 'r8uint', ...options }, record) {
+  const pipeline = await createPipeline(gpu, { format, ...options });
   const image = gpu.createImage({ width, height, format });
-  await drawInto(gpu, { color: [{ image }] }, await createPipeline(gpu, { format, ...options }), record);
+  await drawInto(gpu, { color: [{ image }] }, pipeline, record);
   return image;
 }
 
@@ -57,8 +58,12 @@ export async function evaluate(gpu, declarations, expressions, { bind, push, ...
     void main() { ${expressions.map((each, i) => `results[${i}] = float(${each});`).join('\n')} }`);
   const kernel = await gpu.createComputePipeline({ shader: { source, ...options } });
   const Results = gpu.createBuffer({ size: expressions.length * 4 });
-  await gpu.submit((cmd) => cmd.dispatch(kernel, { groups: 1, bind: { ...bind, Results }, push }));
-  return wordsOf(Results, Float32Array);
+  try {
+    await gpu.submit((cmd) => cmd.dispatch(kernel, { groups: 1, bind: { ...bind, Results }, push }));
+    return await wordsOf(Results, Float32Array);
+  } finally {
+    Results.dispose();
+  }
 }
 
 export const range = (length, first = 0) => Array.from({ length }, (_, i) => first + i);

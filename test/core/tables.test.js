@@ -10,7 +10,7 @@ const TEXTURES = 'layout(binding = 2) uniform sampler2D textures[];';
 const SAMPLE = 'round(textureLod(textures[nonuniformEXT(i)], vec2(0.5), 0).r * 255)';
 
 describe('a table', () => {
-  const t = useValidatedDevice({ allowLeaks: true });
+  const t = useValidatedDevice();
   let sampler;
   before(function () {
     for (const feature of ['nullDescriptor', 'descriptorBindingVariableDescriptorCount'])
@@ -19,7 +19,7 @@ describe('a table', () => {
   });
   afterEach(() => mock.restoreAll());
 
-  const imageOf = (level) => t.gpu.createImage({ width: 1, height: 1, format: 'r8unorm', data: Uint8Array.of(level) });
+  const imageOf = (level) => t.createImage({ width: 1, height: 1, format: 'r8unorm', data: Uint8Array.of(level) });
   const textureOf = (level) => ({ image: imageOf(level), sampler });
 
   /** A kernel that evaluates `value` for each of the indices, and a way to run it and read the results in order. */
@@ -30,7 +30,7 @@ describe('a table', () => {
         layout(binding = 1) writeonly buffer Results { uint results[]; };
         void main() { int i = indices[gl_WorkGroupID.x]; results[gl_WorkGroupID.x] = uint(${value}); }`),
     });
-    const [Indices, Results] = [0, 1].map(() => t.gpu.createBuffer({ data: Int32Array.from(indices) }));
+    const [Indices, Results] = [0, 1].map(() => t.createBuffer({ data: Int32Array.from(indices) }));
     const record = (bind) => (cmd) =>
       cmd.dispatch(kernel, { groups: indices.length, bind: { ...bind, Indices, Results } });
     const run = async (commands) => (await Promise.all([t.gpu.submit(commands), wordsOf(Results)]))[1];
@@ -49,7 +49,7 @@ describe('a table', () => {
     assert.deepEqual(await kernel.with({ textures }), [1, 0, 3, 0, 0, 5, 0, 0, 0]);
   });
 
-  it('may give way to one of another size between the draws of a pass', async () => {
+  it('may be replaced by one of another size between the draws of a pass', async () => {
     const pipeline = await createPipeline(t.gpu, {
       fragment: fragmentOf(
         'uint',
@@ -63,7 +63,7 @@ describe('a table', () => {
       table.set(length - 1, textureOf(i + 1));
       return table;
     });
-    const image = t.gpu.createImage({ width: lengths.length, height: 1, format: 'r8uint' });
+    const image = t.createImage({ width: lengths.length, height: 1, format: 'r8uint' });
     await drawInto(t.gpu, { color: [{ image }] }, pipeline, (pass) => {
       tables.forEach((textures, x) => {
         pass.setScissorRect({ x, y: 0, width: 1, height: 1 });
@@ -125,8 +125,8 @@ describe('a table', () => {
 
   it('holds buffers, storage images, and textures beside a separate sampler', async () => {
     const [buffers, images, plain, samplers] = range(4).map(() => t.gpu.createTable({ length: 3 }));
-    const counted = t.gpu.createImage({ width: 1, height: 1, format: 'r32uint', data: Uint32Array.of(20) });
-    buffers.set(1, { buffer: t.gpu.createBuffer({ data: Uint32Array.from(range(128)) }), offset: 256 });
+    const counted = t.createImage({ width: 1, height: 1, format: 'r32uint', data: Uint32Array.of(20) });
+    buffers.set(1, { buffer: t.createBuffer({ data: Uint32Array.from(range(128)) }), offset: 256 });
     images.set(1, counted);
     plain.set(1, imageOf(100));
     samplers.set(0, sampler);
@@ -142,14 +142,14 @@ describe('a table', () => {
     assert.deepEqual(await valuesOf(counted), [21]);
   });
 
-  it('serves an array that has a length, and an open array takes a plain one', async () => {
+  it('serves an array that has a length, and an array with no length takes a plain array too', async () => {
     const textures = t.gpu.createTable({ length: 2 });
     textures.set(1, textureOf(8));
     const sized = await lookUp([0, 1, 3], TEXTURES.replace('[]', '[4]'));
     assert.deepEqual(await sized.with({ textures }), [0, 8, 0]);
-    const open = await lookUp([0, 1, 2]);
-    assert.deepEqual(await open.with({ textures: [textureOf(1), textureOf(2)] }), [1, 2, 0]);
-    assert.deepEqual(await open.with({ textures: [] }), [0, 0, 0]);
+    const unsized = await lookUp([0, 1, 2]);
+    assert.deepEqual(await unsized.with({ textures: [textureOf(1), textureOf(2)] }), [1, 2, 0]);
+    assert.deepEqual(await unsized.with({ textures: [] }), [0, 0, 0]);
   });
 
   it('shows a later pass what an earlier one drew, and may hold the target of the pass that binds it', async () => {
@@ -178,7 +178,7 @@ describe('a table', () => {
     textures.set(0, textureOf(1));
     const kernel = await lookUp([0]);
     const list = t.gpu.createCommandList(kernel.record({ textures }));
-    textures.set(7, { image: t.gpu.createImage({ width: 1, height: 1, format: 'r8uint' }), sampler });
+    textures.set(7, { image: t.createImage({ width: 1, height: 1, format: 'r8uint' }), sampler });
     await assertInvalid(() => kernel.with({ textures }), 'bind.textures[7]', { vuid: '07753' });
     await assertInvalid(() => t.gpu.submit(list), 'bind.textures[7]', { vuid: '07753' });
     textures.set(7, imageOf(1));

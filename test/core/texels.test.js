@@ -1,11 +1,10 @@
 import assert from 'node:assert/strict';
-import { UnsupportedError } from 'scoria';
 import { assertInvalid, useValidatedDevice } from '../support/device.js';
-import { needFeature, skipUnless } from '../support/skip.js';
-import { draw, evaluate, fragmentOf, glsl, range, valuesOf, wordsOf } from './support.js';
+import { needFeature } from '../support/skip.js';
+import { evaluate, glsl, range, valuesOf, wordsOf } from './support.js';
 
 describe('texels', () => {
-  const t = useValidatedDevice({ allowLeaks: true });
+  const t = useValidatedDevice();
   const run = (method, ...args) => t.gpu.submit((cmd) => cmd[method](...args));
   const channelsOf = (fetch) => [...'rgba'].map((channel) => `${fetch}.${channel}`);
 
@@ -16,16 +15,16 @@ describe('texels', () => {
       });
 
     it('come from the channels and constants that it names', async () => {
-      const image = t.gpu.createImage({ width: 1, height: 1, format: 'rgba8uint', data: Uint8Array.of(5, 6, 7, 8) });
+      const image = t.createImage({ width: 1, height: 1, format: 'rgba8uint', data: Uint8Array.of(5, 6, 7, 8) });
       const expected = { rgba: [5, 6, 7, 8], bgra: [7, 6, 5, 8], rrr1: [5, 5, 5, 1], a0g1: [8, 0, 6, 1] };
       for (const [swizzle, values] of Object.entries(expected))
         assert.deepEqual(await read(image.createView({ swizzle })), values, swizzle);
-      const depth = t.gpu.createImage({ width: 1, height: 1, format: 'depth32float', data: Float32Array.of(0.5) });
+      const depth = t.createImage({ width: 1, height: 1, format: 'depth32float', data: Float32Array.of(0.5) });
       assert.deepEqual(await read(depth.createView({ swizzle: 'rrg1' }), ''), [0.5, 0.5, 0, 1]);
     });
 
     it('can only be sampled', async () => {
-      const image = t.gpu.createImage({ width: 1, height: 1, format: 'rgba8uint' });
+      const image = t.createImage({ width: 1, height: 1, format: 'rgba8uint' });
       const view = image.createView({ swizzle: 'bgra' });
       await assertInvalid(() => image.createView({ swizzle: 'xyzw' }), 'swizzle');
       await assertInvalid(() => run('render', { color: [{ image: view }] }), 'color[0].image', { message: /swizzle/ });
@@ -37,10 +36,7 @@ describe('texels', () => {
 
   it('are mirrored by a blit', async () => {
     const shape = { width: 3, height: 2, format: 'r8uint' };
-    const [source, target] = [
-      t.gpu.createImage({ ...shape, data: Uint8Array.from(range(6)) }),
-      t.gpu.createImage(shape),
-    ];
+    const [source, target] = [t.createImage({ ...shape, data: Uint8Array.from(range(6)) }), t.createImage(shape)];
     for (const [options, expected] of [
       [{ flipX: true }, [2, 1, 0, 5, 4, 3]],
       [{ flipY: true }, [3, 4, 5, 0, 1, 2]],
@@ -58,8 +54,8 @@ describe('texels', () => {
     // A BC1 block whose indices are all 0 is its first colour, in 5, 6 and 5 bits.
     const words = [0xf800, 0, 0x07e0, 0, 0x001f, 0, 0xffff, 0];
     const shape = { width: 2, height: 2, format: 'rg32uint' };
-    const [plain, back] = [t.gpu.createImage({ ...shape, data: Uint32Array.from(words) }), t.gpu.createImage(shape)];
-    const packed = t.gpu.createImage({ width: 6, height: 7, format: 'bc1-rgba-unorm' });
+    const [plain, back] = [t.createImage({ ...shape, data: Uint32Array.from(words) }), t.createImage(shape)];
+    const packed = t.createImage({ width: 6, height: 7, format: 'bc1-rgba-unorm' });
     await run('copyImage', plain, packed);
     const fetches = ['0, 0', '5, 0', '0, 6'].flatMap((at) => channelsOf(`texelFetch(a, ivec2(${at}), 0)`));
     const bind = { a: { image: packed, sampler: t.gpu.createSampler() } };
@@ -70,34 +66,8 @@ describe('texels', () => {
     await run('copyImage', packed, back, { from: { x: 4, y: 4 } });
     assert.deepEqual(await valuesOf(back), [0xffff, ...words.slice(1)]);
     await assertInvalid(() => run('copyImage', plain, packed, { to: { x: 4 } }), 'to.width');
-    await assertInvalid(() => run('copyImage', packed, t.gpu.createImage({ ...shape, format: 'r32uint' })), 'target');
+    await assertInvalid(() => run('copyImage', packed, t.createImage({ ...shape, format: 'r32uint' })), 'target');
   });
-
-  for (const [format, data, type, scale] of [
-    ['uint8x3', Uint8Array.of(9, 9, 9, 1, 2, 3), 'uvec3', 1],
-    ['unorm8x3', Uint8Array.of(9, 9, 9, 1, 2, 3), 'vec3', 255],
-    ['sint16x3', Int16Array.of(9, 9, 9, -1, -2, -3), 'ivec3', -1],
-    ['snorm16x3', Int16Array.of(9, 9, 9, 1, 2, 3), 'vec3', 32767],
-    ['float16x3', Uint16Array.of(9, 9, 9, 0x3c00, 0x4000, 0x4200), 'vec3', 1],
-  ]) {
-    it(`are read as the vertex format ${format}`, async function () {
-      const vertex = glsl(`layout(location = 0) in ${type} given; layout(location = 0) flat out uvec3 passed;
-        void main() {
-          passed = uvec3(round(vec3(given) * ${scale}.0));
-          gl_Position = vec4(vec2[](vec2(-1), vec2(3, -1), vec2(-1, 3))[gl_VertexIndex], 0, 1);
-        }`);
-      const fragment = fragmentOf('uvec4', 'uvec4(passed, 4)', 'layout(location = 0) flat in uvec3 passed;');
-      const attributes = [{ shaderLocation: 0, offset: 0, format }];
-      const vertexBuffers = [{ arrayStride: data.byteLength / 2, stepMode: 'instance', attributes }];
-      const options = { size: [1, 1], format: 'rgba8uint', vertex, fragment, vertexBuffers };
-      const image = await draw(t.gpu, options, (pass) => {
-        pass.setVertexBuffer(0, t.gpu.createBuffer({ data }));
-        pass.draw(3, 1, 0, 1);
-      }).catch((error) => (error instanceof UnsupportedError ? undefined : Promise.reject(error)));
-      skipUnless(this, image, 'the adapter lacks the format');
-      assert.deepEqual(await valuesOf(image), [1, 2, 3, 4]);
-    });
-  }
 
   describe('in a buffer', () => {
     const CONVERT = glsl(`layout(local_size_x = 4) in;
@@ -110,7 +80,7 @@ describe('texels', () => {
 
     it('are fetched and stored, in order with other commands', async () => {
       const { gpu } = t;
-      const [bytes, sums] = [gpu.createBuffer({ data: Uint8Array.from(range(512)) }), gpu.createBuffer({ size: 16 })];
+      const [bytes, sums] = [t.createBuffer({ data: Uint8Array.from(range(512)) }), t.createBuffer({ size: 16 })];
       const source = gpu.createBufferView(bytes, { format: 'rgba8unorm', offset: 256, size: 16 });
       const bind = { source, target: gpu.createBufferView(sums, { format: 'r32uint' }) };
       const kernel = await gpu.createComputePipeline({ shader: CONVERT });
@@ -135,7 +105,7 @@ describe('texels', () => {
     it('can be in a table', async function () {
       for (const feature of ['nullDescriptor', 'runtimeDescriptorArray']) needFeature(this, t.gpu, feature);
       const views = t.gpu.createTable({ length: 3 });
-      views.set(1, t.gpu.createBufferView(t.gpu.createBuffer({ data: Uint16Array.of(4, 7) }), { format: 'r16uint' }));
+      views.set(1, t.gpu.createBufferView(t.createBuffer({ data: Uint16Array.of(4, 7) }), { format: 'r16uint' }));
       const declarations = `#extension GL_EXT_nonuniform_qualifier : require
         layout(binding = 0) uniform utextureBuffer views[];`;
       const fetches = [0, 1].map((i) => `texelFetch(views[gl_GlobalInvocationID.x + ${i}], 1).r`);

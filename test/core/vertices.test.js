@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
+import { UnsupportedError } from 'scoria';
 import { useValidatedDevice } from '../support/device.js';
-import { needFeature } from '../support/skip.js';
+import { needFeature, skipUnless } from '../support/skip.js';
 import { createPipeline, draw, drawInto, fragmentOf, glsl, rowsOf, valuesOf, vertexAt } from './support.js';
 
 // Each vertex is a point in a strip of eight pixels; each instance has a row and a value.
@@ -24,13 +25,15 @@ const POINTS = {
   ],
 };
 
+const drawOwned = async (t, options, record) => t.own(await draw(t.gpu, options, record));
+
 describe('vertices', () => {
-  const t = useValidatedDevice({ allowLeaks: true });
-  const buffer = (data) => t.gpu.createBuffer({ data });
+  const t = useValidatedDevice();
+  const buffer = (data) => t.createBuffer({ data });
 
   async function plot(record) {
     const columns = buffer(Float32Array.of(9, 9, ...[0, 1, 2, 3, 4, 5, 6, 7].flatMap((column) => [9, column])));
-    const image = await draw(t.gpu, POINTS, (pass) => {
+    const image = await drawOwned(t, POINTS, (pass) => {
       pass.setVertexBuffer(0, columns, 8);
       pass.setVertexBuffer(2, buffer(Uint8Array.of(0, 1, 1, 2, 2, 3)));
       record(pass);
@@ -105,17 +108,43 @@ describe('vertices', () => {
         fragment: fragmentOf('vec4', 'value', 'layout(location = 0) flat in vec4 value;'),
         vertexBuffers: [{ arrayStride: data.byteLength, attributes: [{ shaderLocation: 0, offset: 0, format }] }],
       };
-      const image = await draw(t.gpu, options, (pass) => {
+      const image = await drawOwned(t, options, (pass) => {
         pass.setVertexBuffer(0, buffer(data));
         pass.draw(1);
       });
       assert.deepEqual(await valuesOf(image), expected);
     });
   }
+
+  for (const [format, data, type, scale] of [
+    ['uint8x3', Uint8Array.of(9, 9, 9, 1, 2, 3), 'uvec3', 1],
+    ['unorm8x3', Uint8Array.of(9, 9, 9, 1, 2, 3), 'vec3', 255],
+    ['sint16x3', Int16Array.of(9, 9, 9, -1, -2, -3), 'ivec3', -1],
+    ['snorm16x3', Int16Array.of(9, 9, 9, 1, 2, 3), 'vec3', 32767],
+    ['float16x3', Uint16Array.of(9, 9, 9, 0x3c00, 0x4000, 0x4200), 'vec3', 1],
+  ]) {
+    it(`decode ${format}, where the adapter has it`, async function () {
+      const vertex = glsl(`layout(location = 0) in ${type} given; layout(location = 0) flat out uvec3 passed;
+        void main() {
+          passed = uvec3(round(vec3(given) * ${scale}.0));
+          gl_Position = vec4(vec2[](vec2(-1), vec2(3, -1), vec2(-1, 3))[gl_VertexIndex], 0, 1);
+        }`);
+      const fragment = fragmentOf('uvec4', 'uvec4(passed, 4)', 'layout(location = 0) flat in uvec3 passed;');
+      const attributes = [{ shaderLocation: 0, offset: 0, format }];
+      const vertexBuffers = [{ arrayStride: data.byteLength / 2, stepMode: 'instance', attributes }];
+      const options = { size: [1, 1], format: 'rgba8uint', vertex, fragment, vertexBuffers };
+      const image = await drawOwned(t, options, (pass) => {
+        pass.setVertexBuffer(0, buffer(data));
+        pass.draw(3, 1, 0, 1);
+      }).catch((error) => (error instanceof UnsupportedError ? undefined : Promise.reject(error)));
+      skipUnless(this, image, 'the adapter lacks the format');
+      assert.deepEqual(await valuesOf(image), [1, 2, 3, 4]);
+    });
+  }
 });
 
 describe('primitives', () => {
-  const t = useValidatedDevice({ allowLeaks: true });
+  const t = useValidatedDevice();
   const [TOP_LEFT, TOP_RIGHT, LEFT, RIGHT] = [
     [-1, -1],
     [1, -1],
@@ -151,7 +180,7 @@ describe('primitives', () => {
   ]) {
     it(`are assembled as a ${topology}`, async () => {
       const options = { vertex: vertexAt(points), primitive: { topology } };
-      assert.deepEqual(await rowsOf(await draw(t.gpu, options, (pass) => pass.draw(points.length))), expected);
+      assert.deepEqual(await rowsOf(await drawOwned(t, options, (pass) => pass.draw(points.length))), expected);
     });
   }
 
@@ -162,8 +191,8 @@ describe('primitives', () => {
         [1, y],
       ]),
     );
-    const image = await draw(t.gpu, { vertex, primitive: { topology: 'triangle-strip' } }, (pass) => {
-      pass.setIndexBuffer(t.gpu.createBuffer({ data: Uint16Array.of(0, 1, 2, 3, 0xffff, 4, 5, 6, 7) }), 'uint16');
+    const image = await drawOwned(t, { vertex, primitive: { topology: 'triangle-strip' } }, (pass) => {
+      pass.setIndexBuffer(t.createBuffer({ data: Uint16Array.of(0, 1, 2, 3, 0xffff, 4, 5, 6, 7) }), 'uint16');
       pass.drawIndexed(9);
     });
     assert.deepEqual(await rowsOf(image), ['1111', '0000', '0000', '1111']);
@@ -186,7 +215,7 @@ describe('primitives', () => {
       [{ cullMode: 'front' }, [0, 2]],
       [{ cullMode: 'back', frontFace: 'cw' }, [0, 1]],
     ]) {
-      const image = await draw(t.gpu, { size: [2, 1], vertex, fragment, primitive }, (pass) => pass.draw(6));
+      const image = await drawOwned(t, { size: [2, 1], vertex, fragment, primitive }, (pass) => pass.draw(6));
       assert.deepEqual(await valuesOf(image), expected);
     }
   });
@@ -198,7 +227,7 @@ describe('primitives', () => {
       [9, -0.25],
       [0, 20],
     ]);
-    const image = await draw(t.gpu, { vertex, primitive: { polygonMode: 'line' } });
+    const image = await drawOwned(t, { vertex, primitive: { polygonMode: 'line' } });
     assert.deepEqual(await rowsOf(image, { x: 1, width: 2, height: 3 }), ['00', '11', '00']);
   });
 
@@ -214,7 +243,7 @@ describe('primitives', () => {
       [(pass) => pass.setScissorRect({ width: 0, height: 0 }), Array(4).fill('0000')],
       [() => undefined, TOP_HALF],
     ]) {
-      const image = t.gpu.createImage({ width: 4, height: 4, format: 'r8uint' });
+      const image = t.createImage({ width: 4, height: 4, format: 'r8uint' });
       await drawInto(t.gpu, { color: [{ image }] }, pipeline, (pass) => {
         set(pass);
         pass.draw(4);
@@ -240,7 +269,7 @@ describe('primitives', () => {
 
   it('go through a geometry shader to several viewports', async function () {
     for (const feature of ['geometryShader', 'multiViewport']) needFeature(this, t.gpu, feature);
-    const image = await draw(t.gpu, { ...fromPoint, geometry: fanOut('gl_ViewportIndex'), viewports: 2 }, (pass) => {
+    const image = await drawOwned(t, { ...fromPoint, geometry: fanOut('gl_ViewportIndex'), viewports: 2 }, (pass) => {
       pass.setViewport({ width: 2, height: 1 }, 0);
       pass.setViewport({ x: 1, y: 2, width: 3, height: 2 }, 1);
       pass.setScissorRect({ width: 3, height: 4 }, 1);
@@ -251,7 +280,7 @@ describe('primitives', () => {
 
   it('go through a geometry shader to the layers of a view', async function () {
     needFeature(this, t.gpu, 'geometryShader');
-    const image = t.gpu.createImage({ width: 1, height: 1, layers: 4, format: 'r8uint' });
+    const image = t.createImage({ width: 1, height: 1, layers: 4, format: 'r8uint' });
     const pipeline = await createPipeline(t.gpu, { ...fromPoint, geometry: fanOut('gl_Layer') });
     const color = [{ image: image.createView({ layer: 1, layers: 3 }), clear: [9, 0, 0, 0] }];
     await drawInto(t.gpu, { color }, pipeline, (pass) => pass.draw(1));
@@ -282,7 +311,7 @@ describe('primitives', () => {
         }`),
       primitive: { patchControlPoints: 2 },
     };
-    const image = await draw(t.gpu, options, (pass) => {
+    const image = await drawOwned(t, options, (pass) => {
       pass.push({ segments: 3 });
       pass.draw(2);
     });

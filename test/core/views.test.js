@@ -21,13 +21,13 @@ const fragmentFor = (eye) =>
   );
 
 describe('a pass with views', () => {
-  const t = useValidatedDevice({ allowLeaks: true });
+  const t = useValidatedDevice();
   before(function () {
     needViews(this, t.gpu);
   });
   const eyeIndex = (views) =>
     createPipeline(t.gpu, { views, fragment: fragmentOf('uint', '10 + gl_ViewIndex', MULTIVIEW) });
-  const layered = (layers) => t.gpu.createImage({ width: 1, height: 1, layers, format: 'r8uint' });
+  const layered = (layers) => t.createImage({ width: 1, height: 1, layers, format: 'r8uint' });
 
   it('equals one pass for each eye, byte for byte, with depth and a resolve', async () => {
     const state = {
@@ -43,7 +43,7 @@ describe('a pass with views', () => {
         fragment: fragmentFor(eye),
       });
       const [[image, resolve], [depth, depths]] = ['rgba8unorm', 'depth32float'].map((format) =>
-        [4, 1].map((samples) => t.gpu.createImage({ width: 33, height: 21, layers, format, samples })),
+        [4, 1].map((samples) => t.createImage({ width: 33, height: 21, layers, format, samples })),
       );
       const targets = {
         views,
@@ -89,7 +89,7 @@ describe('a pass with views', () => {
 });
 
 describe('a primitive', () => {
-  const t = useValidatedDevice({ allowLeaks: true });
+  const t = useValidatedDevice();
   const culled = glsl(`void main() {
     gl_Position = vec4((gl_VertexIndex & 1) * 4 - 1, (gl_VertexIndex & 2) * 2 - 1, 0, 1);
     gl_CullDistance[0] = 1.0;
@@ -104,8 +104,8 @@ describe('a primitive', () => {
   };
 
   for (const [kind, options] of Object.entries(kinds)) {
-    it(`that ${kind} reaches every view, or the driver is refused them`, async () => {
-      const image = t.gpu.createImage({ width: 1, height: 1, layers: 2, format: 'r8uint' });
+    it(`that ${kind} reaches every view, or is refused on a driver that would draw only the first`, async () => {
+      const image = t.createImage({ width: 1, height: 1, layers: 2, format: 'r8uint' });
       const outcome = await createPipeline(t.gpu, { views: 2, ...options }).then(
         (pipeline) => drawInto(t.gpu, { views: 2, color: [{ image }] }, pipeline).then(() => valuesOf(image)),
         (error) => error.message,

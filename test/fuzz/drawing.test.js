@@ -47,7 +47,7 @@ describe('random draws of every kind', () => {
 
   async function createTools() {
     const { gpu } = t;
-    const words = (...values) => t.own(gpu.createBuffer({ data: Uint32Array.from(values) }));
+    const words = (...values) => t.createBuffer({ data: Uint32Array.from(values) });
     const create = async (kind) => {
       const { fragment = fragmentOf('uint', 'value', PUSH) } = kind.options;
       const options = { vertex: VERTEX, ...kind.options, targets: [null, { format: 'r32uint' }] };
@@ -139,7 +139,7 @@ describe('random draws of every kind', () => {
     }
   }
 
-  it("give the model's pixels and counts, and draw no message from the layer", async function () {
+  it("give the model's pixels and counts, and cause no validation message", async function () {
     for (const feature of ['pipelineStatisticsQuery', 'drawIndirectCount']) needFeature(this, t.gpu, feature);
     const tools = await createTools();
     await fuzz(

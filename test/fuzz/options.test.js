@@ -1,4 +1,4 @@
-// The wide and shallow partner of model.test.js: every format, shape and state, with no model of the results.
+// Random calls over every format, shape and state. Unlike model.test.js, it checks only that each is valid or refused.
 import { ScoriaError } from 'scoria';
 import { useValidatedDevice } from '../support/device.js';
 import { FULL_SCREEN } from '../support/shaders.js';
@@ -232,7 +232,7 @@ describe('random options for every format and shape', () => {
     };
   }
 
-  it("give a result or one of scoria's errors, and draw no message from the layer", async function () {
+  it("give a result or one of scoria's errors, and cause no validation message", async function () {
     const weights = { roundTrip: 2, between: 4, withBuffer: 2, clear: 2, sample: 3, render: 4 };
     await fuzz(this, t, stepsOf(weights, 12), 300, async (list, counts) => {
       const made = [];

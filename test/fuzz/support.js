@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 
-/** Choices that follow from one number, so that a step is small, and means something in any state. */
+/** Seeded random choices. A step holds only its seed, so it can still run after shrinking has dropped earlier steps. */
 export class Dice {
   constructor(seed) {
     this.state = seed;

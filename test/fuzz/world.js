@@ -44,7 +44,7 @@ export class World {
   lists = [];
   others = [];
   tables = [];
-  /** The tables that the running callback has used. What is disposed leaves them only when it has been submitted. */
+  /** The tables that the running callback has used. They keep a disposed element until that callback is submitted. */
   recordedTables = new Set();
   #lastCallback;
   #checks = [];
@@ -89,7 +89,7 @@ export class World {
     this.#later(result.then(check));
   }
 
-  /** Mostly one that suits and is alive. Unless `strict`, it is now and then one that does not suit. */
+  /** Picks or creates a resource, mostly a live one. Unless `strict`, it now and then picks one that `suits` rejects. */
   #pick(pool, dice, suits, strict, create) {
     const candidates = pool.filter(
       (each) => (suits(each) || (!strict && dice.oneIn(20))) && (each.alive || dice.oneIn(6)),
@@ -225,7 +225,7 @@ export class World {
     this.#dropDisposedFromTables();
   }
 
-  /** A callback for the commands, and what it will have noted once it has run. */
+  /** Gives `record`, a callback for the commands. Running it fills `notes` with each command's effect on the model. */
   #recorder(dice, commands) {
     const outcome = { notes: [], failure: undefined, caught: false };
     const { notes } = outcome;

@@ -9,7 +9,7 @@ describe('garbage collection', () => {
     assert.equal((await resultOf('memory.dropDevice')).collected, true);
   });
 
-  it('frees a device once nothing of it is held but results', async () => {
+  it('frees a device once only the results of its reads are held', async () => {
     assert.deepEqual(await resultOf('memory.dropEverything'), { collected: 3, reds: [5, 5, 5] });
   });
 
@@ -59,7 +59,7 @@ describe('an array that was handed over', () => {
   }
 
   for (const spoiler of ['transfer', 'shrink']) {
-    it(`to be read into can be lost to a ${spoiler} with no harm`, async () => {
+    it(`as the target of a read does no harm when a ${spoiler} takes its memory away`, async () => {
       assert.equal(await resultOf('arrays.spoilTargets', { argument: spoiler }), true);
     });
   }

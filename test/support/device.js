@@ -8,9 +8,30 @@ export const tier = process.env.SCORIA_TEST_TIER;
 /** Wine offers programs no layers. Every other tier insists on Khronos' own. */
 export const hasLayer = tier !== 'windows';
 
-/** `useDevice`, with the layer. */
+/** `useDevice`, with the layer. What its `createBuffer` and `createImage` make is disposed when the test ends. */
 export function useValidatedDevice(options = {}) {
-  return useDevice({ validation: hasLayer, ...options });
+  const t = useDevice({ validation: hasLayer, ...options });
+  return Object.assign(t, {
+    createBuffer: (buffer) => t.own(t.gpu.createBuffer(buffer)),
+    createImage: (image) => t.own(t.gpu.createImage(image)),
+  });
+}
+
+/** Runs `use` on a device of its own, closes that, and asserts that the layer sent no message. */
+export async function withValidatedDevice(options, use) {
+  const messages = [];
+  const gpu = await openDevice({
+    validation: hasLayer,
+    pipelineCache: false,
+    onValidationMessage: (each) => messages.push(each),
+    ...options,
+  });
+  try {
+    await use(gpu);
+  } finally {
+    await gpu.dispose();
+  }
+  assert.deepEqual(messages, []);
 }
 
 /** Asserts that `action` throws or rejects with a ValidationError at `path`, with a matching message and VUID number. */

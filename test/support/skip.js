@@ -14,11 +14,11 @@ export function needFeature(context, gpu, feature) {
 }
 
 export function needLinux(context) {
-  skipUnless(context, process.platform === 'linux', 'it is about Linux');
+  skipUnless(context, process.platform === 'linux', 'it applies only to Linux');
 }
 
 export function needViews(context, gpu) {
-  skipUnless(context, !/^llvmpipe Mesa 2[0-4]/.test(gpu.adapter.driver), 'this lavapipe is refused several views');
+  skipUnless(context, !/^llvmpipe Mesa 2[0-4]/.test(gpu.adapter.driver), 'scoria refuses multiview on this lavapipe');
 }
 
 export function needChoiceOfDriver(context) {

@@ -13,8 +13,8 @@ export async function disposeNothing(options) {
 export async function awaitNothing() {
   const gpu = await open();
   const load = await createLoad(gpu);
-  process.on('exit', () => (process.exitCode = finished ? 0 : 1));
   let finished = false;
+  process.on('exit', () => (process.exitCode = finished ? 0 : 1));
   void load(200).then(() => (finished = true));
   return 'submitted';
 }

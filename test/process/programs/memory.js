@@ -45,6 +45,7 @@ export async function dropDevice() {
   });
   await collectGarbage();
   await assertPainted(image, 3);
+  // Returning the registry keeps it alive until here.
   return { collected, registry };
 }
 

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { resultOf } from '../process/support.js';
 import { useFolder } from '../support/folder.js';
+import { resultOf } from './support.js';
 
 describe('the pipeline cache', () => {
   const folder = useFolder();
@@ -39,7 +39,7 @@ describe('the pipeline cache', () => {
     assert.ok((await run()) >= 32);
   });
 
-  it('is done without where it cannot be written', async () => {
+  it('is skipped where it cannot be written', async () => {
     await run();
     const path = onlyFile();
     assert.equal(await run(join(path, 'below')), 0);

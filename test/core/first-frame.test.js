@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
-import { needLayer, useValidatedDevice } from '../support/device.js';
+import { useValidatedDevice } from '../support/device.js';
 import { FULL_SCREEN } from '../support/shaders.js';
 
-describe('the whole stack', () => {
-  const t = useValidatedDevice({ allowLeaks: true });
+describe('a first program', () => {
+  const t = useValidatedDevice();
 
   it('draws with a texture, a block and push constants into a multisampled target', async () => {
     const { gpu } = t;
@@ -22,9 +22,9 @@ describe('the whole stack', () => {
       targets: [{ format }],
       samples: 4,
     });
-    const albedo = gpu.createImage({ width: 2, height: 1, format, data: Uint8Array.of(200, 0, 0, 0, 0, 100, 40, 0) });
-    const image = gpu.createImage({ width: 2, height: 1, format, samples: 4 });
-    const resolve = gpu.createImage({ width: 2, height: 1, format });
+    const albedo = t.createImage({ width: 2, height: 1, format, data: Uint8Array.of(200, 0, 0, 0, 0, 100, 40, 0) });
+    const image = t.createImage({ width: 2, height: 1, format, samples: 4 });
+    const resolve = t.createImage({ width: 2, height: 1, format });
     await gpu.submit((cmd) => {
       cmd.render({ color: [{ image, resolve, clear: [0, 0, 0, 1] }] }, (pass) => {
         pass.setPipeline(pipeline);
@@ -45,7 +45,7 @@ describe('the whole stack', () => {
       void main() { values[gl_GlobalInvocationID.x] *= gain; }`;
     const kernel = await gpu.createComputePipeline({ shader });
     const data = new Uint32Array(3 << 20).map((_, i) => i);
-    const Values = gpu.createBuffer({ data });
+    const Values = t.createBuffer({ data });
     const submitted = gpu.submit((cmd) => {
       cmd.time('both', () => {
         for (const gain of [2, 3])
@@ -58,21 +58,5 @@ describe('the whole stack', () => {
       -1,
     );
     assert.ok((await submitted).timings.both > 0);
-  });
-
-  it('has a live validation layer, whose messages carry labels', async function () {
-    needLayer(this);
-    const image = t.gpu.createImage({ width: 1, height: 1, format: 'r8unorm', label: 'provocation' });
-    image.createView({
-      uncheckedNext: [{ sType: 'VkImageViewUsageCreateInfo', usage: 'VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT' }],
-    });
-    await image.read();
-    assert.match(
-      t.messages
-        .splice(0)
-        .map(({ text }) => text)
-        .join('\n'),
-      /provocation/,
-    );
   });
 });
