@@ -1,10 +1,7 @@
 // Work whose cost could run away, at one and ten times its size, each in a process with capped memory and open files.
 import { join } from 'node:path';
-import { withFolder } from './filters/contenders.js';
-import { printCells, readJsonLines, type Suite, threeDigits } from './harness.js';
 import type { JobName } from './capped-worker.js';
-
-type Figures = Record<'time' | 'memory', number>;
+import { type Cost, type Growth, printGrowth, readJsonLines, type Suite, withFolder } from './harness.js';
 
 const MAX_DATA_KIB = 3 * 2 ** 20;
 const MAX_OPEN_FILES = 256;
@@ -22,10 +19,10 @@ const JOBS: [title: string, job: JobName, size: number][] = [
   ['rows of a 255x255 convolution', 'convolve', 64],
 ];
 
-function runAlone(job: JobName, size: number, adapter: string): Promise<Figures> {
+function runAlone(job: JobName, size: number, adapter: string): Promise<Cost> {
   return withFolder(async (folder) => {
     const worker = [process.execPath, ...process.execArgv, join(import.meta.dirname, 'capped-worker.ts')];
-    const { values, failure } = readJsonLines<Figures>([...CAPPED, ...worker, job, String(size), folder, adapter]);
+    const { values, failure } = readJsonLines<Cost>([...CAPPED, ...worker, job, String(size), folder, adapter]);
     if (failure !== undefined) throw new Error(`${job} at ${size}: ${failure}`);
     return values[0];
   });
@@ -34,14 +31,12 @@ function runAlone(job: JobName, size: number, adapter: string): Promise<Figures>
 export default {
   summary: 'ten times the work whose cost could run away, under a cap on memory',
   async run({ adapter }) {
-    const rows: string[][] = [];
+    const rows: Growth[] = [];
     for (const [title, job, size] of JOBS) {
       const small = await runAlone(job, size, adapter.name);
       const large = await runAlone(job, 10 * size, adapter.name);
-      const growth = (key: keyof Figures): string =>
-        `${threeDigits(small[key])} to ${threeDigits(large[key])}, **${threeDigits(large[key] / small[key])}x**`;
-      rows.push([`${size} to ${(10 * size).toLocaleString('en')} ${title}`, growth('time'), growth('memory')]);
+      rows.push([`${size} to ${(10 * size).toLocaleString('en')} ${title}`, small, large]);
     }
-    printCells('Ten times the work', ['Work', 'Time, ms', "The process's peak memory, MiB"], rows);
+    printGrowth(rows);
   },
 } satisfies Suite;

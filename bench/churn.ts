@@ -1,4 +1,4 @@
-// Frames whose resources are ever new must leave neither memory nor descriptor sets behind.
+// Frames that each make new resources must leave neither memory nor descriptor sets behind.
 import assert from 'node:assert/strict';
 import { mock } from 'node:test';
 import { addon, type Vulkan } from '#binding';
@@ -57,7 +57,7 @@ async function run(gpu: Device): Promise<void> {
     );
     mostSets = 0;
   }
-  printCells('Ever new resources', ['Up to frame', 'Memory, MiB', 'Heap, MiB', 'Most descriptor sets'], rows);
+  printCells('New resources in every frame', ['Up to frame', 'Memory, MiB', 'Heap, MiB', 'Most descriptor sets'], rows);
 }
 
 export default { summary: '200,000 frames, each with new buffers and images', run } satisfies Suite;

@@ -1,4 +1,5 @@
 // Runs the contenders, each in its own process and on the same adapter, and gathers their figures.
+import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
@@ -16,9 +17,14 @@ export type Results = (job: Job) => Outcome | undefined;
 
 const here = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
 /** Where the C++ peers are built, read their inputs, and leave their outputs. */
-export const FOLDER = here('../build/bench');
+const FOLDER = here('../build/bench');
 
-/** Shows the peers the loader and the driver that scoria finds by itself. */
+export function writePeerInput(name: string, data: NodeJS.ArrayBufferView): void {
+  mkdirSync(FOLDER, { recursive: true });
+  writeFileSync(join(FOLDER, name), data);
+}
+
+/** The variables that point a peer at the same Vulkan loader and driver as scoria. */
 export function peerEnvironment({ type }: Adapter): NodeJS.ProcessEnv {
   const { loaders, softwareManifest } = locateRuntime();
   const folders = [process.env.LD_LIBRARY_PATH ?? [], ...loaders.slice(1).map(dirname)].flat();
@@ -26,13 +32,12 @@ export function peerEnvironment({ type }: Adapter): NodeJS.ProcessEnv {
   return { LD_LIBRARY_PATH: folders.join(':'), VK_DRIVER_FILES: driver, SCORIA_BENCH_FOLDER: FOLDER };
 }
 
-async function prepareFolder(): Promise<void> {
-  mkdirSync(FOLDER, { recursive: true });
+async function writeSharedInputs(): Promise<void> {
   for (const [name, source] of Object.entries(SHADERS)) {
     const { code } = await loadShader(source, name.endsWith('vert') ? 'vertex' : 'fragment', name);
-    writeFileSync(join(FOLDER, name), code);
+    writePeerInput(name, code);
   }
-  for (const part of ['vertices', 'indices'] as const) writeFileSync(join(FOLDER, `cube.${part}`), CUBE[part]);
+  for (const part of ['vertices', 'indices'] as const) writePeerInput(`cube.${part}`, CUBE[part]);
 }
 
 /** Builds `peers/<name>.cpp`, and gives the command that its jobs are added to. */
@@ -50,8 +55,22 @@ export async function plainCommand(name: string, adapter: Adapter): Promise<stri
   return command;
 }
 
+/** Runs a C++ peer that draws one frame, and gives its times and its pixels. */
+export function timePlainFrame(
+  command: readonly string[],
+  adapter: Adapter,
+  parameters: readonly number[],
+): { outcome: Outcome; pixels: Uint8Array } {
+  const { values, failure } = readJsonLines<{ outcome: Outcome }>(
+    [...command, ...parameters.map(String)],
+    peerEnvironment(adapter),
+  );
+  assert.equal(failure, undefined);
+  return { outcome: values[0].outcome, pixels: readFileSync(join(FOLDER, 'frame')) };
+}
+
 export async function commandOf(name: ContenderName, adapter: Adapter): Promise<string[]> {
-  await prepareFolder();
+  await writeSharedInputs();
   if (name === 'C++') return plainCommand('plain', adapter);
   return [process.execPath, ...process.execArgv, here('peers/main.ts'), name.toLowerCase(), adapter.name];
 }

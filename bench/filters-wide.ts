@@ -28,7 +28,7 @@ function atOtherSettings(picture: Picture): Work[] {
     ...[3, 15].map((side): [string, Operation] => [`${side}x${side} convolution`, convolution(side)]),
     ...[0.025, 0.125, 0.75].map((factor): [string, Operation] => [`scaled by ${factor}`, scaled(picture, factor)]),
   ];
-  // sharp enlarges with another kernel, and a shift, which only a smooth picture forgives.
+  // sharp enlarges with another kernel and a slight shift, so its result passes the check only on a smooth picture.
   const smooth = makePicture(picture, 4, 16);
   return [
     ...operations.map(([name, operation]) => ({ title: `1080p ${name}`, picture, operation })),

@@ -17,7 +17,7 @@ const BESIDE: [string, Job][] = [
   ['a table of 100,000, with 1,000 set', ['besideTable', DRAWS]],
 ];
 
-const suite: Suite = {
+export default {
   summary: "frames shaped like a renderer's, recorded and run, beside Dawn and plain C++",
   async run({ adapter }): Promise<void> {
     const alone: Job = ['besideOneTexture', DRAWS];
@@ -38,6 +38,4 @@ const suite: Suite = {
     }));
     printTable('1,000 draws that each change one buffer, beside many textures', beside);
   },
-};
-
-export default suite;
+} satisfies Suite;

@@ -14,7 +14,7 @@ const DRAWS = 100_000;
 const AHEAD = { Dawn: 1 };
 const DRAW_GOALS = { onGpu: { Dawn: 15, nvk: 5, 'C++': 1 / 1.6 }, onSoftware: AHEAD };
 
-const suite: Suite = {
+export default {
   summary: 'the headline goals, beside Dawn, nvk and plain C++',
   async run({ adapter }): Promise<void> {
     const software = adapter.type === 'software';
@@ -49,6 +49,4 @@ const suite: Suite = {
     }));
     printTable('Drawing, transfers and start-up', [...rows, await startUpRow(adapter)]);
   },
-};
-
-export default suite;
+} satisfies Suite;

@@ -1,5 +1,8 @@
-// Timing and tables, for every suite.
+// Timing, child processes and tables, for every suite.
 import { spawnSync } from 'node:child_process';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { performance } from 'node:perf_hooks';
 import type { Device } from 'scoria';
 
@@ -10,7 +13,7 @@ export interface Row {
   readonly title: string;
   /** By contender; `scoria` is the one that the others are divided by. */
   readonly outcomes: Readonly<Partial<Record<string, Outcome>>>;
-  /** By peer: the least that its time over scoria's should be. Below 1, scoria may be that much slower. */
+  /** By peer: the lowest acceptable ratio of its time to scoria's. Below 1, scoria may be that much slower. */
   readonly goals?: Readonly<Record<string, number>>;
 }
 
@@ -22,7 +25,7 @@ export interface Suite {
 
 const MIN_RUNS = 7;
 const MAX_RUNS = 2000;
-/** For each figure; half as much again goes to warming up. */
+/** How long each figure is timed for. Warming up takes half as long again. */
 export const BUDGET_MILLISECONDS = Number(process.env.SCORIA_BENCH_MILLISECONDS ?? 400);
 
 /** Checks the result of one run, warms up, and then times runs until the budget is spent. */
@@ -67,6 +70,12 @@ export function readJsonLines<T>(
   };
 }
 
+/** Runs `use` on a temporary folder, and removes it. */
+export function withFolder<T>(use: (folder: string) => Promise<T>): Promise<T> {
+  const folder = mkdtempSync(join(tmpdir(), 'scoria-bench-'));
+  return use(folder).finally(() => rmSync(folder, { recursive: true }));
+}
+
 /** How many times as long the peer took. */
 export function ratioTo({ outcomes }: Row, peer: string): number | undefined {
   const [theirs, ours] = [outcomes[peer], outcomes.scoria];
@@ -101,4 +110,21 @@ export function printTable(title: string, rows: readonly Row[]): void {
 export function printCells(title: string, head: readonly string[], rows: readonly (readonly string[])[]): void {
   const lines = [head, head.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`);
   console.log(`\n### ${title}\n\n${lines.join('\n')}`);
+}
+
+/** What a job took in a process of its own: milliseconds, and peak memory in MiB. */
+export type Cost = Record<'time' | 'memory', number>;
+
+/** A job at one size, and at ten times that size. */
+export type Growth = [title: string, small: Cost, large: Cost];
+
+export function printGrowth(jobs: readonly Growth[]): void {
+  const growth = (from: number, to: number): string =>
+    `${threeDigits(from)} to ${threeDigits(to)}, **${threeDigits(to / from)}x**`;
+  const rows = jobs.map(([title, small, large]) => [
+    title,
+    growth(small.time, large.time),
+    growth(small.memory, large.memory),
+  ]);
+  printCells('Ten times the work', ['Work', 'Time, ms', "The process's peak memory, MiB"], rows);
 }

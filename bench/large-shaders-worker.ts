@@ -1,3 +1,4 @@
+// One shader of large-shaders.ts, in a process of its own:
 // node large-shaders-worker.ts <shape> <size> <memory cap in MiB>
 import assert from 'node:assert/strict';
 import { openDevice, ShaderError, UnsupportedError } from 'scoria';
@@ -53,8 +54,8 @@ const start = process.cpuUsage();
 const refused = await evaluate(SHAPES[process.argv[2] as Shape]()).then(
   () => false,
   (error: unknown) => {
-    if (error instanceof ShaderError || error instanceof UnsupportedError)
-      return /limit/.test(error.message) || assert.fail(error);
+    const isRefusal = error instanceof ShaderError || error instanceof UnsupportedError;
+    if (isRefusal && error.message.includes('limit')) return true;
     throw error;
   },
 );

@@ -5,7 +5,6 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { openDevice } from 'scoria';
 import { createMatrixProduct, MATRIX_FEATURES } from '../examples/support/matrix-product.js';
-import { withFolder } from './filters/contenders.js';
 import {
   BUDGET_MILLISECONDS,
   measure,
@@ -14,9 +13,10 @@ import {
   quantile,
   readJsonLines,
   type Suite,
+  withFolder,
 } from './harness.js';
 
-/** Halves of either sign, from 1/8 to 2. A GPU draws less power on simpler numbers, and so runs faster. */
+/** 16-bit floats of either sign, from 1/8 to 2. A GPU draws less power on simpler numbers, and so runs faster. */
 function randomMatrix(side: number): Uint16Array {
   return randomFillSync(new Uint16Array(side * side)).map((bits) => (bits & 0x8fff) | 0x3000);
 }

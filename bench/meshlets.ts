@@ -1,12 +1,10 @@
 // The frame of examples/meshlets.ts, beside the same shaders and scene in plain C++.
 import assert from 'node:assert/strict';
-import { readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { loadShader } from '#shader';
 import { openDevice } from 'scoria';
 import { cameraFor, createField, SHADERS, TASKS, TRIANGLES } from '../examples/support/meshlets.js';
-import { FOLDER, peerEnvironment, plainCommand } from './contest.js';
-import { measure, type Outcome, printTable, readJsonLines, type Row, type Suite } from './harness.js';
+import { plainCommand, timePlainFrame, writePeerInput } from './contest.js';
+import { measure, printTable, type Row, type Suite } from './harness.js';
 
 /** Where two meshlets meet at one depth, either may be drawn first. */
 function checkAlike(ours: Uint8Array, theirs: Uint8Array): void {
@@ -24,28 +22,25 @@ export default {
     const command = await plainCommand('meshlets', adapter);
     const field = await createField(gpu);
     const camera = cameraFor(width / height);
-    const write = (name: string, data: Uint8Array | Uint32Array): void => writeFileSync(join(FOLDER, name), data);
     // The peer gets the shaders as written, and pays for none of scoria's clamping.
     for (const stage of ['task', 'mesh', 'fragment'] as const)
-      write(stage, (await loadShader({ source: SHADERS[stage], uncheckedIndices: true }, stage, stage)).code);
-    for (const [name, buffer] of Object.entries(field.buffers)) write(name, await buffer.read());
-    write('Camera', field.pipeline.pack('Camera', camera));
+      writePeerInput(stage, (await loadShader({ source: SHADERS[stage], uncheckedIndices: true }, stage, stage)).code);
+    for (const [name, buffer] of Object.entries(field.buffers)) writePeerInput(name, await buffer.read());
+    writePeerInput('Camera', field.pipeline.pack('Camera', camera));
     const image = gpu.createImage({ width, height, format: 'rgba8unorm' });
     const depth = { image: gpu.createImage({ width, height, format: 'depth32float' }), clear: 1 };
     const rows: Row[] = [];
     for (const rings of isSoftware ? [4] : [8, 32]) {
-      const job = [width, height, TASKS, rings].map(String);
-      const { values, failure } = readJsonLines<{ outcome: Outcome }>([...command, ...job], peerEnvironment(adapter));
-      assert.equal(failure, undefined);
+      const plain = timePlainFrame(command, adapter, [width, height, TASKS, rings]);
       const scoria = await measure(
         () =>
           gpu.submit((cmd) =>
             cmd.render({ color: [{ image, clear: [0, 0, 0, 0] }], depth }, (pass) => field.draw(pass, camera, rings)),
           ),
-        async () => checkAlike((await image.read()).data, readFileSync(join(FOLDER, 'frame'))),
+        async () => checkAlike((await image.read()).data, plain.pixels),
       );
       const title = `${width}x${height}, ${(TRIANGLES * rings ** 2).toLocaleString('en')} triangles before culling`;
-      rows.push({ title, outcomes: { scoria, 'C++': values[0].outcome }, goals: { 'C++': 1 / 1.05 } });
+      rows.push({ title, outcomes: { scoria, 'C++': plain.outcome }, goals: { 'C++': 1 / 1.05 } });
     }
     printTable('Mesh shading', rows);
   },

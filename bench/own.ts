@@ -1,14 +1,12 @@
 // What no peer does, timed so that a regression shows.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Bindings, Device } from 'scoria';
 import { expectGolden } from 'scoria/testing';
 import sharp from 'sharp';
-import { measure, printTable, type Row, type Suite } from './harness.js';
+import { measure, printTable, type Row, type Suite, withFolder } from './harness.js';
 import { pattern, widthFor } from './works.js';
 
 const HEIGHTS = [144, 1080];
@@ -87,18 +85,16 @@ async function commandLineRow(): Promise<Row> {
   return { title: '`scoria --help`', outcomes };
 }
 
-const suite: Suite = {
+export default {
   summary: 'the image-processing instructions, golden comparison and the command line',
   async run(gpu): Promise<void> {
     const rows: Row[] = [];
     for (const [name, expression] of Object.entries(INSTRUCTIONS)) {
       for (const height of HEIGHTS) rows.push(await instructionRow(gpu, name, expression, height));
     }
-    const folder = mkdtempSync(join(tmpdir(), 'scoria-bench-'));
-    for (const height of HEIGHTS) rows.push(await goldenRow(folder, height));
-    rmSync(folder, { recursive: true });
+    await withFolder(async (folder) => {
+      for (const height of HEIGHTS) rows.push(await goldenRow(folder, height));
+    });
     printTable('Work that no peer does', [...rows, await commandLineRow()]);
   },
-};
-
-export default suite;
+} satisfies Suite;

@@ -1,25 +1,23 @@
 // The path tracer of examples/paths.ts, beside the same shaders and scene in plain C++.
 import assert from 'node:assert/strict';
-import { readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { loadShader } from '#shader';
 import { openDevice } from 'scoria';
 import { createPathTracer, OBJECTS, type PathTracer, SHADERS } from '../examples/support/path-tracer.js';
-import { FOLDER, peerEnvironment, plainCommand } from './contest.js';
-import { measure, type Outcome, printTable, readJsonLines, type Row, type Suite } from './harness.js';
+import { plainCommand, timePlainFrame, writePeerInput } from './contest.js';
+import { measure, printTable, type Row, type Suite } from './harness.js';
 
 async function writeInputs({ meshes, materials }: PathTracer): Promise<void> {
-  const write = (name: string, data: Uint8Array | Uint32Array): void => writeFileSync(join(FOLDER, name), data);
   for (const stage of ['rayGeneration', 'miss', 'closestHit'] as const)
-    write(stage, (await loadShader(SHADERS[stage], stage, stage)).code);
+    writePeerInput(stage, (await loadShader(SHADERS[stage], stage, stage)).code);
   for (const [i, mesh] of meshes.entries())
-    for (const part of ['vertices', 'indices'] as const) write(`mesh${i}.${part}`, await mesh[part].read());
-  write('materials', await materials.read());
+    for (const part of ['vertices', 'indices'] as const) writePeerInput(`mesh${i}.${part}`, await mesh[part].read());
+  writePeerInput('materials', await materials.read());
+  // Each is a VkAccelerationStructureInstanceKHR, with the number of its mesh in place of an address.
   const instances = OBJECTS.flatMap(({ mesh, transform }) => {
     const rows = Float32Array.from({ length: 12 }, (_, i) => transform[(i % 4) * 4 + (i >> 2)]);
     return [...new Uint32Array(rows.buffer), mesh | 0xff00_0000, 0, mesh, 0];
   });
-  write('instances', Uint32Array.from(instances));
+  writePeerInput('instances', Uint32Array.from(instances));
 }
 
 /** A path that grazes an edge may go either way. */
@@ -41,18 +39,13 @@ export default {
     const target = gpu.createImage({ width, height, format: 'rgba8unorm' });
     const rows: Row[] = [];
     for (const samples of [1, 8]) {
-      const job = [width, height, samples].map(String);
-      const { values, failure } = readJsonLines<{ outcome: Outcome }>([...command, ...job], peerEnvironment(adapter));
-      assert.equal(failure, undefined);
+      const plain = timePlainFrame(command, adapter, [width, height, samples]);
       const scoria = await measure(
         () => gpu.submit((cmd) => tracer.record(cmd, target, samples)),
-        async () => checkAlike((await target.read()).data, readFileSync(join(FOLDER, 'frame'))),
+        async () => checkAlike((await target.read()).data, plain.pixels),
       );
-      const title = `${width}x${height}, ${samples} paths of up to 8 rays for each pixel`.replace(
-        ' 1 paths',
-        ' 1 path',
-      );
-      rows.push({ title, outcomes: { scoria, 'C++': values[0].outcome }, goals: { 'C++': 1 / 1.05 } });
+      const title = `${width}x${height}, ${samples} path${samples > 1 ? 's' : ''} of up to 8 rays for each pixel`;
+      rows.push({ title, outcomes: { scoria, 'C++': plain.outcome }, goals: { 'C++': 1 / 1.05 } });
     }
     printTable('Path tracing', rows);
   },

@@ -1,4 +1,5 @@
 // npm run bench [-- suites]
+// Each suite is the file of its name in this folder, whose default export is a `Suite`.
 import { availableParallelism, cpus } from 'node:os';
 import { Argument, program } from 'commander';
 import { openDevice } from 'scoria';

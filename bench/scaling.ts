@@ -3,7 +3,16 @@ import { stat } from 'node:fs/promises';
 import { performance } from 'node:perf_hooks';
 import type { Device } from 'scoria';
 import { commandOf, peerEnvironment } from './contest.js';
-import { printCells, quantile, readJsonLines, type Suite, threeDigits } from './harness.js';
+import {
+  type Cost,
+  type Growth,
+  printCells,
+  printGrowth,
+  quantile,
+  readJsonLines,
+  type Suite,
+  threeDigits,
+} from './harness.js';
 import type { WorkName } from './works.js';
 
 const STEPS: [string, WorkName, number, number][] = [
@@ -55,11 +64,11 @@ async function responsiveness(gpu: Device): Promise<string[][]> {
   ];
 }
 
-const suite: Suite = {
+export default {
   summary: 'ten times the work; the event loop under load',
   async run(gpu): Promise<void> {
     const command = await commandOf('scoria', gpu.adapter);
-    const alone = (job: string): { time: number; memory: number } => {
+    const alone = (job: string): Cost => {
       const { values, failure } = readJsonLines<{ outcome: number[]; peakKiB: number }>(
         [...command, job],
         peerEnvironment(gpu.adapter),
@@ -68,19 +77,15 @@ const suite: Suite = {
         throw new Error(`${job}: ${failure ?? String(values[0].outcome)}`);
       return { time: quantile(values[0].outcome, 0.5), memory: values[0].peakKiB / 1024 };
     };
-    const rows = STEPS.map(([title, work, ...sizes]) => {
+    const rows = STEPS.map(([title, work, ...sizes]): Growth => {
       const [small, large] = sizes.map((size) => alone(`${work}:${size}`));
-      const growth = (key: keyof typeof small): string =>
-        `${threeDigits(small[key])} to ${threeDigits(large[key])}, **${threeDigits(large[key] / small[key])}x**`;
-      return [title, growth('time'), growth('memory')];
+      return [title, small, large];
     });
-    printCells('Ten times the work', ['Work', 'Time, ms', "The process's peak memory, MiB"], rows);
+    printGrowth(rows);
     printCells(
       '`fs.stat` in a loop, meanwhile',
       ['Work', 'Its time, ms', 'Median stat, ms', 'Longest, ms'],
       await responsiveness(gpu),
     );
   },
-};
-
-export default suite;
+} satisfies Suite;

@@ -8,7 +8,7 @@ const WORKERS = 4;
 const PERIODS = 6;
 const SAMPLE_MILLISECONDS = 250;
 
-const suite: Suite = {
+export default {
   summary: 'four workers under mixed load: ten minutes on a software driver, two on a GPU (Linux)',
   async run({ adapter }): Promise<void> {
     const seconds = Number(process.env.SCORIA_SOAK_SECONDS ?? (adapter.type === 'software' ? 600 : 120));
@@ -51,6 +51,4 @@ const suite: Suite = {
     );
     console.log(`\n${rounds} rounds of a draw, a transfer, a compute job and a filter, each checked.`);
   },
-};
-
-export default suite;
+} satisfies Suite;

@@ -31,7 +31,7 @@ async function timeRecording(adapter: string): Promise<number[][]> {
   return times.map((each) => each.slice(WARM_UP));
 }
 
-const suite: Suite = {
+export default {
   summary: 'the frame of 10,000 objects with two views, beside the same with one',
   async run({ adapter }): Promise<void> {
     const [single, stereo] = await timeRecording(adapter.name);
@@ -51,6 +51,4 @@ const suite: Suite = {
       },
     ]);
   },
-};
-
-export default suite;
+} satisfies Suite;

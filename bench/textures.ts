@@ -5,10 +5,9 @@ import { join } from 'node:path';
 import { performance } from 'node:perf_hooks';
 import type { Device } from 'scoria';
 import { loadTexture } from 'scoria/textures';
-import sharp from 'sharp';
-import { withFolder } from './filters/contenders.js';
 import { makePicture } from './filters/work.js';
-import { printCells, printTable, type Row, type Suite } from './harness.js';
+import { printCells, printTable, type Row, type Suite, withFolder } from './harness.js';
+import { sharp } from './sharp.js';
 
 const COUNT = Number(process.env.SCORIA_BENCH_TEXTURES ?? 200);
 const ROUNDS = 3;

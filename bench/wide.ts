@@ -24,7 +24,7 @@ const WORKS: [WorkName, string, number[]][] = [
   ['warmPipelines', '# compute pipelines made before', [1, 16]],
 ];
 
-const suite: Suite = {
+export default {
   summary: 'every kind of call that Dawn has too, small and large',
   async run({ adapter }): Promise<void> {
     const entries = WORKS.flatMap(([work, title, sizes]) =>
@@ -44,6 +44,4 @@ const suite: Suite = {
       `\nOver ${ratios.length} rows: geometric mean ${threeDigits(mean)}x, least ${threeDigits(Math.min(...ratios))}x.`,
     );
   },
-};
-
-export default suite;
+} satisfies Suite;

@@ -32,7 +32,7 @@ export function pattern(length: number): Uint8Array {
   return bytes;
 }
 
-/** The 16:9 picture of a given height. */
+/** The width of a 16:9 picture. */
 export const widthFor = (height: number): number => (height * 16) / 9;
 
 function drawn(draws: number): Uint8Array {

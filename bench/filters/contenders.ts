@@ -1,11 +1,11 @@
 // Times each contender on a list of work.
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { availableParallelism, tmpdir } from 'node:os';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Device } from 'scoria';
 import { type Filter, filter } from 'scoria/filters';
-import sharp, { type Sharp } from 'sharp';
-import { BUDGET_MILLISECONDS, measure, type Outcome, readJsonLines, type Row } from '../harness.js';
+import type { Sharp } from 'sharp';
+import { BUDGET_MILLISECONDS, measure, type Outcome, readJsonLines, type Row, withFolder } from '../harness.js';
+import { sharp } from '../sharp.js';
 import { checkPixels, checkReds, type Operation, probes, type Work } from './work.js';
 
 type Outcomes = Record<string, Outcome>;
@@ -18,9 +18,6 @@ interface PythonResult {
   readonly reds?: number[];
   readonly missing?: string;
 }
-
-sharp.cache(false);
-sharp.concurrency(availableParallelism());
 
 export function inScoria<Result>(start: Filter<Result>, operation: Operation): Filter<Result> {
   if (operation.name === 'blur') return start.blur({ sigma: operation.sigma });
@@ -71,11 +68,6 @@ function asDoneBy(peer: string, work: Work): Work {
   const { operation, picture } = work;
   const byArea = peer === 'OpenCV' && operation.name === 'resize' && operation.width < picture.width;
   return byArea ? { ...work, operation: { ...operation, kernel: 'box' } } : work;
-}
-
-export function withFolder<T>(use: (folder: string) => Promise<T>): Promise<T> {
-  const folder = mkdtempSync(join(tmpdir(), 'scoria-bench-'));
-  return use(folder).finally(() => rmSync(folder, { recursive: true }));
 }
 
 async function timeInPython(works: readonly Work[], folder: string): Promise<Outcomes[]> {

@@ -4,9 +4,9 @@ import { join } from 'node:path';
 import { performance } from 'node:perf_hooks';
 import type { Device } from 'scoria';
 import { filter } from 'scoria/filters';
-import sharp from 'sharp';
-import { measure, printTable, type Row } from '../harness.js';
-import { inScoria, inSharp, withFolder } from './contenders.js';
+import { measure, printTable, type Row, withFolder } from '../harness.js';
+import { sharp } from '../sharp.js';
+import { inScoria, inSharp } from './contenders.js';
 import { makePicture, type Operation, type Size, SIZES } from './work.js';
 
 /** Each contender, as a function from one file to another. */

@@ -11,7 +11,7 @@ export interface Picture extends Size {
   readonly data: Buffer;
 }
 
-export type Kernel = 'lanczos3' | 'catmull-rom' | 'box';
+type Kernel = 'lanczos3' | 'catmull-rom' | 'box';
 
 export type Operation =
   | { readonly name: 'blur'; readonly sigma: number }
@@ -54,7 +54,7 @@ export function convolution(side: number): Extract<Operation, { name: 'convolve'
   return { name: 'convolve', side, weights: values.map((value) => value / sum) };
 }
 
-export function resultSize({ picture, operation }: Work): Size {
+function resultSize({ picture, operation }: Work): Size {
   return operation.name === 'resize' ? operation : picture;
 }
 
@@ -97,6 +97,9 @@ function footprint(
   return [(x + 0.5) * scale - 0.5, (y + 0.5) * scale - 0.5, 3 * stretch, (dx, dy) => curve(dx) * curve(dy)];
 }
 
+const decodeSrgb = (value: number): number => (value <= 0.04045 ? value / 12.92 : ((value + 0.055) / 1.055) ** 2.4);
+const encodeSrgb = (value: number): number => (value <= 0.0031308 ? value * 12.92 : 1.055 * value ** (1 / 2.4) - 0.055);
+
 function expectedRed(work: Work, x: number, y: number, linear: boolean): number {
   const { width, height, channels, data } = work.picture;
   const [centerX, centerY, reach, weight] = footprint(work, x, y);
@@ -106,12 +109,12 @@ function expectedRed(work: Work, x: number, y: number, linear: boolean): number 
     for (let i = Math.ceil(centerX - reach); i <= centerX + reach; i++) {
       const value = data[(clamp(j, height) * width + clamp(i, width)) * channels] / 255;
       const share = weight(i - centerX, j - centerY);
-      sum += share * (!linear ? value : value <= 0.04045 ? value / 12.92 : ((value + 0.055) / 1.055) ** 2.4);
+      sum += share * (linear ? decodeSrgb(value) : value);
       weights += share;
     }
   }
   const mean = Math.min(Math.max(sum / weights, 0), 1);
-  return 255 * (!linear ? mean : mean <= 0.0031308 ? mean * 12.92 : 1.055 * mean ** (1 / 2.4) - 0.055);
+  return 255 * (linear ? encodeSrgb(mean) : mean);
 }
 
 /** scoria works in linear light, to within a level. The peers work on the stored values, and some cut their kernels short. */

@@ -57,19 +57,23 @@ fn corner(index: u32) -> vec2f { return vec2f(f32(index & 1), f32(index >> 1)); 
 struct Shaded { @builtin(position) clip: vec4f, @location(0) @interpolate(flat) shade: f32 }`;
 const PICTURE = '@group(0) @binding(0) var picture: texture_2d<f32>; @group(0) @binding(1) var linear: sampler;';
 
-const objectShader = (more = ['', '']): string => `struct Object { model: mat4x4f, normal: mat3x3f, tint: vec4f }
+/** `outputs` may declare further targets, which get `values`. */
+const objectShader = (
+  outputs = '',
+  values = '',
+): string => `struct Object { model: mat4x4f, normal: mat3x3f, tint: vec4f }
 @group(0) @binding(0) var<uniform> object: Object;
 @group(0) @binding(1) var albedo: texture_2d<f32>;
 @group(0) @binding(2) var detail: texture_2d<f32>;
 @group(0) @binding(3) var linear: sampler;
 struct Varyings { @builtin(position) clip: vec4f, @location(0) facing: vec3f, @location(1) at: vec2f }
-struct Targets { @location(0) color: vec4f, ${more[0]} }
+struct Targets { @location(0) color: vec4f, ${outputs} }
 @vertex fn vertex(@location(0) position: vec3f, @location(1) direction: vec3f, @location(2) uv: vec2f) -> Varyings {
   return Varyings(flip(object.model * vec4f(position, 1)), object.normal * direction, uv);
 }
 @fragment fn fragment(v: Varyings) -> Targets {
   let color = vec4f(textureSample(albedo, linear, v.at).r, textureSample(detail, linear, v.at).g, abs(v.facing.z), 1);
-  return Targets(color * object.tint, ${more[1]});
+  return Targets(color * object.tint, ${values});
 }`;
 
 interface Mesh extends SceneObject {
@@ -287,7 +291,7 @@ export function dawnFrames({ device, bufferOf, textureOf, finish, read }: DawnTo
       );
       const surfaces = times(variants, (i) =>
         pipelineOf(
-          objectShader(['@location(1) surface: vec4f', `vec4f(v.facing, ${i + 1})`]),
+          objectShader('@location(1) surface: vec4f', `vec4f(v.facing, ${i + 1})`),
           [CUBE_LAYOUT],
           { depthStencil: DEPTH_TEST },
           [{ format }, { format }],

@@ -11,18 +11,18 @@ layout(location = 0) out vec4 color;
 void main() { color = ${color}; }`;
 }
 
-/** `more` may write further targets. */
-export function objectFragment(more = ['', '']): string {
+/** `outputs` may declare further targets, for `statements` to write. */
+export function objectFragment(outputs = '', statements = ''): string {
   return `${VERSION}${OBJECT}
 layout(set = 1, binding = 0) uniform sampler2D albedo;
 layout(set = 1, binding = 1) uniform sampler2D detail;
 layout(location = 0) in vec3 facing;
 layout(location = 1) in vec2 at;
 layout(location = 0) out vec4 color;
-${more[0]}
+${outputs}
 void main() {
   color = vec4(texture(albedo, at).r, texture(detail, at).g, abs(facing.z), 1) * object.tint;
-  ${more[1]}
+  ${statements}
 }`;
 }
 

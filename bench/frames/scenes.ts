@@ -68,13 +68,21 @@ function objectColor(i: number): number[] {
   return [levelOf(albedo), levelOf(detail) * tint[1], i % 200];
 }
 
+/** The unit square, as two triangles. */
+const SQUARE = [
+  [0, 0],
+  [1, 0],
+  [0, 1],
+  [0, 1],
+  [1, 0],
+  [1, 1],
+];
+
 export const BONES = 64;
 const CHARACTER_CELL = 16;
 
 /** Each bone moves one small square, whose depth is its shade. A vertex is a corner and a bone's index. */
-export const SKIN = Float32Array.from(
-  times(BONES * 6, (i) => [[0, 1, 0, 0, 1, 1][i % 6], [0, 0, 1, 1, 0, 1][i % 6], Math.floor(i / 6)]).flat(),
-);
+export const SKIN = Float32Array.from(times(BONES * 6, (i) => [...SQUARE[i % 6], Math.floor(i / 6)]).flat());
 
 function boneCorner(character: number, bone: number): number[] {
   const [x, y] = cornerOf(character, CHARACTER_CELL);
@@ -119,7 +127,8 @@ export function layerVertices(layer: number): Float32Array {
     times(SPRITES.perLayer * 6, (i) => {
       const sprite = layer * SPRITES.perLayer + Math.floor(i / 6);
       const [x, y] = cornerOf(sprite);
-      return [toClip(x + CELL * SKIN[(i % 6) * 3]), toClip(y + CELL * SKIN[(i % 6) * 3 + 1]), (sprite % 255) / 255];
+      const [u, v] = SQUARE[i % 6];
+      return [toClip(x + CELL * u), toClip(y + CELL * v), (sprite % 255) / 255];
     }).flat(),
   );
 }

@@ -209,10 +209,10 @@ export function scoriaFrames(gpu: Device): Works {
       });
       const surfaces = await Promise.all(
         times(variants, (i) => {
-          const fragment = glsl.objectFragment([
+          const fragment = glsl.objectFragment(
             'layout(location = 1) out vec4 surface;',
             `surface = vec4(facing, ${i + 1});`,
-          ]);
+          );
           return pipelineOf(glsl.FRAME_SHADERS['object.vert'], fragment, {
             targets: [{ format }, { format }],
             vertexBuffers: [CUBE_LAYOUT],

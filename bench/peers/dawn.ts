@@ -1,4 +1,4 @@
-// Dawn, through npm's `webgpu`. `constants` uses dynamic offsets and `rawConstants` immediates; tables take the faster.
+// Dawn, through npm's `webgpu`. `constants` uses dynamic offsets and `rawConstants` immediates; results show the faster.
 /// <reference types="@webgpu/types" />
 import { dawnFrames } from '../frames/dawn.js';
 import {
