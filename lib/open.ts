@@ -11,9 +11,10 @@ import type { Device } from './device.js';
 import type { DeviceOptions } from './device-options.js';
 import { cacheDirectory } from './runtime/index.js';
 
+// prettier-ignore
 const OPTIONS = [
-  ...['label', 'adapter', 'validation', 'onValidationMessage', 'onPrint', 'extensions', 'features', 'pipelineCache'],
-  ...['shadingRate', 'imageProcessing', 'phaseRule'],
+  'label', 'adapter', 'validation', 'onValidationMessage', 'onPrint', 'extensions', 'features', 'pipelineCache',
+  'shadingRate', 'imageProcessing', 'phaseRule',
 ];
 
 function printMessage({ severity, id, text }: ValidationMessage): void {

@@ -59,6 +59,10 @@ export function checkInteger(value: unknown, path: string, min = 0, max = MAX_UI
   throw expected(path, `an integer from ${min} to ${max}`, value, vuid);
 }
 
+export function checkAligned(value: number, alignment: number, path: string, vuid?: string): void {
+  if (value % alignment !== 0) throw expected(path, `a multiple of ${alignment}`, value, vuid);
+}
+
 export function checkNumber(value: unknown, path: string, min = -Infinity, max = Infinity, vuid?: string): number {
   if (typeof value === 'number' && Number.isFinite(value) && value >= min && value <= max) return value;
   const range = `${min > -Infinity ? ` from ${min}` : ''}${max < Infinity ? ` up to ${max}` : ''}`;

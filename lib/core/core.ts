@@ -93,7 +93,11 @@ export class Core {
     const { device } = resources;
     const { adapter, limits, quirks, features } = device;
     return {
-      ...{ adapter, limits, quirks, features, resources },
+      adapter,
+      limits,
+      quirks,
+      features,
+      resources,
       requireFeature: (feature, what) => device.requireFeature(feature, what),
       queryAdapter: (name) => device.queryAdapter(name),
       createBuffer: (options) => Buffer.create(resources, options).hide(),

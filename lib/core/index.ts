@@ -8,18 +8,14 @@ export type { Recording } from './command/recording.js';
 export type { CommandEncoder } from './encoder.js';
 export type { Extension, ExtensionHost } from './extension.js';
 export * from './image-checks.js';
-export { BlockMemory, BlockPlan, type BlockValues, snapshot } from './format/block-plan.js';
+export { BlockMemory, BlockPlan, type BlockValues } from './format/block-plan.js';
+export { snapshot } from './format/snapshot.js';
 export { type Format, FORMATS } from './format/formats.js';
 export type { RenderOptions } from './pass/attachments.js';
 export type { Rectangle, Viewport, ViewportAndScissor } from './pass/dynamic-state.js';
 export type { PassControl, PassHooks } from './pass/pass-hooks.js';
 export type { RenderPass } from './pass/render-pass.js';
-export type {
-  BindingElements as BindingValue,
-  BoundDescriptors,
-  BufferRange,
-  Descriptor,
-} from './pipeline/binding-rules.js';
+export type { BindingElements, BoundDescriptors, BufferRange, Descriptor } from './pipeline/binding-rules.js';
 export type { ComputePipelineOptions, GraphicsDraft, PipelineDraft } from './pipeline/create-pipeline.js';
 export type { GraphicsPipelineOptions } from './pipeline/graphics-state.js';
 /** @internal */
@@ -31,7 +27,7 @@ export type { PipelineTypes, ShaderTypes, StageInput } from './pipeline/typed.js
 export { STAGES } from './pipeline/stages.js';
 export { Work } from './queue/barriers.js';
 export { Claim } from './queue/lifetimes.js';
-export { addressOf, Buffer, type BufferOptions, checkAligned } from './resource/buffer.js';
+export { addressOf, Buffer, type BufferOptions } from './resource/buffer.js';
 export type { ImageOptions, ImageShape, ImageUsage, ImageUsages } from './resource/image-shape.js';
 export { OpaqueResource } from './resource/opaque-resource.js';
 /** @internal */

@@ -137,7 +137,7 @@ export class Submitter {
     }
   }
 
-  /** All that may refuse or wait, before anything of the submit joins the queue. */
+  /** Does all that may throw or wait, before anything of the submit joins the queue. */
   #makeReady({ setLists, directWrites }: Recorded): void {
     const { queue } = this.context;
     for (const job of this.beforeSubmit) job();

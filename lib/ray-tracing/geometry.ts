@@ -1,8 +1,17 @@
 // Checks the triangles and boxes that a structure is built from.
-import { checkArray, checkBoolean, checkInteger, checkLimit, checkOptions, checkRule, lookUp } from '../base/check.js';
+import {
+  checkAligned,
+  checkArray,
+  checkBoolean,
+  checkInteger,
+  checkLimit,
+  checkOptions,
+  checkRule,
+  lookUp,
+} from '../base/check.js';
 import type { VkAccelerationStructureGeometryKHR } from '../binding/index.js';
 import * as vk from '../binding/vk.js';
-import { Buffer, type BufferRange, checkAligned, checkResource, type ExtensionHost } from '../core/index.js';
+import { Buffer, type BufferRange, checkResource, type ExtensionHost } from '../core/index.js';
 import type { AccelerationStructureOptions, BoxGeometry, PositionFormat, TriangleGeometry } from './options.js';
 
 /** A range of a buffer that a build reads. */

@@ -28,7 +28,7 @@ export interface Quirks {
   readonly helpersLoadZero: boolean;
   /** With multiview, a primitive that has to be clipped is drawn into the first view's layer only. */
   readonly clipsIntoFirstView: boolean;
-  /** So is every primitive of a pipeline that has cull distances, or the polygon mode 'line'. */
+  /** With multiview, a pipeline with cull distances or the polygon mode 'line' draws into the first view's layer only. */
   readonly cullsIntoFirstView: boolean;
   /** An invocation's loops stop, in silence, after 65,535 turns in all. */
   readonly cutsLongLoops: boolean;

@@ -10,7 +10,7 @@ export class VulkanDevice {
   readonly adapter: Adapter;
   readonly limits: Limits;
   readonly quirks: Quirks;
-  /** Those that are enabled. */
+  /** The features and the extensions that are enabled. */
   readonly features: ReadonlySet<FeatureName>;
   readonly extensions: ReadonlySet<string>;
   readonly queueFamily: number;
@@ -42,7 +42,7 @@ export class VulkanDevice {
     throw new UnsupportedError(`${what} needs the feature ${feature}.`, remedy);
   }
 
-  /** Likewise, for an extension that has no feature. */
+  /** As `requireFeature`, for an extension that has no feature. */
   requireExtension(extension: string, what: string): void {
     if (this.extensions.has(extension)) return;
     const remedy = this.adapter.extensions.has(extension)

@@ -5,8 +5,9 @@
 import { ValidationError } from '../../base/errors.js';
 import { Op, type Stream } from '../../binding/index.js';
 import type { VulkanDevice } from '../adapter/vulkan-device.js';
-import { type Input, type PipelineLayout, RULES_BIT, type SetLayout } from '../pipeline/pipeline-layout.js';
-import type { Variant } from '../pipeline/variants.js';
+import { type PipelineLayout, RULES_BIT } from '../pipeline/pipeline-layout.js';
+import type { Input, SetLayout } from '../pipeline/set-layouts.js';
+import type { Variant, VariantFinder } from '../pipeline/variants.js';
 import type { Tracked } from '../queue/tracked.js';
 import type { UseLog } from '../queue/use-log.js';
 import { Binding, type DataContext, fitBlock } from './binding.js';
@@ -56,12 +57,12 @@ export class Binder {
   #unbound = 0;
   readonly #key = new Key();
   readonly #arrayKey = new Key();
-  /** By the cache entry of the values that they follow from. Their data lasts for one recording only. */
+  /** The values that extensions derive, by the cache entry of those that they follow from. They last for one recording. */
   readonly #derived = new Map<CacheEntry, Binding[]>();
 
   constructor(private readonly context: BindContext) {}
 
-  /** The caller then fills `values`. */
+  /** Switches to another pipeline's layout. The caller then fills `values`. */
   use(layout: PipelineLayout): void {
     this.#layout = layout;
     this.variant = layout.variants.first;
@@ -74,7 +75,10 @@ export class Binder {
     this.#changed |= input.affects;
   }
 
-  /** For when an input's binding has taken a new value. `keptIds` says that it lies in the same resources as the last. */
+  /**
+   * For when an input's binding has taken a new value. If that has `keptIds`, its set still serves: as it is for an
+   * image, and with a new offset for a dynamic block.
+   */
   noteRead(input: Input, binding: Binding, keptIds: boolean): void {
     const { plan, dynamic, affects } = input;
     if (!keptIds) this.#changed |= affects;
@@ -102,7 +106,7 @@ export class Binder {
     const { context, sets } = this;
     const mayBeStale = context.lifetimes.withdrawals !== context.withdrawalsBefore;
     if (!this.#isComplete || mayBeStale || this.#changed & RULES_BIT) this.#checkValues(layout, mayBeStale);
-    if (layout.variants.areSeveral) this.#chooseVariant(layout);
+    if (layout.variants.find !== undefined) this.#chooseVariant(layout.variants.find, layout.allBits);
     const changed = this.#changed;
     const layouts = this.variant.sets;
     for (let i = 0; i < layouts.length; i++) {
@@ -142,8 +146,8 @@ export class Binder {
     return suspects;
   }
 
-  #chooseVariant({ variants, allBits }: PipelineLayout): void {
-    const variant = variants.fitting(({ bindings }) => {
+  #chooseVariant(find: VariantFinder, allBits: number): void {
+    const variant = find(({ bindings }) => {
       const { table, elements } = this.values[bindings[0].input.index] as Binding;
       return (table ?? elements)?.length ?? 1;
     });

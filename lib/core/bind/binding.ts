@@ -2,11 +2,13 @@
 import { bytesOf, isBytes } from '../../base/bytes.js';
 import { checkLimit } from '../../base/check.js';
 import { ValidationError } from '../../base/errors.js';
-import { type BlockPlan, type BlockValues, snapshot } from '../format/block-plan.js';
+import type { BlockPlan, BlockValues } from '../format/block-plan.js';
+import { snapshot } from '../format/snapshot.js';
 import type { BlockArena } from '../memory/block-arena.js';
 import type { DirectWrites } from '../memory/direct-writes.js';
 import type { Descriptor } from '../pipeline/binding-rules.js';
-import type { Input, PipelineLayout } from '../pipeline/pipeline-layout.js';
+import type { PipelineLayout } from '../pipeline/pipeline-layout.js';
+import type { Input } from '../pipeline/set-layouts.js';
 import { MAX_DESCRIPTORS } from '../pipeline/slots.js';
 import type { Lifetimes } from '../queue/lifetimes.js';
 import { CLAIM, Resource } from '../resource/resource.js';
@@ -21,7 +23,7 @@ export interface DataContext {
   readonly direct: DirectWrites;
 }
 
-/** A submit that has grown too large is no fault of the value's. */
+/** Puts `path` in front of an error's own, unless the submit has grown too large, which is no fault of the value's. */
 function within(path: string, error: unknown): unknown {
   return error instanceof ValidationError && error.path !== 'cmd' ? error.within(path) : error;
 }
@@ -53,8 +55,7 @@ export function fitBlock(bound: Bound, plan: BlockPlan, blocks: BlockArena, path
 function readBytes(bound: Bound, bytes: Uint8Array, { blocks, direct }: DataContext, mayBeDirect: boolean): void {
   const range = mayBeDirect ? direct.offer(bytes) : undefined;
   if (!range) direct.checkNotWritten(bytes);
-  const memory = range ? range.slot.slab : blocks.allocate(bytes.length);
-  if (!range) blocks.memory.bytes.set(bytes, blocks.offset);
+  const memory = range ? range.slot.slab : blocks.store(bytes);
   bound.clear();
   bound.place(memory, range ? range.start : blocks.offset, bytes.length);
   bound.isDirect = range !== undefined;
@@ -92,6 +93,8 @@ export class Binding extends Bound {
   /** The layout that `input` and `packsBy` are for. */
   layout: PipelineLayout | undefined = undefined;
   input: Input | undefined = undefined;
+  #notedId = 0;
+  #notedSamplerId = 0;
 
   /** `declared` says whether some pipeline is known to have the name. */
   constructor(
@@ -118,6 +121,15 @@ export class Binding extends Bound {
       // The name joins the path only now, as binding is frequent and failing is not.
       throw within(`bind.${this.name}`, error);
     }
+  }
+
+  /** Returns whether its one element lies in the same resources as at the last call. */
+  noteIds(): boolean {
+    const { id, samplerId } = this;
+    if (id === this.#notedId && samplerId === this.#notedSamplerId) return id !== 0;
+    this.#notedId = id;
+    this.#notedSamplerId = samplerId;
+    return false;
   }
 
   /** Returns false unless the value is the members of a block, and suits `packsBy`. */

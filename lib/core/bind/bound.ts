@@ -30,7 +30,7 @@ export class Bound {
   memory: BufferMemory | undefined = undefined;
   offset = 0;
   size = 0;
-  /** Of the resource or the memory, and of the sampler; 0 for none. A kept set is found by these. */
+  /** The ids of the resource or the memory, and of the sampler; 0 for none. A kept set is found by these. */
   id = 0;
   samplerId = 0;
   /** Whether `memory` is the caller's own, for a dispatch to write. */
@@ -39,7 +39,7 @@ export class Bound {
   plan: BlockPlan | undefined = undefined;
   /** A copy of those values, where they may have to be packed again. */
   values: BlockValues | undefined = undefined;
-  /** Otherwise, the names of the members that were given, unless all were. */
+  /** Without such a copy, the names of the members that were given, unless all were. */
   given: readonly string[] | undefined = undefined;
 
   /** Returns false, and changes nothing, if the value is no resource: it may then be a block's values or bytes. */
@@ -49,7 +49,7 @@ export class Bound {
     return true;
   }
 
-  /** Likewise, for `{ image, sampler }` and `{ buffer, offset, size }` alone. */
+  /** Takes `{ image, sampler }` or `{ buffer, offset, size }`. Returns false, and changes nothing, for any other value. */
   setParts(value: object, lifetimes: Lifetimes): boolean {
     const { image, sampler } = value as Record<string, unknown>;
     if (sampler instanceof Sampler) {
@@ -84,7 +84,7 @@ export class Bound {
     this.size = size;
   }
 
-  /** Those of the resource, of a view's image and of the sampler. */
+  /** The claims of the resource, of a view's image and of the sampler. */
   claims(): Claim[] {
     const own = this.resource?.[CLAIM];
     return [own, own?.parent, this.sampler?.[CLAIM]].filter((claim) => claim !== undefined);

@@ -3,7 +3,8 @@ import { UnsupportedError, ValidationError } from '../../base/errors.js';
 import type { BindingUse } from '../../shader/index.js';
 import type { VulkanDevice } from '../adapter/vulkan-device.js';
 import type { BoundDescriptors, Descriptor } from '../pipeline/binding-rules.js';
-import type { Input, PipelineLayout, SetLayout } from '../pipeline/pipeline-layout.js';
+import type { PipelineLayout } from '../pipeline/pipeline-layout.js';
+import type { Input, SetLayout } from '../pipeline/set-layouts.js';
 import { slotKey } from '../pipeline/slots.js';
 import type { Tracked } from '../queue/tracked.js';
 import type { ImageView } from '../resource/image.js';
@@ -18,7 +19,7 @@ import { KeptSet } from './set-store.js';
 import { addWrite, arraySize, type Placeholders, type SetWrites } from './set-writes.js';
 import type { TableContents } from './table-contents.js';
 
-/** One for each of a layout's inputs. */
+/** What is bound to each of a layout's inputs. */
 export type Values = readonly Binding[];
 
 /** All that must stay alive for these bindings to be of use. */

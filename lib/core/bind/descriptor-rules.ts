@@ -1,5 +1,5 @@
 // Whether what was bound suits what the shader declares, and the way that it samples.
-import { checkRule, expected } from '../../base/check.js';
+import { checkAligned, checkRule, expected } from '../../base/check.js';
 import { ValidationError } from '../../base/errors.js';
 import * as vk from '../../binding/vk.js';
 import type { ImageType, Sampling } from '../../shader/index.js';
@@ -8,9 +8,9 @@ import type { VulkanDevice } from '../adapter/vulkan-device.js';
 import { formatNamed, FORMATS } from '../format/formats.js';
 import { BINDING_KINDS } from '../pipeline/binding-kinds.js';
 import type { Descriptor } from '../pipeline/binding-rules.js';
-import type { Input } from '../pipeline/pipeline-layout.js';
+import type { Input } from '../pipeline/set-layouts.js';
 import { BufferView } from '../resource/buffer-view.js';
-import { Buffer, checkAligned } from '../resource/buffer.js';
+import { Buffer } from '../resource/buffer.js';
 import { checkImageUsage, Image, ImageView } from '../resource/image.js';
 import { OpaqueResource } from '../resource/opaque-resource.js';
 import type { Sampler } from '../resource/sampler.js';

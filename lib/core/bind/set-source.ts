@@ -1,6 +1,6 @@
 // A recording names descriptor sets by their place in a list. The driver's sets are found, or written, at submit. So a
 // command list outlives the sets that it first ran with, and sees its tables as they are at each submit.
-import type { SetLayout } from '../pipeline/pipeline-layout.js';
+import type { SetLayout } from '../pipeline/set-layouts.js';
 import type { Tracked } from '../queue/tracked.js';
 import type { ViewRange } from '../resource/view-range.js';
 
@@ -8,7 +8,7 @@ import type { ViewRange } from '../resource/view-range.js';
 export interface SetUse {
   readonly tracked: Tracked;
   readonly write: boolean;
-  /** For an image. */
+  /** The levels and layers of an image. */
   readonly range: ViewRange | undefined;
   /** For the caller's direct memory; otherwise 0 and 0, as all of it counts as used. */
   readonly start: number;
@@ -20,7 +20,7 @@ export interface SetUse {
 export interface SetSource {
   readonly layout: SetLayout;
   readonly uses: readonly SetUse[];
-  /** The memory of `uses`, if they only read, and all of it; which is the quicker to go through. */
+  /** If `uses` only read: just their memory, which is quicker to go through. */
   readonly reads: readonly Tracked[] | undefined;
   /** All that must be alive for it to be bound. */
   readonly needs: readonly Tracked[];

@@ -5,7 +5,7 @@
 // are too many. What is still in use is then written again, with no second check. So no set is ever freed on its own.
 import { VulkanError } from '../../base/errors.js';
 import type { VulkanDevice } from '../adapter/vulkan-device.js';
-import type { SetLayout } from '../pipeline/pipeline-layout.js';
+import type { SetLayout } from '../pipeline/set-layouts.js';
 import type { Queue } from '../queue/queue.js';
 import type { Tracked } from '../queue/tracked.js';
 import { CacheEntry, ENTRY_WEIGHT, type Key, SetCache } from './set-cache.js';
@@ -103,7 +103,7 @@ export class SetStore {
     for (const source of sources) if (source instanceof TableSet) source.markUsed();
   }
 
-  /** The driver's sets for these. The writes of any that are missing join the queue. */
+  /** The driver's set for each source. The writes of any that are missing join the queue. */
   handlesOf(sources: readonly SetSource[]): number[] {
     return sources.map((source) =>
       source instanceof KeptSet ? this.#handleOf(source) : (source as TableSet).prepare(),

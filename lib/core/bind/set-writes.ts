@@ -3,7 +3,7 @@ import { Op, type Stream, type Vulkan } from '../../binding/index.js';
 import * as vk from '../../binding/vk.js';
 import { DEVICE_MEMORY } from '../memory/memory-types.js';
 import { BINDING_KINDS } from '../pipeline/binding-kinds.js';
-import type { SetBinding, SetLayout } from '../pipeline/pipeline-layout.js';
+import type { SetBinding, SetLayout } from '../pipeline/set-layouts.js';
 import { LENGTH_BINDING } from '../pipeline/set-placement.js';
 import type { ImageView } from '../resource/image.js';
 import type { Bound } from './bound.js';

@@ -3,7 +3,7 @@
 // A descriptor set must not change while the GPU uses it. So a table has a few copies of its set. A submit after a
 // change takes a copy that is idle, and writes just the elements that have changed since that copy last served.
 import type { Vulkan } from '../../binding/index.js';
-import type { SetLayout } from '../pipeline/pipeline-layout.js';
+import type { SetLayout } from '../pipeline/set-layouts.js';
 import type { Queue } from '../queue/queue.js';
 import type { Tracked } from '../queue/tracked.js';
 import { viewOf } from './descriptor-rules.js';

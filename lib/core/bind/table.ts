@@ -2,7 +2,7 @@ import { checkInteger, checkOptions, expected, isRecord } from '../../base/check
 import { ValidationError } from '../../base/errors.js';
 import type { BindingElements, BindingResource } from '../pipeline/binding-rules.js';
 import { LIMIT_GROUPS } from '../pipeline/binding-kinds.js';
-import { Claim } from '../queue/lifetimes.js';
+import { Claim, type Lifetimes } from '../queue/lifetimes.js';
 import { OpaqueResource } from '../resource/opaque-resource.js';
 import { CLAIM, type Labelled, labelOf, Resource } from '../resource/resource.js';
 import { checkNotRecorded, type StorageContext } from '../resource/storage.js';
@@ -27,6 +27,17 @@ export interface TableOptions extends Labelled {
 
 /** Some drivers state no real limit. Each element takes a word of one buffer, and this is what every adapter can bind. */
 const MAX_LENGTH = 2 ** 25 - 1;
+
+function readElement(value: unknown, lifetimes: Lifetimes): Bound {
+  const element = new Bound();
+  try {
+    if (isRecord(value) && !(value instanceof OpaqueResource) && element.setResource(value, lifetimes)) return element;
+  } catch (error) {
+    throw error instanceof ValidationError ? error.within('value') : error;
+  }
+  const wanted = 'a buffer, { buffer, offset, size }, an image, a view, a sampler or { image, sampler }';
+  throw expected('value', wanted, value);
+}
 
 /** An array of resources that stays on the device, for shaders to index. What is unset or disposed reads as zero. */
 export class Table extends Resource {
@@ -73,21 +84,7 @@ export class Table extends Resource {
   set(index: number, value: BindingResource | null | undefined): void {
     const { lifetimes, uses } = this.#context;
     checkInteger(index, 'index', 0, this.length - 1);
-    const element = value === null || value === undefined ? undefined : new Bound();
-    try {
-      if (
-        element &&
-        !(isRecord(value) && !(value instanceof OpaqueResource) && element.setResource(value, lifetimes))
-      ) {
-        throw expected(
-          '',
-          'a buffer, { buffer, offset, size }, an image, a view, a sampler or { image, sampler }',
-          value,
-        );
-      }
-    } catch (error) {
-      throw error instanceof ValidationError ? error.within('value') : error;
-    }
+    const element = value === null || value === undefined ? undefined : readElement(value, lifetimes);
     this.checkAlive('table');
     checkNotRecorded(uses, this[CLAIM], 'set', 'table');
     this.#contents.set(index, element);

@@ -1,9 +1,9 @@
 // Commands that copy to, from and within buffers.
 import { alignUp } from '../../base/bytes.js';
-import { checkInteger, checkOptions } from '../../base/check.js';
+import { checkAligned, checkInteger, checkOptions } from '../../base/check.js';
 import { ValidationError } from '../../base/errors.js';
 import { Op } from '../../binding/index.js';
-import { Buffer, checkAligned } from '../resource/buffer.js';
+import { Buffer } from '../resource/buffer.js';
 import { isColor } from '../format/formats.js';
 import { Image } from '../resource/image.js';
 import { Work } from '../queue/barriers.js';

@@ -4,7 +4,6 @@
 // command of the recording would see the difference. The image is then left to be cleared at its next use, like a new
 // one, and a pass that starts by clearing all of it cancels that. A frame that clears and discards never pays.
 import type { Stream } from '../../binding/index.js';
-import { recordClear } from '../format/clear-value.js';
 import type { Claim } from '../queue/lifetimes.js';
 import type { Queue } from '../queue/queue.js';
 import type { Tracked } from '../queue/tracked.js';
@@ -12,6 +11,7 @@ import type { UseLog } from '../queue/use-log.js';
 import type { ImageShape } from '../resource/image-shape.js';
 import type { Image } from '../resource/image.js';
 import { CLAIM } from '../resource/resource.js';
+import { clearToZero } from '../resource/zero-clear.js';
 
 interface ImageUse {
   readonly claim: Claim;
@@ -108,18 +108,11 @@ export class PendingClears {
     }
   }
 
-  #add(claim: Claim, { info, layers: layerCount }: ImageShape): void {
-    const { queue } = this;
+  #add(claim: Claim, shape: ImageShape): void {
     const clear = (): void => {
       claim.initialize = undefined;
       this.#forget(claim);
-      queue.tracker.use(claim, true);
-      recordClear(queue.stream, claim.handle, info, [0, 0, 0, 0], {
-        aspectMask: info.aspects,
-        levelCount: 1,
-        layerCount,
-      });
-      queue.commit();
+      clearToZero(this.queue, claim, shape);
     };
     // A use through a table would not run it.
     if (claim.containers) return clear();

@@ -1,5 +1,5 @@
 import type { Bytes } from '../../base/bytes.js';
-import { checkArray, checkInteger, checkOptions, expected, isRecord } from '../../base/check.js';
+import { checkAligned, checkArray, checkInteger, checkOptions, expected, isRecord } from '../../base/check.js';
 import { ValidationError } from '../../base/errors.js';
 import { Op } from '../../binding/index.js';
 import * as vk from '../../binding/vk.js';
@@ -13,7 +13,7 @@ import type { PushValues } from '../pipeline/push.js';
 import type { ByAnyName, Exactly, PipelineTypes } from '../pipeline/typed.js';
 import { Work } from '../queue/barriers.js';
 import type { Lifetimes } from '../queue/lifetimes.js';
-import { Buffer, checkAligned, checkBuffer } from '../resource/buffer.js';
+import { Buffer, checkBuffer } from '../resource/buffer.js';
 import { checkResource, CLAIM } from '../resource/resource.js';
 import { checkHasAddresses, declareAddressUse, keepUsedBuffers, type UsesBuffers } from './addresses.js';
 import type { Recording } from './recording.js';
@@ -123,7 +123,7 @@ export function readArguments(recording: Recording, pipeline: Pipeline, given: S
   checkHasAddresses(recording, layout);
 }
 
-/** Starts that command's scope, and binds the pipeline and its arguments. */
+/** After `readArguments`: starts the command's scope, and binds the pipeline and its arguments. */
 export function bindArguments(recording: Recording, pipeline: Pipeline, bindPoint: number, work: number): void {
   const { binder, push } = recording.compute;
   recording.beginScope(work);

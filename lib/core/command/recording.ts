@@ -25,11 +25,11 @@ import { DiscardLog, type Discards } from './discards.js';
 export interface Recorded {
   readonly commands: Words;
   readonly splits: readonly Split[];
-  /** One for each batch. */
+  /** The descriptor sets of each batch. */
   readonly setLists: readonly SetList[];
   /** The caller's memory that it writes. */
   readonly directWrites: readonly HostRange[];
-  /** One for each pair of timestamps. */
+  /** The label of each pair of timestamps. */
   readonly timers: readonly string[];
   readonly counter: Counter | undefined;
   readonly discards: Discards;
@@ -52,7 +52,7 @@ export class Recording implements BindContext {
   readonly compute: BindPoint;
   /** The bindings of the last dispatch, in the caller's order, for the next to fill again. */
   readonly recentArguments: Binding[] = [];
-  /** Those of the batch that is being recorded. */
+  /** The descriptor sets of the batch that is being recorded. */
   sets = new SetList();
   /** Set by `begin`. */
   blocks!: BlockArena;

@@ -1,10 +1,11 @@
 // Writes plain values into a block's memory. A block's layout is worked out once, as a plan: for each member, where
 // each of its numbers goes. Packing then only copies, and builds no message until something does not fit.
-import { isRecord, quoteAll, show } from '../../base/check.js';
+import { isRecord } from '../../base/check.js';
 import { ValidationError } from '../../base/errors.js';
 import { toHalf } from '../../base/half.js';
 import type { ArrayType, DataType, NumericType, StructMember, StructType } from '../../shader/index.js';
 import { copyColumns, type FloatColumns, floatColumnsOf } from './float-copy.js';
+import { Mismatch, mismatch, unknownMember } from './mismatch.js';
 
 /**
  * A value for a member of a block. A matrix is its columns, flat or nested; an array of scalars, vectors or matrices
@@ -40,31 +41,6 @@ export class BlockMemory {
     this.floats = new Float32Array(buffer, 0, buffer.byteLength >> 2);
     this.view = new DataView(buffer);
   }
-}
-
-/** Why a value does not fit. It is returned, not thrown, as a pass may try values that are for its next pipeline. */
-export class Mismatch {
-  #path = '';
-
-  constructor(private readonly describe: () => string) {}
-
-  /** Notes the member or element that the value belongs to. */
-  within(step: string): this {
-    this.#path = step + this.#path;
-    return this;
-  }
-
-  toError(path: string): ValidationError {
-    return new ValidationError(path + this.#path, this.describe());
-  }
-}
-
-function mismatch(what: string, value: unknown): Mismatch {
-  return new Mismatch(() => `expected ${what}, received ${show(value)}`);
-}
-
-export function unknownMember(known: Iterable<string>, name: string): Mismatch {
-  return new Mismatch(() => `the shader has no such member; it has ${quoteAll(known)}`).within(`.${name}`);
 }
 
 /** Writes one value at a byte offset. */
@@ -235,7 +211,7 @@ interface MemberPlan {
 }
 
 /** The same string as `for…in` gives, which V8 then compares by its address and not by its characters. */
-export function propertyKey(name: string): string {
+function propertyKey(name: string): string {
   return Object.keys({ [name]: true })[0];
 }
 
@@ -335,18 +311,4 @@ function packMember(first: MemberPlan, memory: BlockMemory, at: number, value: u
     const problem = member.pack(memory, at + member.offset, value);
     if (problem) return problem.within(`.${member.name}`);
   }
-}
-
-/** A deep copy, so that later changes to the caller's object have no effect. */
-export function snapshot(value: unknown, path: string, depth = 0): unknown {
-  if (typeof value !== 'object' || value === null) return value;
-  if (value instanceof Float32Array) return value.slice();
-  if (depth > 32) throw new ValidationError(path, 'nested too deeply');
-  if (Array.isArray(value)) return value.map((each) => snapshot(each, path, depth + 1));
-  if (ArrayBuffer.isView(value)) return Array.from(value as Uint8Array);
-  if (Symbol.dispose in value && 'address' in value) return value;
-  if (Symbol.dispose in value) throw new ValidationError(path, `${show(value)} cannot be a member of a block`);
-  const copy: Record<string, unknown> = {};
-  for (const key in value) copy[key] = snapshot((value as Record<string, unknown>)[key], path, depth + 1);
-  return copy;
 }

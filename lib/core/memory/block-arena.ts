@@ -11,6 +11,8 @@ import { recordBufferCopy } from './transfers.js';
 
 /** Up to this much, reading across the bus costs less than a copy and its barrier. */
 const READ_IN_PLACE_BYTES = 8 << 10;
+/** From this size on, the addon's copy is the quicker, as it can use several threads. */
+const THREADED_COPY_BYTES = 256 << 10;
 
 /** A chunk's memory in JavaScript. Where a runtime forbids mapping, it is a stand-in that is copied in at the end. */
 interface ChunkView {
@@ -67,6 +69,15 @@ export class BlockArena {
     span.end += taken;
     this.bytes += taken;
     return span.target;
+  }
+
+  /** Allocates a block that holds these bytes. */
+  store(bytes: Uint8Array): Chunk {
+    const target = this.allocate(bytes.length);
+    const { chunk, view } = this.#span as Span;
+    if (bytes.length >= THREADED_COPY_BYTES && view.isMapped) this.#vulkan.copyIn(chunk.handle, this.offset, bytes);
+    else view.memory.bytes.set(bytes, this.offset);
+    return target;
   }
 
   /** Has what the recording has written reach the GPU, ahead of the commands that join the queue next. */

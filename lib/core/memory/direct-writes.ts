@@ -15,7 +15,7 @@ function firstAbove(edges: readonly number[], value: number): number {
 
 export class DirectWrites {
   ranges: HostRange[] = [];
-  /** Those of the dispatch that is being recorded, which may also read the same bytes. */
+  /** The ranges of the dispatch that is being recorded, which may also read the same bytes. */
   readonly #offered: HostRange[] = [];
   /** For each buffer, the starts and ends of its written ranges in turn, sorted, with those that touch joined. */
   readonly #edges = new Map<ArrayBufferLike, number[]>();

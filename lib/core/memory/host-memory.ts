@@ -40,7 +40,7 @@ export interface HostRange {
   readonly end: number;
 }
 
-/** Four sizes to each doubling. */
+/** Rounds up by at most a quarter, so that results of like sizes share slots. */
 function slotSizeFor(size: number): number {
   return alignUp(size, 2 ** (Math.floor(Math.log2(size)) - 2));
 }

@@ -1,14 +1,14 @@
 // What a render pass draws into.
 import { checkArray, checkBoolean, checkInteger, checkOptions, expected } from '../../base/check.js';
 import { ValidationError } from '../../base/errors.js';
-import { type ChainedStruct, Op, type Stream } from '../../binding/index.js';
 import * as vk from '../../binding/vk.js';
 import { checkColor, checkDepth, checkStencil, type Color } from '../format/clear-value.js';
 import type { VulkanDevice } from '../adapter/vulkan-device.js';
 import type { UsesBuffers } from '../command/addresses.js';
 import type { Recording } from '../command/recording.js';
 import { FORMATS, isColor } from '../format/formats.js';
-import { checkViews, targetSignature, viewMaskOf } from '../pipeline/graphics-state.js';
+import { targetSignature } from '../pipeline/graphics-state.js';
+import { checkViews } from '../pipeline/multiview.js';
 import { checkImageOrView, checkImageUsage, type Image, ImageView } from '../resource/image.js';
 import { checkNoSwizzle, rangesOverlap } from '../resource/view-range.js';
 import { mipSize } from '../format/region.js';
@@ -269,44 +269,4 @@ export function checkTargets(recording: Recording, options: RenderOptions): Rend
     readOnly,
     layeredImage: findLayeredImage(options),
   };
-}
-
-const [HEAD_WORDS, ATTACHMENT_WORDS, STORE_WORD] = [7, 9, 4];
-
-/** Changes a recorded pass, which starts at this index, so that it does not store the attachments to discard. */
-export function dropStores({ words }: Stream, start: number, { slots }: RenderTargets): void {
-  slots.forEach((target, i) => {
-    if (target?.discard)
-      words[start + HEAD_WORDS + i * ATTACHMENT_WORDS + STORE_WORD] = vk.ATTACHMENT_STORE_OP_DONT_CARE;
-  });
-}
-
-/** A pass that has `restarted` keeps what it has drawn. Returns the index of the flags in the stream. */
-export function recordBeginRendering(
-  stream: Stream,
-  flags: number,
-  { width, height, layers, viewCount, slots, readOnly }: RenderTargets,
-  restarted: boolean,
-  pNext: readonly ChainedStruct[],
-): number {
-  const start = stream.op(Op.BeginRendering, HEAD_WORDS + slots.length * ATTACHMENT_WORDS);
-  const { words, floats } = stream;
-  const colorCount = slots.length - 2;
-  let at = start;
-  for (const word of [flags, width, height, layers, viewMaskOf(viewCount), colorCount, pNext.length])
-    words[at++] = word;
-  if (pNext.length > 0) stream.calls.push('vkCmdBeginRendering', { pRenderingInfo: { pNext } });
-  slots.forEach((target, i) => {
-    const averages = i < colorCount && target?.clearsAsFloat;
-    const resolveMode = averages ? vk.RESOLVE_MODE_AVERAGE_BIT : vk.RESOLVE_MODE_SAMPLE_ZERO_BIT;
-    const clear = restarted ? undefined : target?.clear;
-    words[at++] = target?.view.handle ?? 0;
-    words[at++] = target?.resolve ? resolveMode : vk.RESOLVE_MODE_NONE;
-    words[at++] = target?.resolve?.handle ?? 0;
-    words[at++] = clear ? vk.ATTACHMENT_LOAD_OP_CLEAR : vk.ATTACHMENT_LOAD_OP_LOAD;
-    words[at++] = target?.view === readOnly ? vk.ATTACHMENT_STORE_OP_NONE : vk.ATTACHMENT_STORE_OP_STORE;
-    for (let channel = 0; channel < 4; channel++)
-      (target?.clearsAsFloat ? floats : words)[at++] = clear?.[channel] ?? 0;
-  });
-  return start;
 }

@@ -5,7 +5,8 @@ import { Work } from '../queue/barriers.js';
 import { WHOLE } from '../queue/tracked.js';
 import type { ImageView } from '../resource/image.js';
 import { CLAIM } from '../resource/resource.js';
-import { dropStores, recordBeginRendering, type RenderTargets } from './attachments.js';
+import type { RenderTargets } from './attachments.js';
+import { dropStores, recordBeginRendering } from './begin-rendering.js';
 
 function isWholeImage({ image, range }: ImageView): boolean {
   return image.mipLevels === 1 && range.layers === image.layers * image.depth;
@@ -18,7 +19,10 @@ export function noteIfOverwritten({ discards }: Recording, { slots }: RenderTarg
     discards.noteOverwrite(view.image[CLAIM]);
 }
 
-/** Follows a pass that has ended. `starts` are the parts of Vulkan's last pass, which must all have the same operations. */
+/**
+ * Drops the stores of a pass that has ended, and records the clears that take their place. `starts` are where Vulkan's
+ * last pass begins and resumes, which must all have the same operations.
+ */
 export function recordDiscards(recording: Recording, targets: RenderTargets, starts: readonly number[]): void {
   const { stream, uses, discards } = recording;
   for (const start of starts) dropStores(stream, start, targets);

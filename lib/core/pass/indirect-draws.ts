@@ -1,7 +1,7 @@
 // Draws whose arguments, and perhaps their number, lie in buffers.
-import { checkInteger, checkOptions, isRecord } from '../../base/check.js';
+import { checkAligned, checkInteger, checkOptions, isRecord } from '../../base/check.js';
 import { Op } from '../../binding/index.js';
-import { Buffer, checkAligned, checkBuffer } from '../resource/buffer.js';
+import { Buffer, checkBuffer } from '../resource/buffer.js';
 import { CLAIM } from '../resource/resource.js';
 import type { PassState } from './pass-state.js';
 
@@ -36,13 +36,12 @@ function checkCount({ recording }: PassState, count: Buffer | IndirectCount, roo
   return { buffer, offset, max };
 }
 
-/** A count that holds no later draw back. */
+/** For the quirk `keepsDrawCount`: a count so large that no later draw is held to it. */
 function largestCount({ recording: { blocks, device } }: PassState): {
   countBuffer: number;
   countBufferOffset: number;
 } {
-  const { handle } = blocks.allocate(4);
-  blocks.memory.bytes.set(new Uint8Array(Uint32Array.of(device.limits.maxDrawIndirectCount).buffer), blocks.offset);
+  const { handle } = blocks.store(new Uint8Array(Uint32Array.of(device.limits.maxDrawIndirectCount).buffer));
   return { countBuffer: handle, countBufferOffset: blocks.offset };
 }
 

@@ -4,7 +4,8 @@ import type { Binder } from '../bind/binder.js';
 import { Binding, type DataContext } from '../bind/binding.js';
 import type { Bindings } from '../bind/table.js';
 import type { BlockPlans } from '../pipeline/block-plans.js';
-import { type Input, type PipelineLayout, unknownBinding } from '../pipeline/pipeline-layout.js';
+import { type PipelineLayout, unknownBinding } from '../pipeline/pipeline-layout.js';
+import type { Input } from '../pipeline/set-layouts.js';
 
 export class PassBindings {
   readonly #entries = new Map<string, Binding>();
@@ -31,15 +32,15 @@ export class PassBindings {
       if (entry === undefined || entry.name !== name) recent[position] = entry = this.#entryFor(name, declared);
       position++;
       if (entry.layout !== this.#layout) this.#locate(entry);
-      const { id, samplerId } = entry;
       entry.read(bindings[name], this.context, false);
       entry.order = ++this.#order;
       // A getter among the values may have set another pipeline.
       if (entry.layout !== this.#layout) this.#locate(entry);
       const { input } = entry;
+      const keptIds = entry.noteIds();
       if (input === undefined) continue;
       if (binder.values[input.index] !== entry) binder.set(input, this.#valueOf(input));
-      else binder.noteRead(input, entry, id !== 0 && entry.id === id && entry.samplerId === samplerId);
+      else binder.noteRead(input, entry, keptIds);
     }
   }
 

@@ -7,26 +7,25 @@ import { type ChainedStruct, Op, type RecordedCommands } from '../../binding/ind
 import * as vk from '../../binding/vk.js';
 import type { Binder } from '../bind/binder.js';
 import type { Bindings } from '../bind/table.js';
-import { TableSet } from '../bind/table-set.js';
-import { checkHasAddresses, declareAddressUse, keepUsedBuffers } from '../command/addresses.js';
+import { checkHasAddresses, keepUsedBuffers } from '../command/addresses.js';
 import { recordDispatch } from '../command/dispatch.js';
 import type { Recording } from '../command/recording.js';
 import type { BlockPlans } from '../pipeline/block-plans.js';
-import { writesDepthOrStencil } from '../pipeline/output-state.js';
 import type { PipelineLayout } from '../pipeline/pipeline-layout.js';
 import { GraphicsPipeline } from '../pipeline/pipeline.js';
 import type { PushState } from '../pipeline/push.js';
 import { Work } from '../queue/barriers.js';
 import type { Claim } from '../queue/lifetimes.js';
-import type { Tracked } from '../queue/tracked.js';
 import { checkImageOrView, type Image, type ImageView } from '../resource/image.js';
 import { checkResource, CLAIM } from '../resource/resource.js';
-import { rangesOverlap, type ViewRange } from '../resource/view-range.js';
-import { checkTargets, recordBeginRendering, type RenderOptions, type RenderTargets } from './attachments.js';
+import { checkTargets, type RenderOptions, type RenderTargets } from './attachments.js';
+import { recordBeginRendering } from './begin-rendering.js';
 import { noteIfOverwritten, recordDiscards } from './discarding.js';
 import { DynamicState, recordViewports, type ViewportAndScissor } from './dynamic-state.js';
 import { PassBindings } from './pass-bindings.js';
+import { PassHazards } from './pass-hazards.js';
 import type { Interlude, PassControl, PassHooks, RenderHooks } from './pass-hooks.js';
+import { checkPipelineFits } from './pipeline-fit.js';
 import { VertexState } from './vertex-state.js';
 
 /** What the next draw has to bring up to date, as bits. */
@@ -44,7 +43,7 @@ export enum Changed {
 
 /** What sets a draw apart from a plain one. */
 export interface SpecialDraw {
-  /** Those that hold its arguments. */
+  /** The buffers that hold its arguments. */
   readonly buffers: readonly Claim[];
   readonly ofMeshes: boolean;
 }
@@ -58,18 +57,14 @@ export class PassState implements PassControl {
   readonly push: PushState;
   readonly hooks: PassHooks[] = [];
   readonly #binder: Binder;
+  readonly #hazards: PassHazards;
   #pipeline: GraphicsPipeline | undefined;
   #pNext: readonly ChainedStruct[] = [];
-  /** What extensions have the pass read. */
-  readonly #extraReads: Claim[] = [];
   /** Whether Vulkan's pass is open, whether it ever has been, and whether it has been opened again, with no clear. */
   #isOpen = false;
   #hasBegun = false;
   #restarted = false;
-  /** Since Vulkan's pass last began: whether a shader has stored to a resource, and whether one has used a table or an address. */
-  #shadersWrote = false;
-  #usedTable = false;
-  /** Where it begins in the stream, and where it resumes; each is the index of a `VkRenderingFlags`. */
+  /** Where Vulkan's pass begins in the stream, and where it resumes; each is the index of a `VkRenderingFlags`. */
   #starts: number[] = [];
   readonly #discards: boolean;
 
@@ -86,6 +81,7 @@ export class PassState implements PassControl {
     this.dynamic = new DynamicState(recording.device.limits, this.targets);
     this.vertices = new VertexState(recording, this.targets.viewCount > 0);
     this.#binder = recording.graphics.binder;
+    this.#hazards = new PassHazards(recording, this.targets);
     this.bindings = new PassBindings(recording, this.#binder, plans);
     this.push = recording.graphics.push;
     this.push.reset();
@@ -110,7 +106,7 @@ export class PassState implements PassControl {
   setPipeline(value: GraphicsPipeline): void {
     const pipeline = checkResource<GraphicsPipeline>(value, GraphicsPipeline, this.recording.lifetimes, 'pipeline');
     if (pipeline === this.#pipeline) return;
-    if (!this.bindings.hasSeen(pipeline.layout)) this.#checkFits(pipeline);
+    if (!this.bindings.hasSeen(pipeline.layout)) checkPipelineFits(pipeline, this.targets);
     if (pipeline.state.viewports !== this.#pipeline?.state.viewports) this.changed |= Changed.Viewports;
     this.changed |= Changed.Pipeline | Changed.Hooks | Changed.Bindings | Changed.Vertices;
     this.#pipeline = pipeline;
@@ -127,20 +123,20 @@ export class PassState implements PassControl {
     // Most draws only change their buffers and bindings, in a pass that is open, and store nothing.
     const isUsual =
       (this.changed & ~(Changed.Bindings | Changed.Vertices)) === 0 &&
-      !this.#shadersWrote &&
+      !this.#hazards.shadersWrote &&
       !this.recording.needsSplit &&
-      !pipeline.layout.variants.areSeveral;
+      pipeline.layout.variants.find === undefined;
     if (!isUsual) this.#prepareState(pipeline, special);
     else if (this.changed & Changed.Bindings) this.#binder.resolve();
     if (this.changed & Changed.Vertices) this.vertices.record();
     const suspects = this.changed & Changed.Bindings ? this.#binder.record() : 0;
-    if (suspects !== 0) this.#checkSets(suspects);
+    if (suspects !== 0) this.#hazards.checkSets(suspects);
     if (special) for (const buffer of special.buffers) this.recording.uses.use(buffer, false);
     this.changed = 0;
     if (!isUsual) this.#finishState(pipeline);
   }
 
-  /** Likewise, and it records the push constants. */
+  /** `prepare`, for an indirect or a mesh draw. It also records the push constants. */
   prepareSpecial(special: SpecialDraw): void {
     if (special.ofMeshes) this.changed |= Changed.Other;
     this.prepare(special);
@@ -155,7 +151,7 @@ export class PassState implements PassControl {
     for (const hooks of this.hooks) if (hooks.insidePass?.(pipeline)) this.changed |= Changed.Other;
     if (layout.writes) {
       // A draw that writes is followed by one that may depend on it, so that one must come through here too.
-      this.#shadersWrote = true;
+      this.#hazards.shadersWrote = true;
       this.changed |= Changed.Bindings;
     }
     const { counter } = this.recording;
@@ -189,42 +185,21 @@ export class PassState implements PassControl {
       for (const hooks of this.hooks) hooks.beforeDraw(pipeline);
     }
     if (this.changed & Changed.Bindings) this.#resolveSets(layout);
-    if (this.#isOpen && (this.#shadersWrote || layout.writes) && this.#dependsOnEarlierDraw(layout, special))
-      this.#close();
+    if (this.#isOpen && (this.#hazards.shadersWrote || layout.writes)) {
+      const buffers = [...this.vertices.buffers(), ...(special?.buffers ?? [])];
+      if (this.#hazards.dependsOnEarlierDraw(layout, buffers)) this.#close();
+    }
     if (!this.#isOpen) this.#open();
     const { changed } = this;
     recording.bindPipeline(pipeline, vk.PIPELINE_BIND_POINT_GRAPHICS);
     if (changed & Changed.Pipeline) {
       checkHasAddresses(recording, layout);
-      declareAddressUse(recording, layout);
-      this.#usedTable ||= layout.addressAccess !== 'none';
+      this.#hazards.declareAddresses(layout);
     }
     if (changed & Changed.Viewports) recordViewports(recording.stream, this.viewports);
     if (changed & Changed.Constants) this.dynamic.recordConstants(recording.stream);
     if (state.hasDynamicBias && changed & (Changed.Pipeline | Changed.Constants))
       this.dynamic.recordDepthBias(recording.stream);
-  }
-
-  #checkFits(pipeline: GraphicsPipeline): void {
-    const { state, choosesLayer } = pipeline;
-    const { signature, readOnly, layeredImage } = this.targets;
-    if (state.signature !== signature) {
-      throw new ValidationError(
-        'pipeline',
-        `${pipeline.description} is for ${state.signature}, but the pass has ${signature}`,
-      );
-    }
-    if (readOnly && writesDepthOrStencil(state.info.pDepthStencilState)) {
-      const remedy = 'give it depthWriteEnabled: false, and stencil operations that keep';
-      throw new ValidationError('pipeline', `${pipeline.description} writes to a read-only attachment; ${remedy}`);
-    }
-    if (choosesLayer && layeredImage !== undefined) {
-      const remedy = 'give `image.createView()` to draw to all its layers, or a `layer`';
-      throw new ValidationError(
-        layeredImage,
-        `${pipeline.description} writes gl_Layer, but an image stands for its first layer only; ${remedy}`,
-      );
-    }
   }
 
   /** Begins Vulkan's pass in a new scope, which has to declare again all that is bound. */
@@ -238,8 +213,7 @@ export class PassState implements PassControl {
       uses.use(view.image[CLAIM], true);
     }
     if (targets.readOnly) uses.use(targets.readOnly.image[CLAIM], false);
-    for (const claim of this.#extraReads) uses.use(claim, false);
-    this.#shadersWrote = this.#usedTable = false;
+    this.#hazards.begin();
     this.#starts = [];
     this.#beginRendering(0);
     this.#isOpen = this.#hasBegun = true;
@@ -280,50 +254,6 @@ export class PassState implements PassControl {
     binder.resolve();
   }
 
-  /** `suspects` has a bit for each set to look at. */
-  #checkSets(suspects: number): void {
-    const { scope } = this.recording.uses;
-    const sources = this.#binder.sets.filter((_, i) => suspects & (1 << i));
-    try {
-      for (const source of sources) {
-        this.#usedTable ||= source instanceof TableSet;
-        for (const { tracked, range, path } of source.uses) {
-          if (range !== undefined && tracked.writeScope === scope) this.#checkNoFeedback(tracked, range, path);
-        }
-      }
-    } catch (error) {
-      // So that the next draw meets the same refusal.
-      for (const source of sources) source.scope = 0;
-      this.#binder.bindAgain();
-      throw error;
-    }
-  }
-
-  #checkNoFeedback(image: Tracked, range: ViewRange, path: string): void {
-    const target = this.targets.written.find((view) => view.image[CLAIM] === image && rangesOverlap(view.range, range));
-    if (!target) return;
-    const problem = `${target.image.description} is also being rendered to; use a copy, or a view of another level or layer`;
-    throw new ValidationError(path, problem);
-  }
-
-  /** Vulkan has no barrier inside a pass, so such a draw needs the pass to end first. */
-  #dependsOnEarlierDraw(layout: PipelineLayout, special: SpecialDraw | undefined): boolean {
-    const { uses, device } = this.recording;
-    if (this.#shadersWrote && device.quirks.dropsCoveredStores) return true;
-    const sets = this.#binder.sets.slice(0, layout.sets.length);
-    // An address may lead anywhere, and a table may hold anything.
-    if (layout.addressAccess !== 'none') return true;
-    if (this.#usedTable || (this.#shadersWrote && sets.some((set) => set instanceof TableSet))) return true;
-    const reads = [...this.vertices.buffers(), ...this.#extraReads, ...(special?.buffers ?? [])];
-    return (
-      sets.some((set) =>
-        set.uses.some(
-          ({ tracked, write }) => uses.conflictsInScope(tracked, write) || (write && set instanceof TableSet),
-        ),
-      ) || reads.some((claim) => uses.conflictsInScope(claim, false))
-    );
-  }
-
   get segment(): number {
     return this.recording.segment;
   }
@@ -348,10 +278,8 @@ export class PassState implements PassControl {
 
   read(view: ImageView, path: string): void {
     this.checkImage(view, path);
-    const image = view.image[CLAIM];
-    this.#checkNoFeedback(image, view.range, path);
-    if (!this.#extraReads.includes(image)) this.#extraReads.push(image);
-    if (this.#isOpen) this.recording.uses.use(image, false);
+    this.#hazards.addRead(view, path);
+    if (this.#isOpen) this.recording.uses.use(view.image[CLAIM], false);
   }
 
   bind(bindings: Bindings): void {

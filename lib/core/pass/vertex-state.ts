@@ -1,9 +1,9 @@
 // The vertex and index buffers of a pass, and how far a draw may reach into them.
-import { checkInteger, lookUp, MAX_UINT32 } from '../../base/check.js';
+import { checkAligned, checkInteger, lookUp, MAX_UINT32 } from '../../base/check.js';
 import { ValidationError } from '../../base/errors.js';
 import { Op } from '../../binding/index.js';
 import * as vk from '../../binding/vk.js';
-import { type Buffer, checkAligned, checkBuffer } from '../resource/buffer.js';
+import { type Buffer, checkBuffer } from '../resource/buffer.js';
 import type { Recording } from '../command/recording.js';
 import type { Claim } from '../queue/lifetimes.js';
 import { CLAIM } from '../resource/resource.js';

@@ -14,12 +14,12 @@ import type { BindingRules } from './binding-rules.js';
 import { createDriverPipeline, type DriverContext, type Recipe } from './driver-pipeline.js';
 import {
   checkGraphicsState,
-  checkReachesViews,
   GRAPHICS_OPTIONS,
   GRAPHICS_STAGES,
   type GraphicsInfo,
   type GraphicsPipelineOptions,
 } from './graphics-state.js';
+import { checkReachesViews } from './multiview.js';
 import { type Compiled, ComputePipeline, GraphicsPipeline, type Pipeline } from './pipeline.js';
 import { codeWithSets } from './set-placement.js';
 import { checkShaderSupport } from './shader-support.js';
@@ -95,7 +95,7 @@ async function compile(
   const codes = await Promise.all(
     draft.shaders.map(async (shader) => ({ ...shader, code: await codeWithSets(shader, sets) })),
   );
-  const { claim, variants } = await createDriverPipeline(context, label, plan, codes, recipe);
+  const { claim, variants } = await createDriverPipeline(context, label, { plan, codes, recipe });
   return { context, claim, layout: { ...plan, variants }, shaders };
 }
 

@@ -7,7 +7,7 @@ import type { ResourceContext } from '../resource/resource.js';
 import type { PipelineCache } from './pipeline-cache.js';
 import type { LayoutPlan, Layouts } from './pipeline-layout.js';
 import { STAGES } from './stages.js';
-import { capacityFor, type Variant, type VariantLayout, Variants } from './variants.js';
+import { capacityFor, type Variant, variantFinder, type Variants } from './variants.js';
 
 export interface DriverContext extends ResourceContext {
   readonly queue: Queue;
@@ -22,88 +22,91 @@ export interface Recipe {
   info(stages: VkPipelineShaderStageCreateInfo[]): object;
 }
 
-export type StageCode = Pick<Shader, 'stage' | 'entryPoint' | 'code'>;
+interface PipelineSource {
+  readonly plan: LayoutPlan;
+  readonly codes: readonly Pick<Shader, 'stage' | 'entryPoint' | 'code'>[];
+  readonly recipe: Recipe;
+}
 
-function layOut(
-  { layouts: { handles } }: DriverContext,
-  plan: LayoutPlan,
+/** All that the driver needs to make one variant. */
+interface Request extends Omit<Variant, 'handle'> {
+  readonly pCreateInfos: object[];
+  /** To be called once the driver has returned. */
+  readonly destroyModules: () => void;
+}
+
+function requestVariant(
+  { device: { vulkan }, layouts: { handles } }: DriverContext,
+  { plan, codes, recipe }: PipelineSource,
   capacities: readonly number[],
-): VariantLayout {
+): Request {
   const sets = plan.sets.map((set, i) => handles.setLayout(set, capacities[i]));
-  return { sets, layout: handles.pipelineLayout(sets, plan.pushStages, plan.push.wordCount) };
+  const layout = handles.pipelineLayout(sets, plan.pushStages, plan.push.wordCount);
+  const modules: number[] = [];
+  const destroyModules = (): void => modules.forEach((module) => vulkan.destroy(module));
+  try {
+    const stages = codes.map(({ stage, entryPoint, code }) => {
+      const pCreateInfo = { pCode: code, codeSize: code.byteLength };
+      const module = vulkan.call('vkCreateShaderModule', { pCreateInfo }).pShaderModule;
+      modules.push(module);
+      return { stage: STAGES[stage].bit, module, pName: entryPoint };
+    });
+    return { sets, layout, pCreateInfos: [{ ...recipe.info(stages), layout }], destroyModules };
+  } catch (error) {
+    destroyModules();
+    throw error;
+  }
 }
 
-/** Adds the shader modules that it makes to `modules`, for the caller to destroy. */
-function stagesOf(
-  { device }: DriverContext,
-  codes: readonly StageCode[],
-  modules: number[],
-): VkPipelineShaderStageCreateInfo[] {
-  return codes.map(({ stage, entryPoint, code }) => {
-    const pCreateInfo = { pCode: code, codeSize: code.byteLength };
-    const module = device.vulkan.call('vkCreateShaderModule', { pCreateInfo }).pShaderModule;
-    modules.push(module);
-    return { stage: STAGES[stage].bit, module, pName: entryPoint };
-  });
-}
-
-/** This blocks, since a recording cannot wait. The driver in question leaves its slow work for the first draw. */
-function variantMaker(
+async function createFirstVariant(
   context: DriverContext,
-  plan: LayoutPlan,
-  codes: readonly StageCode[],
-  recipe: Recipe,
-  made: number[],
-): (capacities: readonly number[]) => Variant {
-  const { vulkan } = context.device;
-  return (capacities) => {
-    const { sets, layout } = layOut(context, plan, capacities);
-    const modules: number[] = [];
-    try {
-      const pCreateInfos = [{ ...recipe.info(stagesOf(context, codes, modules)), layout }];
-      const [handle] = vulkan.call(recipe.command, { pCreateInfos }).pPipelines;
-      made.push(handle);
-      return { sets, layout, handle };
-    } finally {
-      for (const module of modules) vulkan.destroy(module);
-    }
-  };
+  source: PipelineSource,
+  capacities: readonly number[],
+): Promise<Variant> {
+  const { sets, layout, pCreateInfos, destroyModules } = requestVariant(context, source, capacities);
+  const { pPipelines } = await context.pipelineCache
+    .use((pipelineCache) => context.device.vulkan.callAsync(source.recipe.command, { pipelineCache, pCreateInfos }))
+    .finally(destroyModules);
+  return { sets, layout, handle: pPipelines[0] };
+}
+
+/** This blocks, since a recording cannot wait. The one driver that needs it leaves its slow work for the first draw. */
+function createLaterVariant(context: DriverContext, source: PipelineSource, capacities: readonly number[]): Variant {
+  const { sets, layout, pCreateInfos, destroyModules } = requestVariant(context, source, capacities);
+  try {
+    return { sets, layout, handle: context.device.vulkan.call(source.recipe.command, { pCreateInfos }).pPipelines[0] };
+  } finally {
+    destroyModules();
+  }
 }
 
 /** A function of its own, so that the listener keeps nothing else alive, such as the finished pipeline. */
-function endWith(claim: Claim, queue: Queue, { lifetime }: LayoutPlan, variantHandles: readonly number[]): void {
+function endWith(claim: Claim, queue: Queue, { lifetime }: LayoutPlan, laterHandles: readonly number[]): void {
   claim.onRelease(() => {
     lifetime.live = false;
     // A callback that has disposed the pipeline may yet draw with it.
-    queue.afterHolding(() => queue.retire(variantHandles, 0));
+    queue.afterHolding(() => queue.retire(laterHandles, 0));
   });
 }
 
 export async function createDriverPipeline(
   context: DriverContext,
   label: string | undefined,
-  plan: LayoutPlan,
-  codes: readonly StageCode[],
-  recipe: Recipe,
+  source: PipelineSource,
 ): Promise<{ claim: Claim; variants: Variants }> {
-  const { device, lifetimes } = context;
+  const { device, lifetimes, queue } = context;
+  const { plan } = source;
   const varies = device.quirks.allocatesWholeArrays && plan.sets.some(({ isOpen }) => isOpen);
-  const capacities = plan.sets.map((set) => (varies ? capacityFor(set, 0) : set.maxLength));
-  const { sets, layout } = layOut(context, plan, capacities);
-  const modules: number[] = [];
-  try {
-    const pCreateInfos = [{ ...recipe.info(stagesOf(context, codes, modules)), layout }];
-    const { pPipelines } = await context.pipelineCache.use((pipelineCache) =>
-      device.vulkan.callAsync(recipe.command, { pipelineCache, pCreateInfos }),
-    );
-    lifetimes.checkOpen();
-    const [handle] = pPipelines;
-    const claim = new Claim(lifetimes, 'pipeline', label, { handle, trash: [handle] });
-    const variantHandles: number[] = [];
-    endWith(claim, context.queue, plan, variantHandles);
-    const create = varies ? variantMaker(context, plan, codes, recipe, variantHandles) : undefined;
-    return { claim, variants: new Variants({ sets, layout, handle }, create) };
-  } finally {
-    for (const module of modules) device.vulkan.destroy(module);
-  }
+  const firstCapacities = plan.sets.map((set) => (varies ? capacityFor(set, 0) : set.maxLength));
+  const first = await createFirstVariant(context, source, firstCapacities);
+  lifetimes.checkOpen();
+  const claim = new Claim(lifetimes, 'pipeline', label, { handle: first.handle, trash: [first.handle] });
+  const laterHandles: number[] = [];
+  endWith(claim, queue, plan, laterHandles);
+  const create = (capacities: readonly number[]): Variant => {
+    const variant = createLaterVariant(context, source, capacities);
+    laterHandles.push(variant.handle);
+    return variant;
+  };
+  return { claim, variants: { first, find: varies ? variantFinder(first, create) : undefined } };
 }

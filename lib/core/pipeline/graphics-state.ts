@@ -16,7 +16,7 @@ import type {
   VkPipelineMultisampleStateCreateInfo,
 } from '../../binding/index.js';
 import * as vk from '../../binding/vk.js';
-import type { Shader, ShaderInput } from '../../shader/index.js';
+import type { ShaderInput } from '../../shader/index.js';
 import { SAMPLE_COUNTS } from '../adapter/adapter.js';
 import { formatInfo } from '../adapter/format-support.js';
 import type { VulkanDevice } from '../adapter/vulkan-device.js';
@@ -33,6 +33,7 @@ import {
 } from './output-state.js';
 import { type Extensible, type Labelled, uncheckedChain } from '../resource/resource.js';
 import { checkVertexLayout, type VertexBufferLayout, type VertexLayout } from './vertex-layout.js';
+import { checkViews, viewMaskOf } from './multiview.js';
 
 const TOPOLOGIES = {
   'point-list': vk.PRIMITIVE_TOPOLOGY_POINT_LIST,
@@ -123,14 +124,16 @@ export interface GraphicsPipelineOptions extends Labelled, Extensible {
 const VERTEX_STAGES = ['vertex', 'tessellationControl', 'tessellationEvaluation', 'geometry'] as const;
 export const GRAPHICS_STAGES = [...VERTEX_STAGES, 'task', 'mesh', 'fragment'] as const;
 
+// prettier-ignore
 export const GRAPHICS_OPTIONS = [
   ...GRAPHICS_STAGES,
-  ...['label', 'vertexBuffers', 'primitive', 'targets', 'depthStencil', 'samples', 'sampleMask', 'alphaToCoverage'],
-  ...['logicOp', 'minSampleShading', 'viewports', 'views', 'uncheckedNext'],
+  'label', 'vertexBuffers', 'primitive', 'targets', 'depthStencil', 'samples', 'sampleMask', 'alphaToCoverage',
+  'logicOp', 'minSampleShading', 'viewports', 'views', 'uncheckedNext',
 ];
+// prettier-ignore
 const PRIMITIVE_OPTIONS = [
-  ...['topology', 'stripIndexFormat', 'cullMode', 'frontFace', 'unclippedDepth', 'polygonMode', 'lineWidth'],
-  ...['conservative', 'patchControlPoints'],
+  'topology', 'stripIndexFormat', 'cullMode', 'frontFace', 'unclippedDepth', 'polygonMode', 'lineWidth',
+  'conservative', 'patchControlPoints',
 ];
 
 /** Every state struct is present, but for the stages and the layout. */
@@ -153,6 +156,7 @@ export interface GraphicsState {
   readonly signature: string;
 }
 
+/** What a pipeline and a pass must agree on, as text that errors can show. */
 export function targetSignature(
   colors: readonly (Format | undefined)[],
   depth: Format | undefined,
@@ -160,43 +164,9 @@ export function targetSignature(
   views: number,
 ): string {
   const sameDepth = depth?.replace('24plus', '32float') ?? 'no depth';
-  return `[${colors.map((format) => format ?? 'null').join(', ')}], ${sameDepth}, ${samples} sample${samples > 1 ? 's' : ''}${views > 0 ? `, views: ${views}` : ''}`;
-}
-
-/** The `views` of a pipeline or a pass; 0 where it has none. */
-export function checkViews({ adapter, quirks }: VulkanDevice, views: number | undefined): number {
-  if (views === undefined) return 0;
-  checkInteger(
-    views,
-    'views',
-    1,
-    Math.min(adapter.properties.maxMultiviewViewCount, 32),
-    'VUID-VkRenderingInfo-viewMask-06128',
-  );
-  if (views === 1 || !quirks.clipsIntoFirstView) return views;
-  throw new UnsupportedError(
-    `${adapter.driver} draws a primitive that needs clipping into the first of several \`views\` only.`,
-    'Run `npx scoria setup --software` for a newer driver, or draw each view in a pass of its own.',
-  );
-}
-
-/** Refuses what lavapipe would draw into only the first of several views. */
-export function checkReachesViews(
-  { adapter, quirks }: VulkanDevice,
-  shaders: readonly Shader[],
-  state: GraphicsState,
-): void {
-  if (state.views < 2 || !quirks.cullsIntoFirstView) return;
-  const culls = shaders.some(({ reflection }) => reflection.builtIns.has('CullDistance'));
-  if (!culls && state.info.pRasterizationState?.polygonMode === vk.POLYGON_MODE_FILL) return;
-  throw new UnsupportedError(
-    `With ${culls ? 'gl_CullDistance' : "the polygon mode 'line'"}, ${adapter.driver} draws into the first of several \`views\` only.`,
-    `Use ${culls ? 'gl_ClipDistance' : 'a topology of lines'}, or draw each view in a pass of its own.`,
-  );
-}
-
-export function viewMaskOf(views: number): number {
-  return 2 ** views - 1;
+  const colorList = colors.map((format) => format ?? 'null').join(', ');
+  const sampleCount = samples > 1 ? `${samples} samples` : '1 sample';
+  return `[${colorList}], ${sameDepth}, ${sampleCount}${views > 0 ? `, views: ${views}` : ''}`;
 }
 
 /** Whether a mesh shader makes the primitives. */

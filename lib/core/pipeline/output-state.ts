@@ -126,9 +126,10 @@ export interface DepthStencilState {
   depthBiasClamp?: number;
 }
 
+// prettier-ignore
 const DEPTH_STENCIL_OPTIONS = [
-  ...['format', 'depthWriteEnabled', 'depthCompare', 'stencilFront', 'stencilBack', 'stencilReadMask'],
-  ...['stencilWriteMask', 'depthBias', 'depthBiasSlopeScale', 'depthBiasClamp'],
+  'format', 'depthWriteEnabled', 'depthCompare', 'stencilFront', 'stencilBack', 'stencilReadMask',
+  'stencilWriteMask', 'depthBias', 'depthBiasSlopeScale', 'depthBiasClamp',
 ];
 
 function checkTargetFormat(device: VulkanDevice, format: Format, color: boolean, samples: number, path: string): void {

@@ -15,16 +15,14 @@ import { capacityOf, checkSlotLimits, type Slot, slotKey, slotsOf } from './slot
 import { STAGES } from './stages.js';
 import type { Variants } from './variants.js';
 
-export type { Input, SetBinding, SetLayout } from './set-layouts.js';
-
-/** Stands beside the bits of the sets, for the rules that span several of them. */
+/** In a mask with a bit for each changed set, this says that the rules that span several sets must be checked again. */
 export const RULES_BIT = 1 << 24;
 
 export interface PipelineLayout extends Pick<BindingRules, 'checks'> {
   /** It ends with the pipeline, and with it the sets that were kept for that. */
   readonly lifetime: Tracked;
   readonly variants: Variants;
-  /** Those that are bound by name, then those that extensions derive. */
+  /** First the `namedCount` inputs that are bound by name, then those that extensions derive. */
   readonly inputs: readonly Input[];
   readonly namedCount: number;
   readonly derived: readonly ((bound: BoundDescriptors) => BindingElements)[];
@@ -38,7 +36,7 @@ export interface PipelineLayout extends Pick<BindingRules, 'checks'> {
   readonly sets: readonly SetShape[];
   /** The bits of all its sets, with `RULES_BIT` unless one of them `checksRules`. */
   readonly allBits: number;
-  /** Those that follow the rules of ordinary sampling. */
+  /** The shaders' sampling instructions, less those that an extension checks itself. */
   readonly samplings: readonly Sampling[];
   /** Whether its shaders store to anything that the caller bound, or through an address. */
   readonly writes: boolean;

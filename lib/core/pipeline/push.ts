@@ -4,15 +4,8 @@ import { expected } from '../../base/check.js';
 import { ValidationError } from '../../base/errors.js';
 import { Op, type Stream } from '../../binding/index.js';
 import type { StructMember, StructType } from '../../shader/index.js';
-import {
-  type AddressOf,
-  BlockMemory,
-  type BlockValues,
-  type Mismatch,
-  type Pack,
-  planValue,
-  unknownMember,
-} from '../format/block-plan.js';
+import { type AddressOf, BlockMemory, type BlockValues, type Pack, planValue } from '../format/block-plan.js';
+import { type Mismatch, unknownMember } from '../format/mismatch.js';
 
 /** Members by name, or the block's raw bytes from offset 0. */
 export type PushValues = BlockValues | Bytes;
@@ -101,7 +94,7 @@ export class PushState {
   readonly #memory: BlockMemory;
   /** For each word, the tag of the member that last filled it. */
   readonly #tagOfWord: Int32Array;
-  /** Those of the largest block since `reset`. */
+  /** The words of the largest block since `reset`. */
   #wordsInUse = 0;
 
   constructor(maxBytes: number, addressOf: AddressOf) {

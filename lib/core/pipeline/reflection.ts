@@ -80,7 +80,11 @@ function describeBindings(stages: readonly StageInterface[]): Pick<PipelineRefle
     const { set, binding, kind, length, image } = deciding.find((each) => each.image) ?? deciding[0];
     blocks.push([name, joinBlocks(deciding.flatMap(({ block }) => block ?? []))]);
     return {
-      ...{ name, aliases, set, binding, length },
+      name,
+      aliases,
+      set,
+      binding,
+      length,
       // HLSL compilers put a texture and its sampler on one binding.
       kind: image && deciding.some((each) => each.kind !== kind) ? 'combined-image-sampler' : kind,
       stages: [...new Set(used.map(({ stage }) => stage))],

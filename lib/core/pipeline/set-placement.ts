@@ -13,6 +13,7 @@ import {
   replaceInstructions,
   type Shader,
   slotOf,
+  SPIRV_1_3,
   SpirvModule,
   StorageClass,
 } from '../../shader/index.js';
@@ -32,7 +33,6 @@ export interface PlacedSet {
 /** Sets are told apart by the bits of a small integer. */
 const MAX_SETS = 24;
 const GLSL_UMIN = 38;
-const SPIRV_1_3 = 0x1_0300;
 
 export function placeSets(slots: readonly Slot[], maxBoundSets: number): PlacedSet[] {
   const limit = Math.min(maxBoundSets, MAX_SETS);
@@ -53,11 +53,10 @@ export function placeSets(slots: readonly Slot[], maxBoundSets: number): PlacedS
       "Use fewer sets, or give the array a length with the shader's `arrayLengths`.",
     );
   }
-  for (const group of groups.filter((each) => !each.isArray))
-    separate(
-      group.slots.filter(({ block }) => !block),
-      false,
-    );
+  for (const group of groups.filter((each) => !each.isArray)) {
+    const images = group.slots.filter(({ block }) => !block);
+    separate(images, false);
+  }
   return groups.map((group, index) => ({ ...group, index }));
 }
 

@@ -2,15 +2,18 @@
 // short, and it is made again for each size of array that is bound to it.
 import type { SetLayout, SetShape } from './set-layouts.js';
 
-export interface VariantLayout {
+export interface Variant {
+  /** The `VkPipeline`. */
+  readonly handle: number;
   /** The `VkPipelineLayout`. */
   readonly layout: number;
   readonly sets: readonly SetLayout[];
 }
 
-export interface Variant extends VariantLayout {
-  /** The `VkPipeline`. */
-  readonly handle: number;
+export interface Variants {
+  readonly first: Variant;
+  /** Undefined where `first` takes arrays of every length. */
+  readonly find: VariantFinder | undefined;
 }
 
 const [FIRST_CAPACITY, GROWTH] = [256, 4];
@@ -22,24 +25,16 @@ export function capacityFor({ isOpen, maxLength }: SetShape, length: number): nu
   return isOpen ? Math.min(capacity, maxLength) : maxLength;
 }
 
-export class Variants {
-  readonly #byCapacities = new Map<string, Variant>();
-  readonly areSeveral: boolean;
+/** Gives the variant whose sets have room for arrays of these lengths. */
+export type VariantFinder = (lengthOf: (set: SetShape) => number) => Variant;
 
-  /** `create` takes a capacity for each set. It is left out where `first` takes every length. */
-  constructor(
-    readonly first: Variant,
-    private readonly create?: (capacities: readonly number[]) => Variant,
-  ) {
-    this.areSeveral = create !== undefined;
-    this.#byCapacities.set(first.sets.map(({ capacity }) => capacity).join(), first);
-  }
-
-  fitting(lengthOf: (set: SetShape) => number): Variant {
-    const capacities = this.first.sets.map((set) => capacityFor(set, lengthOf(set)));
-    const key = capacities.join();
-    const variant = this.#byCapacities.get(key) ?? this.create?.(capacities) ?? this.first;
-    this.#byCapacities.set(key, variant);
+/** `create` takes a capacity for each set, and runs once for each combination. */
+export function variantFinder(first: Variant, create: (capacities: readonly number[]) => Variant): VariantFinder {
+  const byCapacities = new Map([[first.sets.map(({ capacity }) => capacity).join(), first]]);
+  return (lengthOf) => {
+    const capacities = first.sets.map((set) => capacityFor(set, lengthOf(set)));
+    const variant = byCapacities.get(capacities.join()) ?? create(capacities);
+    byCapacities.set(capacities.join(), variant);
     return variant;
-  }
+  };
 }

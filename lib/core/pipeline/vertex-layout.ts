@@ -1,11 +1,10 @@
 // WebGPU's vertex buffer layouts.
-import { checkArray, checkInteger, checkOptions, expected, lookUp } from '../../base/check.js';
+import { checkAligned, checkArray, checkInteger, checkOptions, expected, lookUp } from '../../base/check.js';
 import { UnsupportedError, ValidationError } from '../../base/errors.js';
 import type { VkPipelineVertexInputStateCreateInfo } from '../../binding/index.js';
 import * as vk from '../../binding/vk.js';
 import type { NumericKind } from '../../shader/index.js';
 import type { VulkanDevice } from '../adapter/vulkan-device.js';
-import { checkAligned } from '../resource/buffer.js';
 import { type Format, type FormatInfo, FORMATS } from '../format/formats.js';
 
 type Component = `${'uint' | 'sint' | 'unorm' | 'snorm'}${8 | 16}` | 'float16' | `${'uint' | 'sint' | 'float'}32`;

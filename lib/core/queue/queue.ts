@@ -228,7 +228,7 @@ export class Queue {
     this.#held.bytes += bytes;
   }
 
-  /** Likewise, for handles that only the commands already on the queue can use. */
+  /** As `retire`, but without waiting for a running callback, whose commands must not use these handles. */
   retireNow(handles: readonly Trash[], bytes: number): void {
     if (this.closed || this.lost || handles.length === 0) return;
     const batch = this.#hasOpenWork() ? this.#open : this.#inFlight.at(-1);

@@ -19,7 +19,7 @@ export interface Uses {
   readonly useCount: number;
   readonly scopes: readonly number[];
   readonly scopeCount: number;
-  /** Those that were still to be initialized. */
+  /** The used memory that was still to be initialized. */
   readonly fresh: readonly Tracked[];
 }
 

@@ -1,11 +1,11 @@
-import { checkLimit, checkOptions, expected, lookUp } from '../../base/check.js';
+import { checkAligned, checkLimit, checkOptions, expected, lookUp } from '../../base/check.js';
 import { UnsupportedError } from '../../base/errors.js';
 import type { ChainedStruct } from '../../binding/index.js';
 import * as vk from '../../binding/vk.js';
 import type { VulkanDevice } from '../adapter/vulkan-device.js';
 import { type Format, FORMATS, isColor, isCompressed } from '../format/formats.js';
 import { Claim } from '../queue/lifetimes.js';
-import { Buffer, checkAligned } from './buffer.js';
+import { Buffer } from './buffer.js';
 import { checkResource, CLAIM, type Labelled, labelOf, Resource, type ResourceContext } from './resource.js';
 
 /** The options of `createBufferView`. */

@@ -214,7 +214,3 @@ export function addressOf(value: unknown, lifetimes: Lifetimes): bigint | undefi
   value[CLAIM].check(lifetimes, '');
   return value.address;
 }
-
-export function checkAligned(value: number, alignment: number, path: string, vuid?: string): void {
-  if (value % alignment !== 0) throw expected(path, `a multiple of ${alignment}`, value, vuid);
-}

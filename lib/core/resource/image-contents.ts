@@ -1,7 +1,6 @@
 // The texels of one image: its first contents, and the transfers that `write` and `read` make.
 import type { Bytes } from '../../base/bytes.js';
 import * as vk from '../../binding/vk.js';
-import { recordClear } from '../format/clear-value.js';
 import { isCompressed, type PixelArray } from '../format/formats.js';
 import { decoderFor, elementCount, encodePixels, fixedBytesOf, type Pixels } from '../format/pixels.js';
 import { type ImageRegion, resolveRegion } from '../format/region.js';
@@ -9,6 +8,7 @@ import type { Allocation } from '../memory/resource-pool.js';
 import type { Claim } from '../queue/lifetimes.js';
 import { byteSize, type ImageShape } from './image-shape.js';
 import { checkNotRecorded, type StorageContext, writeOver } from './storage.js';
+import { clearToZero } from './zero-clear.js';
 
 /** It does not refer to the `Image`, which can therefore be collected while its claim waits to initialize it. */
 export class ImageContents {
@@ -47,20 +47,11 @@ export class ImageContents {
   }
 
   #clear(): void {
-    const {
-      context: { queue, transfers },
-      claim,
-      shape,
-    } = this;
-    const { info, mipLevels: levelCount, layers: layerCount } = shape;
-    if (isCompressed(info)) {
-      for (let mipLevel = 0; mipLevel < levelCount; mipLevel++) {
-        transfers.writeImage(claim, resolveRegion(shape, { mipLevel }, ''), undefined);
-      }
-    } else {
-      queue.tracker.use(claim, true);
-      recordClear(queue.stream, claim.handle, info, [0, 0, 0, 0], { aspectMask: info.aspects, levelCount, layerCount });
-      queue.commit();
+    const { context, claim, shape } = this;
+    if (!isCompressed(shape.info)) return clearToZero(context.queue, claim, shape);
+    // Vulkan has no clear for compressed formats.
+    for (let mipLevel = 0; mipLevel < shape.mipLevels; mipLevel++) {
+      context.transfers.writeImage(claim, resolveRegion(shape, { mipLevel }, ''), undefined);
     }
   }
 

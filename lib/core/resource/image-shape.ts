@@ -46,9 +46,10 @@ export interface ImageOptions<F extends Format = Format> extends Labelled, Exten
   uninitialized?: boolean;
 }
 
+// prettier-ignore
 export const IMAGE_OPTIONS = [
-  ...['label', 'width', 'height', 'depth', 'format', 'dimension', 'layers', 'mipLevels', 'samples'],
-  ...['usage', 'viewFormats', 'data', 'uninitialized', 'uncheckedNext'],
+  'label', 'width', 'height', 'depth', 'format', 'dimension', 'layers', 'mipLevels', 'samples',
+  'usage', 'viewFormats', 'data', 'uninitialized', 'uncheckedNext',
 ];
 
 /** An image's options, checked and complete. */
@@ -114,7 +115,7 @@ export function checkShape(device: VulkanDevice, options: ImageOptions): ImageSh
   return { format, info, dimension, width, height, depth, layers, mipLevels, samples, viewFormats, usage };
 }
 
-/** Close enough for budgets. */
+/** An image's size in memory. With mip levels it is an estimate, which is close enough for budgets. */
 export function byteSize({ width, height, depth, layers, samples, mipLevels, info }: ImageShape): number {
   const blocks = Math.ceil(width / info.blockWidth) * Math.ceil(height / info.blockHeight) * depth * layers * samples;
   return Math.ceil(blocks * info.blockBytes * (mipLevels > 1 ? 4 / 3 : 1));

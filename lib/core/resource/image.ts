@@ -307,7 +307,7 @@ export function checkImageOrView(value: unknown, lifetimes: Lifetimes, path: str
   return value;
 }
 
-/** Likewise, from the device that `sibling` belongs to. */
+/** A live image or view, from the device that `sibling` belongs to. */
 export function checkImageOrViewBeside(value: unknown, sibling: Resource, path: string): Image | ImageView {
   return checkImageOrView(value, sibling[CLAIM].lifetimes, path);
 }

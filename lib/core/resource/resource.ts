@@ -138,7 +138,7 @@ export abstract class Resource {
     };
   }
 
-  /** @internal The check for its own methods. */
+  /** @internal Throws unless it and its device can still be used. */
   checkAlive(path: string): void {
     const claim = this[CLAIM];
     const { lifetimes } = claim;

@@ -92,10 +92,11 @@ export interface SamplerOptions extends Labelled, Extensible {
   reduction?: keyof typeof REDUCTIONS;
 }
 
+// prettier-ignore
 const OPTIONS = [
-  ...['label', 'filter', 'magFilter', 'minFilter', 'mipmapFilter', 'addressMode', 'addressModeU', 'addressModeV'],
-  ...['addressModeW', 'borderColor', 'lodMinClamp', 'lodMaxClamp', 'lodBias', 'compare', 'maxAnisotropy'],
-  ...['unnormalizedCoordinates', 'reduction', 'uncheckedNext'],
+  'label', 'filter', 'magFilter', 'minFilter', 'mipmapFilter', 'addressMode', 'addressModeU', 'addressModeV',
+  'addressModeW', 'borderColor', 'lodMinClamp', 'lodMaxClamp', 'lodBias', 'compare', 'maxAnisotropy',
+  'unnormalizedCoordinates', 'reduction', 'uncheckedNext',
 ];
 
 const checkSamplerOptions = optionChecker('sampler', OPTIONS);

@@ -11,11 +11,14 @@ export interface StorageContext extends ResourceContext {
   readonly queue: Queue;
   readonly pool: ResourcePool;
   readonly transfers: Transfers;
-  /** Those of the callback that is recording, if one is. */
+  /** The uses of the callback that is recording, if one is. */
   readonly uses: UseLog;
 }
 
-/** `write`, `read` and the like run before the whole of a callback's commands, which must then make no difference. */
+/**
+ * `write`, `read` and the like join the queue at once, and so run before all the commands of a callback that is still
+ * recording. This throws if that would change a result.
+ */
 export function checkNotRecorded(
   uses: UseLog,
   claim: Claim,
@@ -24,7 +27,8 @@ export function checkNotRecorded(
 ): void {
   const writes = method !== 'read' && method !== 'build';
   if (!uses.conflictsInCallback(claim, writes)) return;
-  const problem = `${method === 'build' ? 'the build' : `${method}()`} would run before the commands that this callback has recorded with ${claim.description}`;
+  const action = method === 'build' ? 'the build' : `${method}()`;
+  const problem = `${action} would run before the commands that this callback has recorded with ${claim.description}`;
   const remedy = method === 'write' ? 'bind or push the values, or use another submit' : 'call it after the submit';
   throw new ValidationError(path, `${problem}; ${remedy}`);
 }

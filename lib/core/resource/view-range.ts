@@ -31,9 +31,10 @@ export interface ViewOptions extends Labelled, Extensible {
   swizzle?: string;
 }
 
+// prettier-ignore
 export const VIEW_OPTIONS = [
-  ...['label', 'dimension', 'format', 'aspect', 'swizzle'],
-  ...['mipLevel', 'mipLevels', 'layer', 'layers', 'uncheckedNext'],
+  'label', 'dimension', 'format', 'aspect', 'swizzle',
+  'mipLevel', 'mipLevels', 'layer', 'layers', 'uncheckedNext',
 ];
 
 /** A view's options, checked and complete. */
@@ -73,7 +74,7 @@ export const DIMENSIONS_OF = {
   cube: ['cube', 'cube-array', '2d', '2d-array'],
 } as const;
 
-/** Undefined for an array, which has any number. */
+/** The layers that a view of this dimension has. Undefined for an array, which has any number. */
 export function layersOf(dimension: ViewDimension): number | undefined {
   if (dimension.endsWith('array')) return undefined;
   return dimension === 'cube' ? 6 : 1;
@@ -97,7 +98,7 @@ function checkSwizzle(swizzle: unknown, { info }: ImageShape): string | undefine
   return isColor(info) ? swizzle : swizzle.replaceAll('1', 'a').replace(/[gb]/g, '0');
 }
 
-/** For the uses that Vulkan gives no swizzle. */
+/** Throws if the view has a swizzle, for a `use` in which Vulkan allows none. */
 export function checkNoSwizzle({ swizzle }: ViewRange, use: string, path: string, ...vuids: string[]): void {
   checkRule(swizzle === undefined, path, () => `${use} cannot be a view with a swizzle`, ...vuids);
 }

@@ -1,6 +1,6 @@
 // The routines never touch the caller's bindings. Each use of one gets a hidden binding of just the type that it
 // needs, so combined samplers come apart, and one texture can serve the driver's instruction and an emulated one.
-import { type BindingValue, type PipelineDraft, slotKey } from '../../core/index.js';
+import { type BindingElements, type PipelineDraft, slotKey } from '../../core/index.js';
 import { unusedBinding } from '../../shader/index.js';
 import type { Form } from '../paths/path.js';
 import { type Reach, reached } from './calls.js';
@@ -29,7 +29,7 @@ export class HiddenBindings {
 
   resource(reach: Reach, { glslType, descriptorType, anyDimension, pick }: Form, element: string): Declared {
     const binding = this.#bind(`${keyOf(reach)} ${glslType} ${descriptorType}`, (slot) => {
-      this.draft.derived.set(slot, (bound) => reached(bound, reach).map(pick) as BindingValue);
+      this.draft.derived.set(slot, (bound) => reached(bound, reach).map(pick) as BindingElements);
       if (descriptorType !== undefined) this.draft.descriptorTypes.set(slot, descriptorType);
       if (anyDimension) this.draft.anyDimension.add(slot);
     });

@@ -1,6 +1,6 @@
 import { checkInteger, checkNumber, checkOptions, expected } from '../../base/check.js';
 import { ValidationError } from '../../base/errors.js';
-import { checkImageOrView, checkViewRange, ImageView, labelOf } from '../../core/image-checks.js';
+import { checkImageOrViewBeside, checkViewRange, ImageView, labelOf } from '../../core/image-checks.js';
 import type { CommandEncoder, Image, Labelled } from '../../core/index.js';
 import type { Palette } from '../options.js';
 import shader from './adaptive.glsl';
@@ -48,7 +48,7 @@ export async function createAdaptiveRates(gpu: RateMapDevice, options: AdaptiveR
     image,
     palette,
     update(cmd, frame): void {
-      const given = checkImageOrView(frame, image, 'frame');
+      const given = checkImageOrViewBeside(frame, image, 'frame');
       const [source, range] =
         given instanceof ImageView ? [given.image, given.range] : [given, checkViewRange(given, {})];
       source.checkSingleSampled('frame');

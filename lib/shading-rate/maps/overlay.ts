@@ -1,5 +1,5 @@
 import { checkNumber, checkOptions } from '../../base/check.js';
-import { checkImageOrView, ImageView, labelOf } from '../../core/image-checks.js';
+import { checkImageOrViewBeside, ImageView, labelOf } from '../../core/image-checks.js';
 import type { CommandEncoder, Format, Image, Labelled } from '../../core/index.js';
 import type { Palette } from '../options.js';
 import type { ShadingRate } from '../rates.js';
@@ -82,12 +82,12 @@ export async function createRateOverlay(gpu: RateMapDevice, options: RateOverlay
         opacity = 0.25,
       } = checkOptions(given, '', ['image', 'shadingRateImage', 'palette', 'opacity']);
       const rates = checkRateImage(
-        checkImageOrView(shadingRateImage, pipeline, 'shadingRateImage'),
+        checkImageOrViewBeside(shadingRateImage, pipeline, 'shadingRateImage'),
         'shadingRateImage',
       );
       const colors = checkPalette(palette, 'palette').map((rate) => COLORS[rate]);
       checkNumber(opacity, 'opacity', 0, 1);
-      const target = checkImageOrView(image, pipeline, 'image');
+      const target = checkImageOrViewBeside(image, pipeline, 'image');
       layersOf(target).forEach((attachment, layer) => {
         cmd.render({ color: [attachment] }, (pass) => {
           pass.setPipeline(pipeline);
