@@ -11,8 +11,8 @@ import { recordBufferCopy } from './transfers.js';
 
 /** Up to this much, reading across the bus costs less than a copy and its barrier. */
 const READ_IN_PLACE_BYTES = 8 << 10;
-/** From this size on, the addon's copy is the quicker, as it can use several threads. */
-const THREADED_COPY_BYTES = 256 << 10;
+/** From this size on, the addon copies on several threads. */
+const THREADED_COPY_BYTES = 1 << 20;
 
 /** A chunk's memory in JavaScript. Where a runtime forbids mapping, it is a stand-in that is copied in at the end. */
 interface ChunkView {
