@@ -32,7 +32,8 @@ const LAYERS = [
 /** lib/core's folders, lowest first. The files at its top come last. */
 const CORE_LAYERS = ['format', 'adapter', 'queue', 'memory', 'resource', 'pipeline', 'bind', 'command', 'pass'];
 
-const CORE_DOORS = ['index.ts', 'image-checks.ts'];
+/** The only files of lib/core that an extension may import. */
+const CORE_ENTRIES = ['index.ts', 'image-checks.ts'];
 
 /** These are built on the public API, so they may not reach beneath it, except for the argument checks. */
 const PUBLIC_ONLY = {
@@ -56,8 +57,8 @@ function layerProblem([layer, folder], [target, targetFolder]) {
   return (
     isExtension &&
     target === 'core' &&
-    !CORE_DOORS.includes(targetFolder) &&
-    `An extension imports only ${CORE_DOORS.join(' and ')} of the core.`
+    !CORE_ENTRIES.includes(targetFolder) &&
+    `An extension imports only ${CORE_ENTRIES.join(' and ')} of the core.`
   );
 }
 

@@ -20,7 +20,9 @@ try {
   process.env.TSX_TSCONFIG_PATH = resolve('tsconfig.base.json');
   await import('tsx');
   const { COMMANDS } = await import('./commands.ts');
-  process.exitCode = await COMMANDS[process.argv[2]](process.argv.slice(3));
+  const [name, ...args] = process.argv.slice(2);
+  if (!Object.hasOwn(COMMANDS, name)) throw new Error(`The commands are ${Object.keys(COMMANDS).join(', ')}.`);
+  process.exitCode = await COMMANDS[name](args);
 } catch (error) {
   console.error(error instanceof TypeError ? error : error.message);
   process.exitCode = 1;

@@ -46,22 +46,23 @@ describe('the download cache', () => {
   });
   afterEach(() => rmSync(home, { recursive: true, force: true }));
 
-  function setUp() {
+  function startFetch() {
     const env = { PATH: file('bin'), XDG_CACHE_HOME: home };
     const child = spawn(process.execPath, ['--import=tsx', '--input-type=module', '-e', FETCH], { env });
     const ended = Promise.all([once(child, 'close'), text(child.stdout), text(child.stderr)]);
     return { child, ended: ended.then(([[status], folder, errors]) => ({ status, folder: folder.trim(), errors })) };
   }
 
+  /** Starts a fetch that stops half-way, until `hold` is removed. */
   async function startHeld() {
     writeFileSync(file('hold'), '');
-    const run = setUp();
+    const run = startFetch();
     while (!existsSync(file('started'))) await sleep(10);
     return run;
   }
 
   it('fetches once for two set-ups at a time', async () => {
-    const runs = [await startHeld(), setUp()];
+    const runs = [await startHeld(), startFetch()];
     await sleep(1000);
     rmSync(file('hold'));
     for (const { status, folder } of await Promise.all(runs.map((run) => run.ended))) {
@@ -85,7 +86,7 @@ describe('the download cache', () => {
       for (const lock of entries().filter((name) => name.endsWith('.lock'))) {
         utimesSync(file(`scoria/${process.arch}/${lock}`), 0, 0);
       }
-      const { folder } = await setUp().ended;
+      const { folder } = await startFetch().ended;
       assert.deepEqual(readdirSync(folder), ['first', 'second']);
       assert.equal(entries().length, 1);
     });
@@ -93,7 +94,7 @@ describe('the download cache', () => {
 
   it("keeps nothing of a failed download, and gives the client's reason", async () => {
     writeFileSync(file('broken'), '');
-    const { status, errors } = await setUp().ended;
+    const { status, errors } = await startFetch().ended;
     assert.equal(status, 1);
     assert.match(errors, /no network/);
     assert.deepEqual(entries(), []);
@@ -101,7 +102,7 @@ describe('the download cache', () => {
 
   it('gives the command to run where no route serves', async () => {
     rmSync(file('bin/micromamba'));
-    const { status, errors } = await setUp().ended;
+    const { status, errors } = await startFetch().ended;
     assert.equal(status, 1);
     assert.match(errors, /sudo apt install libvulkan-dev .*glslang-dev/);
   });

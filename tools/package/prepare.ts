@@ -43,9 +43,8 @@ export async function prepare(): Promise<void> {
   for (const path of stale) await rm(path, { recursive: true, force: true });
   const toolchain = await generateBindings();
   await buildDist();
-  if (!packing || (process.platform !== 'linux' && !process.env.SCORIA_TARGETS))
-    return prebuildForThisMachine(toolchain);
-  const targets = process.env.SCORIA_TARGETS ?? 'linux-x64,linux-arm64';
+  const targets = process.env.SCORIA_TARGETS ?? (process.platform === 'linux' && 'linux-x64,linux-arm64');
+  if (!packing || !targets) return prebuildForThisMachine(toolchain);
   await prebuild(targets.split(','));
   await copyLicences(targets.includes('win32'));
 }

@@ -18,13 +18,11 @@ const OLDER_SYMBOLS = {
 /** Writes `target`, and removes `source`. `patchelf` is the command that runs it, in version 0.18 or later. */
 export async function backportLibrary(source: string, target: string, [patchelf, ...args]: string[]): Promise<void> {
   const [map, name] = [`${target}.symbols`, basename(target)];
-  await writeFile(
-    map,
-    Object.entries(OLDER_SYMBOLS).map((pair) => `${pair.join(' ')}\n`),
-  );
+  const renames = Object.entries(OLDER_SYMBOLS).map(([newer, older]) => `${newer} ${older}\n`);
+  await writeFile(map, renames.join(''));
   for (const symbol of Object.keys(OLDER_SYMBOLS)) args.push('--clear-symbol-version', symbol);
-  // patchelf cannot drop the demand for a newer version, but glibc waives those made of a library that has no versions.
-  // So the library is made to demand them of itself, and then to load the runtimes as before.
+  // patchelf cannot remove a required version such as GLIBC_2.38, but glibc skips those required of a library that
+  // defines none. So the requirements are pointed at this library itself, and the runtimes are added back.
   for (const runtime of ['libc.so.6', 'libstdc++.so.6']) {
     args.push('--replace-needed', runtime, name, '--add-needed', runtime);
   }
