@@ -35,7 +35,7 @@ describe('the API reference', () => {
   });
 
   it("has what the extensions add to the core's interfaces", () => {
-    for (const member of ['`shadingRateImage?`', '`sampleWeight?`', '**traceRays**', '`"shading-rate"`']) {
+    for (const member of ['`shadingRateImage?`', '`sampleWeight?`', '# traceRays()', '`"shading-rate"`']) {
       assert.ok(read('docs/api/scoria.md').includes(member), member);
     }
   });
