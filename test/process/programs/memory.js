@@ -64,7 +64,9 @@ export async function dropEverything() {
     return (await render(gpu, 5)).read();
   };
   const results = [await useOnce(), await useOnce(), await useOnce()];
-  await collectGarbage();
+  // On a busy machine, a background thread of V8's or the addon's may hold the last device for a moment longer.
+  const deadline = Date.now() + 5000;
+  while (collected < results.length && Date.now() < deadline) await collectGarbage();
   return { collected, reds: results.map(({ data }) => data[0]) };
 }
 
