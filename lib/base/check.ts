@@ -2,6 +2,7 @@
 import { fileURLToPath } from 'node:url';
 import { inspect } from 'node:util';
 import { ValidationError } from './errors.js';
+import { memoize } from './memoize.js';
 
 export const MAX_UINT32 = 0xffff_ffff;
 
@@ -37,6 +38,20 @@ export function quoteAll(names: Iterable<string | number>): string {
 
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value) && !ArrayBuffer.isView(value);
+}
+
+/** `Object.prototype`, of any realm, is the one that has no prototype itself. */
+const hasGetters = memoize((prototype: object): boolean => {
+  const parent = Object.getPrototypeOf(prototype) as object | null;
+  if (parent === null) return false;
+  return Object.values(Object.getOwnPropertyDescriptors(prototype)).some((each) => 'get' in each) || hasGetters(parent);
+});
+
+/** For values that merge with earlier ones, where any that `for…in` does not list would be left out in silence. */
+export function checkEnumerable(values: object, path: string): void {
+  const prototype = Object.getPrototypeOf(values) as object | null;
+  if (prototype === Object.prototype || prototype === null || !hasGetters(prototype)) return;
+  throw expected(path, "a plain object, as a class's getters and a Map's entries are not read", values);
 }
 
 /** An options object with no unknown key. A function's own options have the path `''`. */

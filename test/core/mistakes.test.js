@@ -186,7 +186,7 @@ describe('a mistake', () => {
     ],
     'a member that was left out': [
       () => dispatch({ params: { tone: [0, 0, 0] } }),
-      /^bind\.Params\.turn: expected 16 numbers/i,
+      /^bind\.Params\.turn: expected a value, as the shader reads it/i,
     ],
     'a buffer smaller than its block': [() => dispatch({ params: buffer(76) }), /takes 80 bytes, but only 76/],
     'a write between the commands of one submit': [

@@ -51,6 +51,8 @@ export class Binder {
   #layout: PipelineLayout | undefined;
   /** Whether `values` have been seen to be complete, for this layout. */
   #isComplete = false;
+  /** The lifetimes' `withdrawals` when `values` were last known to be alive. */
+  #aliveAt = 0;
   /** The bits of the sets that have to be found again, and `RULES_BIT`. */
   #changed = 0;
   /** The bits of the sets that the commands have yet to bind. */
@@ -67,6 +69,7 @@ export class Binder {
     this.#layout = layout;
     this.variant = layout.variants.first;
     this.#isComplete = false;
+    this.#aliveAt = this.context.withdrawalsBefore;
     this.#changed = this.#unbound = layout.allBits;
   }
 
@@ -104,7 +107,7 @@ export class Binder {
   resolve(): void {
     const layout = this.#layout as PipelineLayout;
     const { context, sets } = this;
-    const mayBeStale = context.lifetimes.withdrawals !== context.withdrawalsBefore;
+    const mayBeStale = context.lifetimes.withdrawals !== this.#aliveAt;
     if (!this.#isComplete || mayBeStale || this.#changed & RULES_BIT) this.#checkValues(layout, mayBeStale);
     if (layout.variants.find !== undefined) this.#chooseVariant(layout.variants.find, layout.allBits);
     const changed = this.#changed;
@@ -169,7 +172,7 @@ export class Binder {
     return meetsWrite;
   }
 
-  /** `mayBeStale` says that something has been disposed since this callback began, perhaps after `bind` checked it. */
+  /** `mayBeStale` says that something has been disposed, perhaps after `bind` checked it. */
   #checkValues(layout: PipelineLayout, mayBeStale: boolean): void {
     for (let i = 0; !this.#isComplete && i < layout.namedCount; i++)
       if (!this.values[i]) throw nothingBound(layout.inputs[i]);
@@ -182,11 +185,13 @@ export class Binder {
     const { lifetimes } = this.context;
     for (const { index, affects, path } of inputs.slice(0, namedCount)) {
       const binding = this.values[index] as Binding;
-      if ((affects & this.#changed) === 0) continue;
+      // An array may be long, and what the draws so far have used stays in place until they have run.
+      if (binding.elements !== undefined && (affects & this.#changed) === 0) continue;
       binding.table?.claim.check(lifetimes, path);
       for (const element of binding.elements ?? [binding])
         for (const claim of element.claims()) claim.check(lifetimes, path);
     }
+    this.#aliveAt = lifetimes.withdrawals;
   }
 
   #find(layout: PipelineLayout, setLayout: SetLayout, last: SetSource | undefined): SetSource {

@@ -2,7 +2,7 @@
 import { bytesOf, isBytes } from '../../base/bytes.js';
 import { checkLimit } from '../../base/check.js';
 import { ValidationError } from '../../base/errors.js';
-import type { BlockPlan, BlockValues } from '../format/block-plan.js';
+import { type BlockPlan, type BlockValues, givenNames } from '../format/block-plan.js';
 import { snapshot } from '../format/snapshot.js';
 import type { BlockArena } from '../memory/block-arena.js';
 import type { DirectWrites } from '../memory/direct-writes.js';
@@ -31,7 +31,7 @@ function within(path: string, error: unknown): unknown {
 /** Packs values into the recording's memory. Returns why they do not fit, if they do not. */
 function pack(bound: Bound, values: BlockValues, plan: BlockPlan, blocks: BlockArena): ReturnType<BlockPlan['pack']> {
   const size = plan.sizeOf(values);
-  const chunk = blocks.allocate(size);
+  const chunk = blocks.allocate(Math.max(size, 1));
   const { offset } = blocks;
   const problem = plan.pack(blocks.memory, offset, values);
   if (problem === undefined) bound.place(chunk, offset, size);
@@ -144,7 +144,7 @@ export class Binding extends Bound {
     this.samplerId = 0;
     this.isDirect = false;
     this.plan = plan;
-    this.given = wasComplete ? undefined : plan.names.filter((name) => (value as BlockValues)[name] !== undefined);
+    this.given = wasComplete ? undefined : givenNames(value as BlockValues);
     return true;
   }
 

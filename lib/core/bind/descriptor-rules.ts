@@ -129,7 +129,7 @@ export function checkBufferRange(limits: Limits, { offset, size }: Bound, slot: 
   }
 }
 
-function checkBlock(limits: Limits, bound: Bound, slot: Input, path: string): void {
+function checkBlock(device: VulkanDevice, bound: Bound, slot: Input, path: string): void {
   const { resource, memory, isDirect } = bound;
   if (!memory) throw wrongKind(bound, slot, path);
   if (resource instanceof Buffer) resource.checkUsage(slot.kind === 'uniform-buffer' ? 'uniform' : 'storage', path);
@@ -138,7 +138,8 @@ function checkBlock(limits: Limits, bound: Bound, slot: Input, path: string): vo
       'the shader writes to it, so bind a buffer or, in a dispatch, memory for which gpu.isDirect() holds';
     throw new ValidationError(path, problem);
   }
-  checkBufferRange(limits, bound, slot, path);
+  checkBufferRange(device.limits, bound, slot, path);
+  if (bound.size === 0) device.requireFeature('nullDescriptor', `${path}, a block of no bytes,`);
 }
 
 export function checkElement(device: VulkanDevice, bound: Bound, slot: Input, path: string): Descriptor {
@@ -147,7 +148,7 @@ export function checkElement(device: VulkanDevice, bound: Bound, slot: Input, pa
   if (isOpaque !== (slot.kind === 'acceleration-structure')) throw wrongKind(bound, slot, path);
   if (isOpaque) resource.checkBindable(path);
   if (slot.texels || resource instanceof BufferView) checkTexels(bound, slot, path);
-  if (slot.block) checkBlock(device.limits, bound, slot, path);
+  if (slot.block) checkBlock(device, bound, slot, path);
   const { hasSampler } = BINDING_KINDS[slot.kind];
   const sampler = hasSampler ? bound.sampler : undefined;
   const hasImage = resource instanceof Image || resource instanceof ImageView;

@@ -22,6 +22,11 @@ export function addWrite(
   bound: Bound,
   view: ImageView | undefined,
 ): void {
+  if (input.block && bound.size === 0) {
+    // Vulkan has no empty range, but an array in a null descriptor has no elements.
+    writes.push(binding, element, 1, type, 0, 0, 0, 0, 0, ...WHOLE_SIZE);
+    return;
+  }
   const sampler = BINDING_KINDS[input.kind].hasSampler ? (bound.sampler?.handle ?? 0) : 0;
   const offset = input.dynamic ? 0 : bound.offset;
   const size = input.kind === 'uniform-buffer' ? (input.plan?.size ?? 0) : bound.size;

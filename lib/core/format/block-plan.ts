@@ -204,6 +204,8 @@ interface MemberPlan {
   readonly name: string;
   readonly offset: number;
   readonly pack: Pack;
+  /** Whether a shader reads it. */
+  readonly isRequired: boolean;
   /** For a vector or matrix of 32-bit floats with no twin. */
   readonly floatColumns: FloatColumns | undefined;
   /** Another stage's member of the same name, at another offset or of another type. */
@@ -213,6 +215,13 @@ interface MemberPlan {
 /** The same string as `for…in` gives, which V8 then compares by its address and not by its characters. */
 function propertyKey(name: string): string {
   return Object.keys({ [name]: true })[0];
+}
+
+/** The members that `for…in` lists, which leaves out a class's getters. */
+export function givenNames(values: Readonly<Record<string, unknown>>): string[] {
+  const names = [];
+  for (const name in values) if (values[name] !== undefined) names.push(name);
+  return names;
 }
 
 function layoutOf({ name, offset, type }: StructMember): string {
@@ -235,16 +244,24 @@ export class BlockPlan {
   readonly #runtimeArray: { readonly name: string; readonly type: ArrayType } | undefined;
 
   constructor({ size, members }: StructType) {
+    this.required = [...new Set(members.filter(({ used }) => used).map(({ name }) => name))];
     const distinct = new Map(members.map((member) => [layoutOf(member), member]));
     for (const { name, offset, type } of distinct.values()) {
       const twin = this.#members.get(name);
       const floatColumns = !twin && 'rows' in type ? floatColumnsOf(type) : undefined;
-      this.#members.set(name, { name: propertyKey(name), offset, pack: planValue(type), floatColumns, twin });
+      const isRequired = this.required.includes(name);
+      this.#members.set(name, {
+        name: propertyKey(name),
+        offset,
+        pack: planValue(type),
+        isRequired,
+        floatColumns,
+        twin,
+      });
       if (type.kind === 'array' && type.length === 0) this.#runtimeArray = { name, type };
     }
     this.size = size;
     this.#memberCount = this.#members.size;
-    this.required = [...new Set(members.filter(({ used }) => used).map(({ name }) => name))];
     this.layout = [...distinct.keys()].join();
   }
 
@@ -252,13 +269,13 @@ export class BlockPlan {
     return [...this.#members.keys()];
   }
 
-  /** The bytes that these values take. */
+  /** The bytes that these values take; 0 for a block of nothing but an empty array. */
   sizeOf(values: BlockValues): number {
     const array = this.#runtimeArray;
     if (array === undefined) return this.size;
     const list = isRecord(values) ? values[array.name] : undefined;
     const elements = isList(list) ? Math.ceil(list.length / entriesPerElement(array.type, list)) : 0;
-    return Math.max(this.size + elements * array.type.stride, 4);
+    return this.size + elements * array.type.stride;
   }
 
   /** Leaves padding, and the members that are left out, as they were. */
@@ -267,6 +284,7 @@ export class BlockPlan {
     const recent = this.#recent;
     let position = 0;
     let given = 0;
+    let givenRequired = 0;
     for (const name in values) {
       let member = position < recent.length ? recent[position] : undefined;
       if (member === undefined || member.name !== name) {
@@ -278,21 +296,13 @@ export class BlockPlan {
       const value = values[name];
       if (value === undefined) continue;
       given++;
+      if (member.isRequired) givenRequired++;
       if (copyIfFloats(memory, at + member.offset, value, member.floatColumns)) continue;
       const problem = packMember(member, memory, at, value);
       if (problem) return problem;
     }
     this.wasComplete = given === this.#memberCount;
-    return this.wasComplete ? undefined : this.#packUnlisted(memory, at, values);
-  }
-
-  /** A class's getters are not listed by `for…in`. A required member that is truly missing fails here. */
-  #packUnlisted(memory: BlockMemory, at: number, values: Record<string, unknown>): Mismatch | undefined {
-    for (const name of this.required) {
-      if (values[name] !== undefined && Object.hasOwn(values, name)) continue;
-      const problem = packMember(this.#members.get(name) as MemberPlan, memory, at, values[name]);
-      if (problem) return problem;
-    }
+    return givenRequired === this.required.length ? undefined : this.checkNames(givenNames(values));
   }
 
   /** Why values with just these members would not fit, if they would not. */

@@ -1,5 +1,5 @@
 // The values bound in a pass. They are kept by name, so that they carry over to the next pipeline.
-import { expected, isRecord } from '../../base/check.js';
+import { checkEnumerable, expected, isRecord } from '../../base/check.js';
 import type { Binder } from '../bind/binder.js';
 import { Binding, type DataContext } from '../bind/binding.js';
 import type { Bindings } from '../bind/table.js';
@@ -24,6 +24,7 @@ export class PassBindings {
   /** An extension's own names are `declared` from the start. */
   bind(bindings: Bindings, declared: boolean): void {
     if (!isRecord(bindings)) throw expected('bind', 'an object', bindings);
+    checkEnumerable(bindings, 'bind');
     const { binder } = this;
     const recent = this.#recent;
     let position = 0;

@@ -1,6 +1,6 @@
 // Push constants: one block for all of a pipeline's stages, and the values that a pass or a dispatch has given it.
 import { type Bytes, bytesOf, isBytes } from '../../base/bytes.js';
-import { expected } from '../../base/check.js';
+import { checkEnumerable, expected } from '../../base/check.js';
 import { ValidationError } from '../../base/errors.js';
 import { Op, type Stream } from '../../binding/index.js';
 import type { StructMember, StructType } from '../../shader/index.js';
@@ -125,6 +125,7 @@ export class PushState {
     this.dirty = true;
     if (ArrayBuffer.isView(values)) this.#setRaw(block, values);
     else if (this.#setMembers(block, values as BlockValues) === 0 && isBytes(values)) this.#setRaw(block, values);
+    else checkEnumerable(values, 'push');
   }
 
   /** Returns how many members were given. */
