@@ -96,7 +96,8 @@ async function compile(
     draft.shaders.map(async (shader) => ({ ...shader, code: await codeWithSets(shader, sets) })),
   );
   const { claim, variants } = await createDriverPipeline(context, label, { plan, codes, recipe });
-  return { context, claim, layout: { ...plan, variants }, shaders };
+  // A spread would give each layout a shape of its own in V8, which slows every change of pipeline.
+  return { context, claim, layout: Object.assign(plan, { variants }), shaders };
 }
 
 /** @internal For an extension's own kind of pipeline. */

@@ -34,7 +34,7 @@ export interface PipelineLayout extends Pick<BindingRules, 'checks'> {
   /** Names of unused variables that share a binding with a used one. They count unless the used one's name is bound. */
   readonly aliases: ReadonlyMap<string, Input>;
   readonly sets: readonly SetShape[];
-  /** The bits of all its sets, with `RULES_BIT` unless one of them `checksRules`. */
+  /** The bits of all its sets, with `RULES_BIT` if it has rules that none of them checks. */
   readonly allBits: number;
   /** The shaders' sampling instructions, less those that an extension checks itself. */
   readonly samplings: readonly Sampling[];
@@ -123,7 +123,8 @@ export class Layouts {
         checksRules: hasAllRuleInputs && !set.isArray && derived.length === 0,
       };
     });
-    const rulesBit = sets.some(({ checksRules }) => checksRules) ? 0 : RULES_BIT;
+    const hasRules = ruleInputs.length + derived.length + rules.checks.length > 0;
+    const rulesBit = hasRules && !sets.some(({ checksRules }) => checksRules) ? RULES_BIT : 0;
     for (const input of ruleInputs) input.affects |= rulesBit;
 
     const pushing = shaders.filter(({ reflection }) => reflection.pushConstants);
@@ -131,6 +132,7 @@ export class Layouts {
     const pushStages = (pushing.length > 0 ? pushing : shaders).reduce((all, { stage }) => all | STAGES[stage].bit, 0);
     const accesses = original.map(({ reflection }) => reflection.addressAccess);
     const addressAccess = (['write', 'read'] as const).find((each) => accesses.includes(each)) ?? 'none';
+    const { inputByName, aliases } = namesOf(original, named);
     const layout: LayoutPlan = {
       lifetime: new Tracked(),
       inputs,
@@ -138,7 +140,8 @@ export class Layouts {
       derived: derived.flatMap(({ key }) => rules.derived.get(key) ?? []),
       ruleInputs,
       inputByKey: new Map(named.map((input) => [input.key, input])),
-      ...namesOf(original, named),
+      inputByName,
+      aliases,
       sets,
       allBits: ((1 << sets.length) - 1) | rulesBit,
       samplings: original
