@@ -74,7 +74,6 @@ function describeReport(report: Report): string {
     ...(probeFailure ? [`The probe failed on the driver's own weighted sampling: ${probeFailure}`] : []),
     '',
     ...describeChecks(checks),
-    ...Object.entries(report.skipped).map(([name, reason]) => `${name} was skipped: ${reason}`),
     '',
     `Times are for every pixel of ${timedSize}x${timedSize}, with ${TIMED_WORK}.`,
     report.passed ? `Passed, within ${report.tolerance}.` : 'Failed.',

@@ -23,6 +23,4 @@ export interface ConformanceReport {
   /** The rule that the device was seen to follow. */
   readonly phaseRule: PhaseRule | 'unknown';
   readonly checks: readonly ConformanceCheck[];
-  /** Always empty, since every build can run every check. */
-  readonly skipped: Readonly<Record<string, string>>;
 }

@@ -49,5 +49,5 @@ export async function runChecks(gpu: TestDevice): Promise<ConformanceReport> {
     }
   }
   const passed = phaseRule !== 'unknown' && !gpu.imageProcessing.probeFailure && checks.every((check) => check.passed);
-  return { passed, tolerance: TOLERANCE, phaseRule, checks, skipped: {} };
+  return { passed, tolerance: TOLERANCE, phaseRule, checks };
 }
