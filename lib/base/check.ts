@@ -49,8 +49,10 @@ const hasGetters = memoize((prototype: object): boolean => {
 
 /** For values that merge with earlier ones, where any that `for…in` does not list would be left out in silence. */
 export function checkEnumerable(values: object, path: string): void {
+  // The commonest case comes first, as `getPrototypeOf` is a call into V8's runtime.
+  if (values.constructor === Object) return;
   const prototype = Object.getPrototypeOf(values) as object | null;
-  if (prototype === Object.prototype || prototype === null || !hasGetters(prototype)) return;
+  if (prototype === null || !hasGetters(prototype)) return;
   throw expected(path, "a plain object, as a class's getters and a Map's entries are not read", values);
 }
 

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { hasLayer, useValidatedDevice } from '../support/device.js';
+import { createPipeline, fragmentOf, glsl, range, valuesOf } from './support.js';
 
 // lavapipe maps memory for each descriptor set, and a process may have 65,530 mappings.
 for (const [count, validation] of [
@@ -73,3 +74,47 @@ for (const [count, validation] of [
     });
   });
 }
+
+describe('a pass that reads more buffers than barriers keep track of', () => {
+  const t = useValidatedDevice();
+  const count = 700;
+
+  /** Point i takes its value from buffer i. */
+  async function createScene() {
+    const pipeline = await createPipeline(t.gpu, {
+      format: 'r32uint',
+      primitive: { topology: 'point-list' },
+      vertexBuffers: [{ arrayStride: 0, attributes: [{ shaderLocation: 0, offset: 0, format: 'uint32' }] }],
+      vertex: glsl(`layout(location = 0) in uint given;
+        layout(location = 0) flat out uint value;
+        void main() { value = given; gl_PointSize = 1; gl_Position = vec4((gl_VertexIndex * 2 + 1.0) / ${count} - 1, 0, 0, 1); }`),
+      fragment: fragmentOf('uint', 'value', 'layout(location = 0) flat in uint value;'),
+    });
+    const image = t.createImage({ width: count, height: 1, format: 'r32uint' });
+    const buffers = range(count).map(() => t.createBuffer({ size: 4 }));
+    const render = (cmd) =>
+      cmd.render({ color: [{ image, clear: [9, 0, 0, 0] }] }, (pass) => {
+        pass.setPipeline(pipeline);
+        buffers.forEach((buffer, i) => [pass.setVertexBuffer(0, buffer), pass.draw(1, 1, i)]);
+      });
+    return { image, last: buffers.at(-1), render };
+  }
+
+  it('still comes between the writes to the last of them', async () => {
+    const { image, last, render } = await createScene();
+    await t.gpu.submit((cmd) => {
+      cmd.fillBuffer(last, 5);
+      render(cmd);
+      assert.throws(() => last.write(Uint32Array.of(7)), /would run before/);
+      cmd.fillBuffer(last, 6);
+    });
+    assert.deepEqual(await valuesOf(image), [...Array(count - 1).fill(0), 5]);
+  });
+
+  it('still needs the last of them, as a command list', async () => {
+    const { last, render } = await createScene();
+    const list = t.gpu.createCommandList(render);
+    last.dispose();
+    await assert.rejects(t.gpu.submit(list), /has been disposed/);
+  });
+});

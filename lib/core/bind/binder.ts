@@ -199,11 +199,24 @@ export class Binder {
     const { bindings } = setLayout;
     const table = setLayout.maxLength > 0 ? this.values[bindings[0].input.index]?.table : undefined;
     if (table) return store.tableSet(table, setLayout);
+    const previous = last instanceof KeptSet ? last : undefined;
+    const guess = previous?.guessNext();
+    if (guess !== undefined && this.#isKeyOfImages(guess.key, setLayout)) return guess as KeptSet;
     const key = this.#key;
     key.start(setLayout.id);
     for (let i = 0; i < bindings.length; i++) this.#addToKey(key, bindings[i].input);
-    const previous = last instanceof KeptSet ? last : undefined;
     return (store.cache.find(key, previous) as KeptSet | undefined) ?? this.#build(key, layout, setLayout);
+  }
+
+  /** Whether the set has only single images and samplers, and `#addElement` would make this key of them. */
+  #isKeyOfImages(key: readonly number[], { id, bindings }: SetLayout): boolean {
+    if (key[0] !== id || key.length !== 1 + 2 * bindings.length) return false;
+    for (let i = 0; i < bindings.length; i++) {
+      const { input } = bindings[i];
+      const bound = this.values[input.index] as Binding;
+      if (input.plan !== undefined || bound.id !== key[2 * i + 1] || bound.samplerId !== key[2 * i + 2]) return false;
+    }
+    return true;
   }
 
   #build(key: Key, layout: PipelineLayout, setLayout: SetLayout): KeptSet {

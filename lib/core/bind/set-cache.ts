@@ -48,6 +48,12 @@ export class CacheEntry {
   ) {
     this.key = key.values.slice(0, key.length);
   }
+
+  /** One frame is much like the last, so the entry that was wanted next then is the first to try. */
+  guessNext(): CacheEntry | undefined {
+    const { successor } = this;
+    return successor === undefined || successor === null || successor.successor === null ? undefined : successor;
+  }
 }
 
 /** An entry costs about as much as this many descriptors, beyond its own. */
@@ -78,14 +84,14 @@ export class SetCache {
     return this.#entries.calculatedSize;
   }
 
-  /** One frame is much like the last, so the entry that followed `previous` then is tried first. */
+  /** `previous` is the entry that was wanted before this one. */
   find(key: Key, previous?: CacheEntry): CacheEntry | undefined {
-    const guess = previous?.successor;
-    if (guess !== undefined && guess !== null && guess.successor !== null && key.equals(guess.key)) return guess;
+    const guess = previous?.guessNext();
+    if (guess !== undefined && key.equals(guess.key)) return guess;
     if (previous !== undefined && key.equals(previous.key)) return previous;
     const entry = this.#entries.get(hashOf(key.values, key.length));
     if (entry === undefined || !key.equals(entry.key)) return undefined;
-    if (previous && guess !== null) previous.successor = entry;
+    if (previous && previous.successor !== null) previous.successor = entry;
     return entry;
   }
 

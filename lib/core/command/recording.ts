@@ -130,7 +130,7 @@ export class Recording implements BindContext {
   beginScope(work: number, waits = false): void {
     this.#checkSize();
     if (this.counter && !(work & Work.Compute)) this.counter.pause();
-    this.uses.beginScope(this.stream, work, waits);
+    this.uses.beginScope(this.stream, work, waits, this.listNeeds !== undefined || this.discards.isActive);
   }
 
   /** Starts a copy or a clear that may touch all of its resources. */

@@ -17,10 +17,14 @@ export function floatColumnsOf(type: NumericType): FloatColumns | undefined {
   return fits ? { count: rows * columns, rows, stride: columnStride / 4 } : undefined;
 }
 
-function copyFour(target: Float32Array, at: number, source: Float32Array, first: number): void {
+function copyThree(target: Float32Array, at: number, source: Float32Array, first: number): void {
   target[at] = source[first];
   target[at + 1] = source[first + 1];
   target[at + 2] = source[first + 2];
+}
+
+function copyFour(target: Float32Array, at: number, source: Float32Array, first: number): void {
+  copyThree(target, at, source, first);
   target[at + 3] = source[first + 3];
 }
 
@@ -32,12 +36,15 @@ export function copyColumns(target: Float32Array, at: number, source: Float32Arr
     copyFour(target, at + stride, source, 4);
     copyFour(target, at + 2 * stride, source, 8);
     copyFour(target, at + 3 * stride, source, 12);
-    return;
-  }
-  for (let first = 0; first < count; first += rows, at += stride) {
-    target[at] = source[first];
-    target[at + 1] = source[first + 1];
-    if (rows > 2) target[at + 2] = source[first + 2];
-    if (rows > 3) target[at + 3] = source[first + 3];
+  } else if (count === 9) {
+    copyThree(target, at, source, 0);
+    copyThree(target, at + stride, source, 3);
+    copyThree(target, at + 2 * stride, source, 6);
+  } else if (count === 4 && rows === 4) {
+    copyFour(target, at, source, 0);
+  } else if (count === 3) {
+    copyThree(target, at, source, 0);
+  } else {
+    for (let i = 0; i < count; i++) target[at + Math.floor(i / rows) * stride + (i % rows)] = source[i];
   }
 }

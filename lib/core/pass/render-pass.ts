@@ -182,7 +182,7 @@ export class RenderPass {
   /** Draws the vertices that the index buffer names. */
   drawIndexed(indexCount: number, instanceCount = 1, firstIndex = 0, baseVertex = 0, firstInstance = 0): void {
     const state = this.#state();
-    checkInteger(baseVertex, 'baseVertex', -0x8000_0000, 0x7fff_ffff);
+    if (baseVertex !== 0) checkInteger(baseVertex, 'baseVertex', -0x8000_0000, 0x7fff_ffff);
     state.vertices.checkHasIndices();
     prepareDirectDraw(state, instanceCount, firstInstance);
     const { vertices, recording } = state;

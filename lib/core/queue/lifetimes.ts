@@ -18,7 +18,8 @@ export interface ClaimOptions {
 export class Claim extends Tracked {
   /** Its device's lifetimes, or undefined while it may not be used. One comparison then serves as the whole check. */
   usableBy: Lifetimes | undefined;
-  readonly handle: number;
+  // With a first value that is a number, V8 reads it without checking its type.
+  readonly handle: number = 0;
   readonly parent: Claim | undefined;
   readonly trash: readonly Trash[];
   readonly bytes: number;

@@ -12,6 +12,9 @@ export const USE_FIELDS = 3;
 /** The numbers that describe a scope: its slot in the stream, its `Work`, whether it always waits, and its first use. */
 export const SCOPE_FIELDS = 4;
 
+/** A scope with more uses counts as using everything. The barriers on each side cost less than going through them. */
+export const MAX_TRACKED_USES = 512;
+
 /** Flat arrays, since a frame declares tens of thousands of uses. Entries past the counts are stale. */
 export interface Uses {
   readonly used: readonly Tracked[];
@@ -41,6 +44,8 @@ export class UseLog implements Uses {
   /** Whether any buffer has given its address. */
   hasAddresses = false;
   #firstScope = 0;
+  /** Once `useCount` is past this, the scope's further reads are marked on their memory, but not listed. */
+  #lastListedRead = 0;
   #isOpen = false;
 
   open(): void {
@@ -59,9 +64,10 @@ export class UseLog implements Uses {
     if (this.fresh.length > 0) this.fresh.length = 0;
   }
 
-  /** A scope that `waits` gets a barrier, whatever it uses. */
-  beginScope(stream: Stream, work: number, waits = false): void {
+  /** A scope that `waits` gets a barrier, whatever it uses. `listsAll` is for when more than barriers is made of the list. */
+  beginScope(stream: Stream, work: number, waits: boolean, listsAll: boolean): void {
     const { scopes } = this;
+    this.#lastListedRead = listsAll ? WHOLE : this.useCount + MAX_TRACKED_USES;
     const at = this.scopeCount * SCOPE_FIELDS;
     scopes[at] = reserveBarrier(stream);
     scopes[at + 1] = work;
@@ -83,15 +89,19 @@ export class UseLog implements Uses {
 
   #add(tracked: Tracked, write: boolean, start: number, end: number): void {
     if (write) tracked.beforeWrite?.();
+    if (tracked.initialize !== undefined) this.fresh.push(tracked);
+    if (write) tracked.writeScope = this.scope;
+    else tracked.readScope = this.scope;
+    if (write || this.useCount <= this.#lastListedRead) this.#list(tracked, write, start, end);
+  }
+
+  #list(tracked: Tracked, write: boolean, start: number, end: number): void {
     const at = this.useCount * USE_FIELDS;
     const ranges = at < this.ranges.length ? this.ranges : this.#growRanges();
     this.used[this.useCount++] = tracked;
     ranges[at] = write ? 1 : 0;
     ranges[at + 1] = start;
     ranges[at + 2] = end;
-    if (tracked.initialize !== undefined) this.fresh.push(tracked);
-    if (write) tracked.writeScope = this.scope;
-    else tracked.readScope = this.scope;
   }
 
   #growRanges(): Int32Array {

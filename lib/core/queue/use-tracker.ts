@@ -6,10 +6,7 @@
 import type { Stream, Words } from '../../binding/index.js';
 import { addBarrier, clearBarrier, setEarlierWork, setLaterWork, Work } from './barriers.js';
 import { type Tracked, WHOLE } from './tracked.js';
-import { SCOPE_FIELDS, USE_FIELDS, type Uses } from './use-log.js';
-
-/** A scope with more uses counts as using everything. The barriers on each side cost less than going through them. */
-const MAX_TRACKED_USES = 512;
+import { MAX_TRACKED_USES, SCOPE_FIELDS, USE_FIELDS, type Uses } from './use-log.js';
 
 export class UseTracker {
   #epoch = 1;
