@@ -21,6 +21,8 @@ interface Tier {
 }
 
 const SUITE = /\.test\.js$/;
+/** Less the tests of types, of tools and of test runners, which give the same on every driver. */
+const OF_DRIVER = /(?<!\/(types|runners|tools\/\w+))\.test\.js$/;
 /** Wine is slow, so it leaves out the suites that ask nothing new of the platform or of its shader compiler. */
 const ON_WINE =
   /\/(cli|core|filters|image-processing|process|shader|shading-rate|testing|textures|windows)\/.*\.(test|wine)\.js$/;
@@ -61,7 +63,7 @@ const oldest = async (): Promise<Partial<Launch>> => onDriver(join(await fetchOl
 export const TIERS: Record<string, Tier> = {
   software: { title: 'lavapipe', files: SUITE, jobs: 2, prepare: software },
   hardware: { title: "this machine's GPU", files: SUITE, prepare: hardware },
-  oldest: { title: "Debian 12's lavapipe 22.3", files: SUITE, jobs: 2, needsApt: true, prepare: oldest },
+  oldest: { title: "Debian 12's lavapipe 22.3", files: OF_DRIVER, jobs: 2, needsApt: true, prepare: oldest },
   'adreno-740': adreno(740),
   'adreno-830': adreno(830),
   'adreno-730': adreno(730),
