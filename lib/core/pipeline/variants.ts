@@ -33,8 +33,9 @@ export function variantFinder(first: Variant, create: (capacities: readonly numb
   const byCapacities = new Map([[first.sets.map(({ capacity }) => capacity).join(), first]]);
   return (lengthOf) => {
     const capacities = first.sets.map((set) => capacityFor(set, lengthOf(set)));
-    const variant = byCapacities.get(capacities.join()) ?? create(capacities);
-    byCapacities.set(capacities.join(), variant);
+    const key = capacities.join();
+    let variant = byCapacities.get(key);
+    if (variant === undefined) byCapacities.set(key, (variant = create(capacities)));
     return variant;
   };
 }
