@@ -1,6 +1,5 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
-import { fileURLToPath } from 'node:url';
 import { reflectShader } from 'scoria';
 import {
   DataTypes,
@@ -13,11 +12,11 @@ import {
   SpirvModule,
   StorageClass,
 } from '#shader';
+import { MAIN } from '../cli/support.js';
 import { assertExit, runNode } from '../support/child.js';
 import { useValidatedDevice } from '../support/device.js';
 import { bindingNamed, compute, glsl, useFiles } from './support.js';
 
-const MAIN = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
 const HLSL = readFileSync(new URL('hlsl/matrices.spv', import.meta.url));
 const GENERATORS = { glslang: 8, dxc: 14, slang: 40 };
 const LANGUAGES = { unknown: 0, glsl: 2, hlsl: 5, slang: 11 };
